@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::ModelError;
-use super::files::{CONFIG, LENGTH, MODULES, POOLING, PROMPTS, read_text};
+use super::files::{CONFIG, LENGTH, MODULES, POOLING, PROMPTS, TOKENIZER_CONFIG, read_text};
 
 /// Attention grows with the square of the length, and a passage is never longer.
 const MAX_TOKENS: usize = 512;
@@ -52,6 +52,8 @@ pub struct Config {
     /// Some models were trained with a few words before each query or passage.
     pub query_prefix: String,
     pub passage_prefix: String,
+    /// Whether the prefix's own tokens count towards the mean.
+    pub pools_prefix: bool,
 }
 
 impl Config {
@@ -59,18 +61,31 @@ impl Config {
     pub fn read(folder: &Path) -> Result<Self, ModelError> {
         let shape = read_shape(&folder.join(CONFIG))?;
         refuse_further_modules(&read_json(&folder.join(MODULES))?)?;
-        let length = read_json(&folder.join(LENGTH))?.get("max_seq_length").and_then(Value::as_u64);
-        let length = length.and_then(|it| usize::try_from(it).ok()).unwrap_or(MAX_TOKENS);
+        let pooling = read_json(&folder.join(POOLING))?;
         let prompts = read_json(&folder.join(PROMPTS))?;
-        let prompt = |name: &str| prompts.get("prompts")?.get(name)?.as_str().map(str::to_owned);
+        // A saved model lists `query` and `document` even if it has no text for them.
+        let prompt = |name: &str| prompts.get("prompts")?.get(name)?.as_str().filter(|text| !text.is_empty());
+        let passage_prefix = ["document", "passage", "corpus"].into_iter().find_map(prompt);
         Ok(Self {
             shape,
-            pooling: pooling(&read_json(&folder.join(POOLING))?)?,
-            max_tokens: length.min(shape.positions).min(MAX_TOKENS),
-            query_prefix: prompt("query").unwrap_or_default(),
-            passage_prefix: prompt("passage").or_else(|| prompt("document")).unwrap_or_default(),
+            pooling: pooling_mode(&pooling)?,
+            max_tokens: read_max_tokens(folder)?.unwrap_or(MAX_TOKENS).min(shape.positions).min(MAX_TOKENS),
+            query_prefix: prompt("query").unwrap_or_default().to_owned(),
+            passage_prefix: passage_prefix.unwrap_or_default().to_owned(),
+            pools_prefix: pooling.get("include_prompt").and_then(Value::as_bool).unwrap_or(true),
         })
     }
+}
+
+/// Returns the longest text that the model was trained for, if one of its files says.
+fn read_max_tokens(folder: &Path) -> Result<Option<usize>, ModelError> {
+    for (file, key) in [(LENGTH, "max_seq_length"), (TOKENIZER_CONFIG, "model_max_length")] {
+        // A tokenizer with no limit gives 10^30, which is no `u64`.
+        if let Some(length) = read_json(&folder.join(file))?.get(key).and_then(Value::as_u64) {
+            return Ok(usize::try_from(length).ok());
+        }
+    }
+    Ok(None)
 }
 
 /// A file that is not there reads as `null`.
@@ -111,11 +126,15 @@ fn refuse_further_modules(modules: &Value) -> Result<(), ModelError> {
     }
 }
 
-/// Reads either spelling of the mode: `"pooling_mode_mean_tokens": true` or `"pooling_mode": "mean"`.
-fn pooling(config: &Value) -> Result<Pooling, ModelError> {
+/// Reads each spelling of the mode: `"pooling_mode_mean_tokens": true`, `"pooling_mode": "mean"` and
+/// `"pooling_mode": ["mean"]`.
+fn pooling_mode(config: &Value) -> Result<Pooling, ModelError> {
     let switched_on = config.as_object().into_iter().flatten().filter(|(_, value)| **value == true);
     let mut modes: Vec<&str> = switched_on.filter_map(|(key, _)| key.strip_prefix("pooling_mode_")).collect();
-    modes.extend(config.get("pooling_mode").and_then(Value::as_str));
+    match config.get("pooling_mode") {
+        Some(Value::Array(list)) => modes.extend(list.iter().filter_map(Value::as_str)),
+        single => modes.extend(single.and_then(Value::as_str)),
+    }
     match modes.as_slice() {
         [] | ["mean_tokens" | "mean"] => Ok(Pooling::Mean),
         ["cls_token" | "cls"] => Ok(Pooling::FirstToken),

@@ -107,8 +107,9 @@ impl Encoder {
         })
     }
 
-    /// Returns a vector of length 1 for each text. There must be a text, and each must have a token.
-    pub fn embed(&self, texts: &[Vec<u32>]) -> Result<Vec<Vec<f32>>> {
+    /// Returns a vector of length 1 for each text. There must be a text, and each must have a token. The first
+    /// `unpooled` tokens of each text inform the others, but are left out of the mean.
+    pub fn embed(&self, texts: &[Vec<u32>], unpooled: usize) -> Result<Vec<Vec<f32>>> {
         let pass = Pass::new(self, texts);
         let mut state = pass.look_up(texts)?;
         pass.normalize(self.first_norm, &mut state)?;
@@ -128,7 +129,7 @@ impl Encoder {
             pass.apply(layer.narrow, &pass.round(&inner)?, &mut state, Output::Add)?;
             pass.normalize(layer.norm, &mut state)?;
         }
-        pass.spans.iter().map(|span| pass.pool(&state, span)).collect()
+        pass.spans.iter().map(|span| pass.pool(&state, span, unpooled)).collect()
     }
 }
 
@@ -285,13 +286,16 @@ impl<'a> Pass<'a> {
     }
 
     /// Makes one vector of length 1 from the columns of one text.
-    fn pool(&self, state: &[f32], span: &Range<usize>) -> Result<Vec<f32>> {
-        let count = match self.encoder.pooling {
-            Pooling::Mean => span.len(),
-            Pooling::FirstToken => 1,
+    fn pool(&self, state: &[f32], span: &Range<usize>, unpooled: usize) -> Result<Vec<f32>> {
+        let pooled = match self.encoder.pooling {
+            // The last token always counts, so that there is something to pool.
+            Pooling::Mean => (span.start + unpooled).min(span.end - 1)..span.end,
+            Pooling::FirstToken => span.start..span.start + 1,
         };
-        let sums: Vec<f32> =
-            state.chunks(self.columns).map(|row| row.iter().skip(span.start).take(count).sum()).collect();
+        let sums: Vec<f32> = state
+            .chunks(self.columns)
+            .map(|row| row.iter().skip(pooled.start).take(pooled.len()).sum())
+            .collect();
         let length = sums.iter().map(|sum| sum * sum).sum::<f32>().sqrt();
         if !length.is_normal() {
             return Err(self.encoder.weights.damaged("its weights give no vector"));

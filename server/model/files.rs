@@ -19,14 +19,16 @@ pub const MODULES: &str = "modules.json";
 pub const POOLING: &str = "1_Pooling/config.json";
 /// The most tokens that a text may have.
 pub const LENGTH: &str = "sentence_bert_config.json";
+/// The tokenizer's settings, in which newer models keep that length.
+pub const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 /// The words to put before a query or a passage.
 pub const PROMPTS: &str = "config_sentence_transformers.json";
 
 pub const REQUIRED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
-pub const OPTIONAL: [&str; 4] = [MODULES, POOLING, LENGTH, PROMPTS];
+pub const OPTIONAL: [&str; 5] = [MODULES, POOLING, LENGTH, TOKENIZER_CONFIG, PROMPTS];
 
 /// Raise this when a change to the code gives the same text another vector.
-const VECTORS_VERSION: u32 = 2;
+const VECTORS_VERSION: u32 = 3;
 
 /// What `[search] model` names.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,19 +1,18 @@
 //! Downloads a model's files from the Hugging Face hub. This is all of memls's use of the network.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
-use std::path::Path;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use ring::digest::{Context, SHA1_FOR_LEGACY_USE_ONLY, SHA256};
-use ureq::http::Response;
+use ureq::http::{Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::typestate::WithoutBody;
-use ureq::{Agent, Body, RequestBuilder};
+use ureq::{Agent, Body};
 
-use super::ModelError;
 use super::files::{CONFIG, DEFAULT_MODEL, LENGTH, POOLING, TOKENIZER, WEIGHTS};
+use super::retry::{AttemptError, with_retries};
+use super::{ModelError, checksum};
 use crate::progress::Progress;
 
 /// The default model is fetched as it was when search was tuned to it, whatever the hub says today.
@@ -29,9 +28,7 @@ const DEFAULT_CHECKSUMS: [(&str, &str); 5] = [
 const MAX_REDIRECTS: usize = 10;
 /// The default timeout, for connecting and for each read.
 const TIMEOUT_SECONDS: u64 = 30;
-
-/// `Agent::get` or `Agent::head`.
-type Method = fn(&Agent, String) -> RequestBuilder<WithoutBody>;
+const BUFFER_BYTES: usize = 1 << 16;
 
 /// One model on the hub.
 pub struct Hub<'a> {
@@ -39,12 +36,24 @@ pub struct Hub<'a> {
     agent: Agent,
     endpoint: String,
     token: Option<String>,
+    /// The commit that the files are taken from. Until the hub has named one, it is the branch `main`.
+    revision: String,
 }
 
-/// A file that is about to arrive.
-struct Offer {
-    body: Body,
+#[derive(Clone, Copy)]
+enum Method {
+    Head,
+    /// Asks for a file's bytes from `offset` on.
+    Get {
+        offset: u64,
+    },
+}
+
+/// The answer at the end of a request's redirects, with what the hub said of the file on the way.
+struct Answer {
+    response: Response<Body>,
     checksum: Option<String>,
+    commit: Option<String>,
 }
 
 /// Returns an environment variable, unless it is unset or blank.
@@ -52,12 +61,23 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
 }
 
+fn is_switched_on(variable_name: &str) -> bool {
+    variable(variable_name).is_some_and(|it| ["1", "on", "yes", "true"].contains(&&*it.to_lowercase()))
+}
+
+/// Returns the token that `hf auth login` saved.
+fn saved_token() -> Option<String> {
+    let path_in = |name| variable(name).map(PathBuf::from);
+    let cache = || path_in("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    let folder = || path_in("HF_HOME").or_else(|| Some(cache()?.join("huggingface")));
+    let file = path_in("HF_TOKEN_PATH").or_else(|| Some(folder()?.join("token")))?;
+    Some(fs::read_to_string(file).ok()?.trim().to_owned()).filter(|token| !token.is_empty())
+}
+
 impl<'a> Hub<'a> {
     /// Follows the hub's usual variables. `ureq` reads those for proxies.
     pub fn new(name: &'a str) -> Result<Self, ModelError> {
-        if variable("HF_HUB_OFFLINE")
-            .is_some_and(|it| ["1", "on", "yes", "true"].contains(&&*it.to_lowercase()))
-        {
+        if is_switched_on("HF_HUB_OFFLINE") {
             return Err(ModelError::Offline);
         }
         let seconds = variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|it| it.parse::<u32>().ok());
@@ -69,67 +89,102 @@ impl<'a> Hub<'a> {
         let config = Agent::config_builder()
             .tls_config(tls.build())
             .user_agent(concat!("memls/", env!("CARGO_PKG_VERSION")))
-            // `ask` reads the status and follows redirects itself.
+            // `request` reads the status and follows redirects itself.
             .http_status_as_error(false)
             .max_redirects(0)
             .timeout_connect(timeout)
             .timeout_per_read(timeout);
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
         let endpoint = endpoint.trim_end_matches('/').to_owned();
-        Ok(Self { name, agent: config.build().new_agent(), endpoint, token: variable("HF_TOKEN") })
+        let mut token = variable("HF_TOKEN");
+        // The default model is public, so the user's login is not sent for it.
+        if name != DEFAULT_MODEL && !is_switched_on("HF_HUB_DISABLE_IMPLICIT_TOKEN") {
+            token = token.or_else(saved_token);
+        }
+        let revision = if name == DEFAULT_MODEL { DEFAULT_REVISION } else { "main" }.to_owned();
+        Ok(Self { name, agent: config.build().new_agent(), endpoint, token, revision })
     }
 
     /// Downloads `file` into `folder`, and checks it. Returns false if the model has no such file.
     pub fn download(
-        &self,
+        &mut self,
         file: &'static str,
         folder: &Path,
         progress: &dyn Progress,
     ) -> Result<bool, ModelError> {
-        let known_checksum =
-            DEFAULT_CHECKSUMS.iter().find(|(name, _)| *name == file && self.name == DEFAULT_MODEL);
-        let revision = match known_checksum {
-            Some(_) => DEFAULT_REVISION,
-            // Of the default model, only the files with a known checksum are fetched.
-            None if self.name == DEFAULT_MODEL => return Ok(false),
-            None => "main",
-        };
-        let address = format!("{}/{}/resolve/{revision}/{file}", self.endpoint, self.name);
-        let checksum = match known_checksum {
-            Some((_, checksum)) => (*checksum).to_owned(),
-            // Some mirrors give the checksum only in answer to HEAD.
-            None => match self.ask(Agent::head, &address)? {
-                Some(offer) => offer.checksum.ok_or(ModelError::NoChecksum(file))?,
-                None => return Ok(false),
-            },
-        };
-        let Some(Offer { body, .. }) = self.ask(Agent::get, &address)? else { return Ok(false) };
+        let Some(expected) = self.checksum_of(file)? else { return Ok(false) };
         let path = folder.join(file);
-        if !has_checksum(&path, save(body, &address, &path, progress)?, &checksum)? {
-            return Err(ModelError::WrongChecksum(file));
+        let unwritable = |error| ModelError::Unwritable { path: path.clone(), error };
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
+        let mut partial =
+            PartialFile { file: File::create(&path).map_err(unwritable)?, path: &path, length: 0 };
+        let address = self.address_of(file);
+        let is_there = with_retries(|| {
+            let method = Method::Get { offset: partial.length };
+            let Some(answer) = self.request(method, &address)? else { return Ok(false) };
+            partial.receive(answer.response, &address, progress).map(|()| true)
+        })?;
+        drop(partial);
+        if !is_there {
+            return fs::remove_file(&path).map(|()| false).map_err(unwritable);
         }
-        Ok(true)
+        match checksum::matches(&path, &expected) {
+            Ok(true) => Ok(true),
+            Ok(false) => Err(ModelError::WrongChecksum(file)),
+            Err(error) => Err(ModelError::Unreadable { path, error }),
+        }
+    }
+
+    fn address_of(&self, file: &str) -> String {
+        format!("{}/{}/resolve/{}/{file}", self.endpoint, self.name, self.revision)
+    }
+
+    /// Returns the checksum that `file` must have, or `None` if the model has no such file. It also fixes `revision`,
+    /// so that a model which is updated during the download does not arrive as a mix of two versions.
+    fn checksum_of(&mut self, file: &'static str) -> Result<Option<String>, ModelError> {
+        // Of the default model, only the files with a known checksum are fetched.
+        if self.name == DEFAULT_MODEL {
+            let known = DEFAULT_CHECKSUMS.iter().find(|(name, _)| *name == file);
+            return Ok(known.map(|(_, checksum)| (*checksum).to_owned()));
+        }
+        // Some mirrors give the checksum only in answer to HEAD.
+        let address = self.address_of(file);
+        let Some(answer) = with_retries(|| self.request(Method::Head, &address))? else { return Ok(None) };
+        if let Some(commit) = answer.commit {
+            self.revision = commit;
+        }
+        answer.checksum.ok_or(ModelError::NoChecksum(file)).map(Some)
     }
 
     /// Sends a request. Returns `None` if there is no such file. It follows redirects itself, as the checksum comes
     /// with the hub's redirect and not with the file, and only the hub may see the token.
-    fn ask(&self, method: Method, address: &str) -> Result<Option<Offer>, ModelError> {
+    fn request(&self, method: Method, address: &str) -> Result<Option<Answer>, AttemptError> {
         let failed = |reason: String| ModelError::Network { address: without_login(address), reason };
-        let (mut next, mut checksum) = (address.to_owned(), None);
+        let mut next = address.to_owned();
+        let mut checksum = None;
+        let mut commit = None;
         for _ in 0..MAX_REDIRECTS {
             let is_hub = origin(&next) == origin(&self.endpoint);
-            let mut request = method(&self.agent, next.clone());
+            let mut request = match method {
+                Method::Head => self.agent.head(&next),
+                Method::Get { offset: 0 } => self.agent.get(&next),
+                Method::Get { offset } => self.agent.get(&next).header("Range", format!("bytes={offset}-")),
+            };
             if let Some(token) = self.token.as_ref().filter(|_| is_hub) {
                 request = request.header("Authorization", format!("Bearer {token}"));
             }
-            let response = request.call().map_err(|error| failed(error.to_string()))?;
+            let response = request
+                .call()
+                .map_err(|cause| AttemptError::of_request(failed(cause.to_string()), &cause))?;
+            let hash_in = |name| checksum::from_header(header(&response, name)?);
             // In a redirect, the hub gives the checksum of the file that it leads to in this header.
-            checksum = checksum.or_else(|| checksum_in(&response, "x-linked-etag"));
+            checksum = checksum.or_else(|| hash_in("x-linked-etag"));
+            commit = commit.or_else(|| hash_in("x-repo-commit"));
             match (response.status().as_u16(), header(&response, "location")) {
-                (200, _) => {
+                (200 | 206, _) => {
                     // The tag of a storage server can look like a checksum, and be none.
-                    let checksum = checksum.or_else(|| checksum_in(&response, "etag").filter(|_| is_hub));
-                    return Ok(Some(Offer { checksum, body: response.into_body() }));
+                    let checksum = checksum.or_else(|| hash_in("etag").filter(|_| is_hub));
+                    return Ok(Some(Answer { response, checksum, commit }));
                 }
                 (300..=399, Some(path)) if path.starts_with('/') => next = format!("{}{path}", origin(&next)),
                 // A redirect from HTTPS to plain HTTP is not followed.
@@ -137,11 +192,55 @@ impl<'a> Hub<'a> {
                     next = target.to_owned();
                 }
                 (404, _) => return Ok(None),
-                (401 | 403, _) => return Err(ModelError::Denied(self.name.to_owned())),
-                _ => return Err(failed(format!("the server answered {}", response.status()))),
+                (401 | 403, _) => return Err(ModelError::Denied(self.name.to_owned()).into()),
+                _ => {
+                    let error = failed(format!("the server answered {}", response.status()));
+                    return Err(AttemptError::of_response(error, response.status(), response.headers()));
+                }
             }
         }
-        Err(failed("it redirects too often".to_owned()))
+        Err(failed("it redirects too often".to_owned()).into())
+    }
+}
+
+/// A file that is being downloaded, perhaps over several connections.
+struct PartialFile<'a> {
+    file: File,
+    path: &'a Path,
+    /// How many bytes have arrived.
+    length: u64,
+}
+
+impl PartialFile<'_> {
+    /// Writes the response's body after the bytes that have arrived before.
+    fn receive(
+        &mut self,
+        response: Response<Body>,
+        address: &str,
+        progress: &dyn Progress,
+    ) -> Result<(), AttemptError> {
+        let unwritable = |error| ModelError::Unwritable { path: self.path.to_owned(), error };
+        let broke_off = |cause: io::Error| {
+            let reason = format!("the download broke off ({cause}); try again");
+            let error = ModelError::Network { address: without_login(address), reason };
+            AttemptError::Transient { error, min_wait: Duration::ZERO }
+        };
+        // A server may ignore `Range`, and send the whole file again.
+        if response.status() != StatusCode::PARTIAL_CONTENT {
+            self.file.set_len(0).and_then(|()| self.file.rewind()).map_err(unwritable)?;
+            self.length = 0;
+        }
+        let total = response.body().content_length().map_or(0, |rest| self.length.saturating_add(rest));
+        let mut reader = response.into_body().into_reader();
+        let mut buffer = vec![0; BUFFER_BYTES];
+        loop {
+            let count = reader.read(&mut buffer).map_err(broke_off)?;
+            let Some(bytes) = buffer.get(..count).filter(|it| !it.is_empty()) else { break };
+            self.file.write_all(bytes).map_err(unwritable)?;
+            self.length += count as u64;
+            progress.report("Fetching the model", self.length, total);
+        }
+        Ok(self.file.sync_all().map_err(unwritable)?)
     }
 }
 
@@ -160,48 +259,4 @@ fn without_login(address: &str) -> String {
 
 fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {
     response.headers().get(name)?.to_str().ok()
-}
-
-/// The hub tags a large file with its SHA-256, and a small one with its id in git.
-fn checksum_in(response: &Response<Body>, name: &str) -> Option<String> {
-    // `W/` marks a weak ETag. A git id has 40 hex digits, and a SHA-256 has 64.
-    let tag = header(response, name)?.trim_start_matches("W/").trim_matches('"');
-    (matches!(tag.len(), 40 | 64) && tag.chars().all(|c| c.is_ascii_hexdigit())).then(|| tag.to_lowercase())
-}
-
-/// Writes the body to `path`, and returns its SHA-256.
-fn save(body: Body, address: &str, path: &Path, progress: &dyn Progress) -> Result<Context, ModelError> {
-    let unwritable = |error| ModelError::Unwritable { path: path.to_owned(), error };
-    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unwritable)?;
-    let mut file = File::create(path).map_err(unwritable)?;
-    let (mut done, total) = (0, body.content_length().unwrap_or(0));
-    let (mut reader, mut buffer, mut sha256) = (body.into_reader(), vec![0; 1 << 16], Context::new(&SHA256));
-    loop {
-        let count = reader.read(&mut buffer).map_err(|error| ModelError::Network {
-            address: without_login(address),
-            reason: format!("the download broke off ({error}); try again"),
-        })?;
-        let Some(bytes) = buffer.get(..count).filter(|it| !it.is_empty()) else { break };
-        file.write_all(bytes).map_err(unwritable)?;
-        sha256.update(bytes);
-        done += count as u64;
-        progress.report("Fetching the model", done, total);
-    }
-    file.sync_all().map_err(unwritable)?;
-    Ok(sha256)
-}
-
-/// Whether the file matches `expected`: a SHA-256 if it has 64 digits, and else the file's id in git.
-fn has_checksum(path: &Path, sha256: Context, expected: &str) -> Result<bool, ModelError> {
-    let hex =
-        |hash: Context| hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-    if expected.len() == 64 {
-        return Ok(hex(sha256) == expected);
-    }
-    let bytes = fs::read(path).map_err(|error| ModelError::Unreadable { path: path.to_owned(), error })?;
-    let mut git_id = Context::new(&SHA1_FOR_LEGACY_USE_ONLY);
-    // Git hashes a file with this header before it.
-    git_id.update(format!("blob {}\0", bytes.len()).as_bytes());
-    git_id.update(&bytes);
-    Ok(hex(git_id) == expected)
 }

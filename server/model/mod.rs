@@ -4,7 +4,7 @@
 //! reads only the settings, the vocabulary and the table of the weights. The weights stay in their file.
 //!
 //! - `files` finds the model that the settings name.
-//! - `hub` downloads its files.
+//! - `hub` downloads its files, `retry` tries that again, and `checksum` checks them.
 //! - `store` adds it to the cache folder, or removes it.
 //! - `config` reads its shape.
 //! - `tokenizer` turns text into tokens.
@@ -15,12 +15,14 @@
 //! - `error` says what can go wrong.
 #![allow(clippy::disallowed_methods, reason = "a model's files are no notes, and memls's own to write")]
 
+mod checksum;
 mod config;
 mod encoder;
 mod error;
 mod files;
 mod hub;
 mod quantize;
+mod retry;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -88,8 +90,9 @@ impl Model {
         let most = self.config.max_tokens.min(MAX_QUERY_TOKENS);
         // Some models were trained with a fixed text, such as `query: `, before each question.
         let tokens = self.tokenizer.encode(&self.config.query_prefix, text, most);
+        let unpooled = self.unpooled_tokens(&self.config.query_prefix);
         // Inside the pool, each step hands work to the other threads without putting this one to sleep.
-        let mut vectors = rayon::scope(|_| self.encoder.embed(&[tokens]))?;
+        let mut vectors = rayon::scope(|_| self.encoder.embed(&[tokens], unpooled))?;
         Ok(vectors.pop().unwrap_or_default())
     }
 
@@ -103,7 +106,18 @@ impl Model {
                 _ => batches.push(vec![tokens]),
             }
         }
-        let vectors: Result<Vec<_>, _> = batches.par_iter().map(|batch| self.encoder.embed(batch)).collect();
+        let unpooled = self.unpooled_tokens(&self.config.passage_prefix);
+        let vectors: Result<Vec<_>, _> =
+            batches.par_iter().map(|batch| self.encoder.embed(batch, unpooled)).collect();
         Ok(vectors?.into_iter().flatten().collect())
+    }
+
+    /// Returns how many tokens at the start of a text with this prefix are left out of its mean.
+    fn unpooled_tokens(&self, prefix: &str) -> usize {
+        if self.config.pools_prefix || prefix.is_empty() {
+            return 0;
+        }
+        // The opening token counts as part of the prefix, and the closing token does not.
+        self.tokenizer.encode(prefix, "", self.config.max_tokens).len().saturating_sub(1)
     }
 }

@@ -80,20 +80,20 @@ fn working_model(folder: &Path) -> Result<ModelFiles, ModelError> {
 
 /// The small files come first, so that a model which memls cannot run is refused before its weights.
 fn download(name: &str, folder: &Path, progress: &dyn Progress) -> Result<(), ModelError> {
-    let hub = Hub::new(name)?;
-    let require = |file, progress| {
+    let hub = &mut Hub::new(name)?;
+    let require = |hub: &mut Hub, file, progress| {
         let is_there = hub.download(file, folder, progress)?;
         if is_there { Ok(()) } else { Err(ModelError::NotOnHub { model: name.to_owned(), file }) }
     };
     // `&()` reports no progress, which only the weights are large enough to need.
-    require(CONFIG, &())?;
+    require(hub, CONFIG, &())?;
     for file in OPTIONAL {
         hub.download(file, folder, &())?;
     }
     Config::read(folder)?;
-    require(TOKENIZER, &())?;
+    require(hub, TOKENIZER, &())?;
     Tokenizer::read(folder)?;
-    require(WEIGHTS, progress)?;
+    require(hub, WEIGHTS, progress)?;
     working_model(folder).map(drop)
 }
 

@@ -81,6 +81,57 @@ fn a_model_that_is_damaged_or_of_another_kind_is_an_error() {
     assert!(failure("config.json", br#"{"model_type": "mpnet"}"#).contains("model_type is \"mpnet\""));
     assert!(failure("modules.json", br#"[{"type": "models.Dense"}]"#).contains("a Dense module"));
     assert!(failure("1_Pooling/config.json", br#"{"pooling_mode_max_tokens": true}"#).contains("max_tokens"));
+    assert!(
+        failure("1_Pooling/config.json", br#"{"pooling_mode": ["mean", "max"]}"#).contains("mean and max")
+    );
+}
+
+/// Loads the made-up model with some more files of settings.
+fn tiny_with(files: &[(&str, serde_json::Value)]) -> (tempfile::TempDir, Model) {
+    let folder = tiny();
+    fs::create_dir(folder.path().join("1_Pooling")).unwrap();
+    for (name, settings) in files {
+        fs::write(folder.path().join(name), settings.to_string()).unwrap();
+    }
+    let model = load(folder.path()).unwrap();
+    (folder, model)
+}
+
+#[test]
+fn the_length_comes_from_the_tokenizer_if_the_model_gives_none() {
+    let max_tokens = |files: &[_]| tiny_with(files).1.config.max_tokens;
+    let of_tokenizer = ("tokenizer_config.json", json!({"model_max_length": 20}));
+    let of_model = ("sentence_bert_config.json", json!({"max_seq_length": 30}));
+    assert_eq!(max_tokens(&[of_model, of_tokenizer.clone()]), 30);
+    assert_eq!(max_tokens(&[of_tokenizer]), 20);
+    assert_eq!(max_tokens(&[("tokenizer_config.json", json!({"model_max_length": 1e30}))]), 64);
+}
+
+#[test]
+fn a_passage_takes_the_first_prompt_that_has_a_text() {
+    for (prompts, expected) in [
+        (json!({"passage": "p ", "document": "d ", "corpus": "c "}), "d "),
+        (json!({"passage": "p ", "document": "", "corpus": "c "}), "p "),
+        (json!({"corpus": "c "}), "c "),
+    ] {
+        let (_folder, model) =
+            tiny_with(&[("config_sentence_transformers.json", json!({"prompts": prompts}))]);
+        assert_eq!(model.config.passage_prefix, expected);
+    }
+}
+
+#[test]
+fn a_prompt_is_left_out_of_the_mean_on_request() {
+    let prompt = "tiles cached tiles cached tiles cached ";
+    let likeness_to_prompt = |include_prompt: bool| {
+        let (_folder, model) = tiny_with(&[
+            ("config_sentence_transformers.json", json!({"prompts": {"query": prompt}})),
+            ("1_Pooling/config.json", json!({"pooling_mode": ["mean"], "include_prompt": include_prompt})),
+        ]);
+        assert!(model.embed_query("").is_ok());
+        cosine(&model.embed_query("raise the pool").unwrap(), &model.embed_passages(&[prompt]).unwrap()[0])
+    };
+    assert!(likeness_to_prompt(false) < likeness_to_prompt(true) - 0.3);
 }
 
 #[test]

@@ -3,12 +3,14 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, thread};
 
 use crate::project::{BINARY, Project, Ran, finish};
 use crate::tiny_model;
 
 const SETTINGS: (&str, &str) = ("memls.toml", "[search]\nmodel = \"test/tiny\"\n");
+const COMMIT: &str = "1111111111111111111111111111111111111111";
 const TOKEN: &str = "letmein";
 
 /// What goes wrong with the weights.
@@ -16,7 +18,13 @@ const TOKEN: &str = "letmein";
 enum Fault {
     None,
     Altered,
+    /// Every download breaks off, and starts from the top.
     Cut,
+    /// A download from the top breaks off, but one for the rest succeeds.
+    CutUntilResumed,
+    /// The first download breaks off, and the next gets the whole file, whatever range it asks for.
+    CutOnce,
+    RateLimitedOnce,
     Missing,
 }
 
@@ -49,14 +57,22 @@ fn hex(algorithm: &'static ring::digest::Algorithm, bytes: &[u8]) -> String {
 /// Like the real hub, it tags small files with their id in git, and leaves the weights to a storage server.
 fn hub(fault: Fault) -> String {
     let empty = |status: &str| (format!("{status}\r\nContent-Length: 0"), Vec::new());
+    let downloads = AtomicUsize::new(0);
     let storage = serve(move |request| {
+        let is_first = request.starts_with("get") && downloads.fetch_add(1, Ordering::Relaxed) == 0;
         let (_, mut weights) = tiny_model::files().pop().unwrap();
         let head = format!("200 OK\r\nContent-Length: {}\r\nETag: \"{}\"", weights.len(), "0".repeat(64));
         match fault {
             _ if request.contains(TOKEN) => return empty("400 The token is for the hub alone"),
-            Fault::None => {}
+            Fault::CutUntilResumed if request.contains("range: bytes=1000-") => {
+                let rest = weights.split_off(1000);
+                return (format!("206 Partial Content\r\nContent-Length: {}", rest.len()), rest);
+            }
+            Fault::RateLimitedOnce if is_first => return empty("429 Too Many Requests\r\nRetry-After: 1"),
+            Fault::CutOnce if is_first => weights.truncate(1000),
+            Fault::None | Fault::CutOnce | Fault::RateLimitedOnce => {}
             Fault::Altered => *weights.last_mut().unwrap() ^= 1,
-            Fault::Cut => weights.truncate(1000),
+            Fault::Cut | Fault::CutUntilResumed => weights.truncate(1000),
             Fault::Missing => return empty("404 Not Found"),
         }
         (head, weights)
@@ -67,6 +83,10 @@ fn hub(fault: Fault) -> String {
             .find(|(name, _)| request.split(' ').nth(1).unwrap().splitn(6, '/').skip(5).eq([*name]))
         {
             _ if !request.contains(&format!("bearer {TOKEN}")) => empty("401 Unauthorized"),
+            // The branch moves on after the first answer, so only that answer's commit still has the files.
+            _ if request.contains("/main/") && !request.contains("/main/config.json") => {
+                empty("404 Not Found")
+            }
             Some(("model.safetensors", bytes)) => {
                 let tag = hex(&ring::digest::SHA256, &bytes);
                 empty(&format!("302 Found\r\nLocation: {storage}/weights\r\nX-Linked-Etag: \"{tag}\""))
@@ -74,7 +94,8 @@ fn hub(fault: Fault) -> String {
             Some((_, bytes)) => {
                 let blob = [format!("blob {}\0", bytes.len()).as_bytes(), &bytes].concat();
                 let tag = hex(&ring::digest::SHA1_FOR_LEGACY_USE_ONLY, &blob);
-                (format!("200 OK\r\nContent-Length: {}\r\nETag: W/\"{tag}\"", bytes.len()), bytes)
+                let head = format!("200 OK\r\nContent-Length: {}\r\nX-Repo-Commit: {COMMIT}", bytes.len());
+                (format!("{head}\r\nETag: W/\"{tag}\""), bytes)
             }
             None => empty("404 Not Found"),
         }
@@ -83,11 +104,10 @@ fn hub(fault: Fault) -> String {
 
 fn fetching(project: &Project, hub: &str) -> Command {
     let mut command = project.command(BINARY);
-    command
-        .args(["model", "fetch"])
-        .env("HF_ENDPOINT", hub)
-        .env("HF_TOKEN", TOKEN)
-        .env_remove("HF_HUB_OFFLINE");
+    command.args(["model", "fetch"]).env("HF_ENDPOINT", hub).env("HF_TOKEN", TOKEN);
+    for name in ["HF_HUB_OFFLINE", "HF_HOME", "HF_TOKEN_PATH", "HF_HUB_DISABLE_IMPLICIT_TOKEN"] {
+        command.env_remove(name);
+    }
     for proxy in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY"] {
         command.env_remove(proxy).env_remove(proxy.to_lowercase());
     }
@@ -152,6 +172,23 @@ fn a_failed_fetch_keeps_nothing() {
     finish(fetching(&project, &hub).env("HF_HUB_OFFLINE", "1"), "").exits(2).says("HF_HUB_OFFLINE");
     // The default model has checksums of its own, whatever the hub says.
     fetch(&Project::new(&[]), &hub).exits(2).says("config.json does not match its checksum");
+}
+
+#[test]
+fn a_fetch_outlasts_a_rate_limit_and_a_dropped_connection() {
+    for fault in [Fault::RateLimitedOnce, Fault::CutUntilResumed, Fault::CutOnce] {
+        fetch(&Project::new(&[SETTINGS]), &hub(fault)).exits(0).says("Fetched");
+    }
+}
+
+#[test]
+fn a_saved_login_is_used_unless_that_is_turned_off() {
+    let project = Project::new(&[SETTINGS]);
+    project.write(project.home().join(".cache/huggingface/token"), format!("{TOKEN}\n"));
+    let hub = hub(Fault::None);
+    let mut turned_off = fetching(&project, &hub);
+    finish(turned_off.env_remove("HF_TOKEN").env("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1"), "").exits(2);
+    finish(fetching(&project, &hub).env_remove("HF_TOKEN"), "").exits(0).says("Fetched");
 }
 
 #[test]
