@@ -47,6 +47,7 @@ pub use files::{Files, PathChange, has_tail};
 pub use head::{head, head_folders};
 pub use ignore::{IgnoreCache, IgnoreRules, is_globally_ignored, is_ignore_file};
 pub use known_files::{KnownFiles, WaitPolicy};
+use program::{Subcommand, git};
 pub use replaced::{ChangedFile, replaced_by_git};
 pub use tracked::may_be_tracked;
 pub use worktrees::{bare_repository_of, is_nested_worktree, linked_worktrees};
@@ -86,7 +87,12 @@ fn git_folder(disk: &Disk, checkout: &Path) -> PathBuf {
 
 /// Whether the checkout leaves out some tracked files on purpose.
 fn is_sparse(disk: &Disk, checkout: &Path) -> bool {
-    disk.exists(&git_folder(disk, checkout).join("info/sparse-checkout"))
+    if !disk.exists(&git_folder(disk, checkout).join("info/sparse-checkout")) {
+        return false;
+    }
+    // `git sparse-checkout disable` leaves that file in place, and only turns this setting off.
+    let setting = git(checkout, Subcommand::GetConfig).args(["--type=bool", "--default=false"]);
+    !setting.arg("core.sparseCheckout").output().is_ok_and(|value| value.trim() == "false")
 }
 
 /// Returns the checkout's `info/exclude`, which linked worktrees share.

@@ -67,6 +67,17 @@ fn a_note_keeps_its_day_whatever_variables_and_settings_git_is_given() {
 }
 
 #[test]
+fn a_checkout_that_is_no_longer_sparse_is_checked_in_full() {
+    let text = note("pool", "") + "Run `npm run gone` first.\n";
+    let project =
+        Project::new(&[("memory/pool.md", &text), ("package.json", r#"{"scripts": {"test": "x"}}"#)]);
+    project.sh("rm -r .git; git init -q; git add -A; git commit -qm start; git sparse-checkout set memory");
+    project.run(&["check"]).hides("stale-command");
+    project.sh("git sparse-checkout disable");
+    project.run(&["check"]).says("stale-command");
+}
+
+#[test]
 fn without_git_on_the_path_a_globally_ignored_note_stays_out_of_the_index() {
     let project = Project::new(&[("memory/MEMORY.md", "# Memory\n"), ("memory/own.md", &note("own", ""))]);
     project.write("memory/pool.md", note("pool", ""));
