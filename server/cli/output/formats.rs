@@ -107,6 +107,8 @@ pub fn sarif(report: &Report) -> String {
             // In SARIF, `[text](target)` is a link.
             "message": {"text": row.message.replace('[', "\\[").replace(']', "\\]")},
             "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+            // GitHub reads only `primaryLocationLineHash`. That is left to its upload action, which warns of any value
+            // but its own: a hash of the line's text, and so perhaps of a secret.
             "partialFingerprints": {"memls/v1": format!("{hash}:{repeat}")},
         })
     });
