@@ -186,7 +186,7 @@ impl<S: Subscriber> Background<S> {
             self.watcher.watch(folder, WatchNeed::Required);
         }
         let layout = live.workspace.layout.clone();
-        layout.notices().into_iter().for_each(|notice| live.report_once(notice));
+        layout.notices().into_iter().chain(self.watcher.notice()).for_each(|notice| live.report_once(notice));
         self.watch_grants(&layout.environment.trust);
         if has_changed {
             live.updates.push(Update::FilesChanged);

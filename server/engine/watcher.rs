@@ -2,6 +2,7 @@
 //! and not every editor reports it.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::Sender;
 
@@ -10,6 +11,7 @@ use notify::event::ModifyKind;
 use parking_lot::Mutex;
 
 use super::handle::Event;
+use crate::note::{PublicText, public};
 use crate::workspace::WatchNeed;
 use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
@@ -24,6 +26,8 @@ pub struct Watcher {
     folders: DashMap<PathBuf, WatchNeed>,
     /// How many of `folders` count towards `MAX_OPTIONAL`.
     optional: AtomicUsize,
+    /// The system's first refusal to watch memory, as when a limit of inotify is reached.
+    refusal: OnceLock<String>,
 }
 
 impl Watcher {
@@ -47,7 +51,24 @@ impl Watcher {
         let system = RecommendedWatcher::new(forward, config).inspect_err(|error| {
             tracing::warn!("files that other programs write will not be noticed: {error}")
         });
-        Self { system: system.ok().map(Mutex::new), folders: DashMap::new(), optional: AtomicUsize::new(0) }
+        let refusal = system.as_ref().err().map_or_else(OnceLock::new, |error| error.to_string().into());
+        let system = system.ok().map(Mutex::new);
+        Self { system, folders: DashMap::new(), optional: AtomicUsize::new(0), refusal }
+    }
+
+    /// Returns what to tell the user if the system has refused to watch some memory.
+    pub fn notice(&self) -> Option<PublicText> {
+        let advice = if cfg!(target_os = "linux") {
+            " Raise fs.inotify.max_user_watches and max_user_instances with sysctl, and restart memls."
+        } else {
+            ""
+        };
+        let refusal = PublicText::from_outside(self.refusal.get()?.trim_end_matches('.'));
+        Some(public!(
+            "memls cannot watch the disk ({}), so it may miss what an agent writes.{}",
+            refusal,
+            advice
+        ))
     }
 
     pub fn is_watching(&self, folder: &Path) -> bool {
@@ -65,7 +86,10 @@ impl Watcher {
                     self.optional.fetch_add(usize::from(is_optional), Ordering::Relaxed);
                 }
                 Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
-                    tracing::warn!("cannot watch {}: {error}", folder.display())
+                    tracing::warn!("cannot watch {}: {error}", folder.display());
+                    if !is_optional {
+                        self.refusal.get_or_init(|| "the system's limit on watches is reached".to_owned());
+                    }
                 }
                 // The folder is not there, or another thread was first.
                 _ => {}
