@@ -3,6 +3,7 @@
 //! - `assumed`: the disk as a planned change will leave it.
 //! - `bytes`: questions about files that need not be text.
 //! - `error`: why a file has no text.
+//! - `given_path`: makes a path from a user or an agent absolute, in one spelling.
 //! - `reads`: records what the check of a note looks up.
 //! - `stamp`: tells whether a file may have changed.
 //! - `walk`: lists the files below a folder.
@@ -11,6 +12,7 @@
 mod assumed;
 mod bytes;
 mod error;
+mod given_path;
 pub mod reads;
 mod stamp;
 mod walk;
@@ -24,6 +26,7 @@ use std::sync::Arc;
 
 use dashmap::{DashMap, DashSet};
 pub use error::ReadError;
+pub use given_path::{resolve_given, with_case_on_disk};
 pub use stamp::Stamp;
 pub use walk::Skip;
 

@@ -56,8 +56,10 @@ impl<'a> Scope<'a> {
 
     /// Whether `path` is at or under one of the request's paths.
     pub fn is_asked_for(&self, path: &Path) -> bool {
-        path.ancestors()
-            .any(|ancestor| self.paths.iter().any(|asked| asked.as_os_str() == ancestor.as_os_str()))
+        // Comparing bytes is quicker, but Windows has two separators.
+        let is_same =
+            |a: &Path, b: &Path| if cfg!(windows) { a == b } else { a.as_os_str() == b.as_os_str() };
+        path.ancestors().any(|ancestor| self.paths.iter().any(|asked| is_same(asked, ancestor)))
     }
 
     /// Returns each tree that was asked for, with those of its notes that were.

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use super::options::{Extent, Named, OpenOptions};
 use super::scope::Scope;
-use crate::disk::{Disk, ReadError};
+use crate::disk::{Disk, ReadError, resolve_given};
 use crate::host::{Environment, is_memory_or_rule_name};
-use crate::syntax::paths::{name_of, normalize, parent_of};
+use crate::syntax::paths::{name_of, parent_of};
 use crate::vcs::WaitPolicy;
 use crate::workspace::{Layout, SettingsError, Workspace};
 
@@ -51,7 +51,7 @@ pub(super) fn new_layout(environment: &Environment, bases: Vec<PathBuf>) -> Layo
 /// Makes a path from the command line absolute, and fails unless it is a folder or a Markdown file that can be read.
 /// A host's rule file, such as `.cursorrules`, counts as Markdown.
 fn readable_path(disk: &Disk, cwd: &Path, given: &Path) -> Result<PathBuf, OpenError> {
-    let path = normalize(&cwd.join(given));
+    let path = resolve_given(cwd, given);
     let opened = if disk.is_folder(&path) {
         disk.list(&path).map(drop)
     } else if !disk.exists(&path) {
@@ -67,7 +67,7 @@ fn readable_path(disk: &Disk, cwd: &Path, given: &Path) -> Result<PathBuf, OpenE
 /// Makes every named path absolute. If none is named, the working folder is used.
 fn resolve(disk: &Disk, cwd: &Path, options: &OpenOptions) -> Result<Named, OpenError> {
     let mut named = options.named.clone();
-    named.root = named.root.map(|root| normalize(&cwd.join(root)));
+    named.root = named.root.map(|root| resolve_given(cwd, root));
     for note in &mut named.notes {
         // `root` is the tree that the user named. A note is looked for there only if the working folder lacks it.
         let in_root = named.root.as_ref().map(|root| root.join(&note)).filter(|path| disk.exists(path));

@@ -11,6 +11,7 @@ use notify::event::ModifyKind;
 use parking_lot::Mutex;
 
 use super::handle::Event;
+use crate::disk::Disk;
 use crate::note::{PublicText, public};
 use crate::workspace::WatchNeed;
 use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
@@ -80,7 +81,10 @@ impl Watcher {
     pub fn watch(&self, folder: &Path, need: WatchNeed) -> bool {
         let is_optional = need == WatchNeed::Optional;
         let is_allowed = !is_optional || self.optional.load(Ordering::Relaxed) < MAX_OPTIONAL;
-        if let Some(system) = self.system.as_ref().filter(|_| is_allowed && !self.is_watching(folder)) {
+        // A check may ask for `a.md/.git`. The system would watch that file too, and its next event would then be
+        // taken for a folder's.
+        let is_wanted = is_allowed && !self.is_watching(folder) && Disk::default().is_folder(folder);
+        if let Some(system) = self.system.as_ref().filter(|_| is_wanted) {
             match system.lock().watch(folder, RecursiveMode::NonRecursive) {
                 Ok(()) if self.folders.insert(folder.to_owned(), need).is_none() => {
                     self.optional.fetch_add(usize::from(is_optional), Ordering::Relaxed);
@@ -133,6 +137,14 @@ impl Watcher {
 mod tests {
     use super::*;
     use crate::fixture::Fixture;
+
+    #[test]
+    fn a_file_is_not_watched_as_a_folder() {
+        let fixture = Fixture::new("//- a.md\n");
+        assert!(
+            !Watcher::new(std::sync::mpsc::channel().0).watch(&fixture.path("a.md"), WatchNeed::Optional)
+        );
+    }
 
     #[test]
     fn a_folder_that_goes_gives_its_watch_back() {

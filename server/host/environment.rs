@@ -1,11 +1,11 @@
 //! What memls takes from its process: the working folder, the user's home folder, and each host's folder in it.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use super::{HOSTS, Host};
-use crate::disk::Disk;
-use crate::syntax::paths::normalize;
+use crate::disk::{Disk, resolve_given, with_case_on_disk};
+use crate::syntax::paths::{normalize, with_windows_drive};
 use crate::syntax::shell::SimpleCommand;
 use crate::trust::Trust;
 
@@ -81,7 +81,9 @@ impl Environment {
         let variables = names.filter_map(|&name| Some((name, std::env::var(name).ok()?))).collect();
         let state_folder = own_folder("XDG_STATE_HOME", "Library/Application Support", ".local/state");
         Self {
-            cwd: dunce::simplified(&std::env::current_dir().unwrap_or_default()).to_owned(),
+            cwd: with_case_on_disk(
+                dunce::simplified(&std::env::current_dir().unwrap_or_default()).to_owned(),
+            ),
             home: std::env::home_dir(),
             config_home,
             moved_folders: moved.collect(),
@@ -112,7 +114,7 @@ impl Environment {
     /// Returns the folder that the agent's session began in. Claude Code, Copilot, Cursor and Gemini CLI all set this
     /// variable for a hook, and Claude Code for an MCP server too.
     pub fn session_start_folder(&self) -> Option<PathBuf> {
-        Some(normalize(Path::new(self.variable("CLAUDE_PROJECT_DIR")?)))
+        Some(resolve_given(&self.cwd, self.variable("CLAUDE_PROJECT_DIR")?))
     }
 
     /// Returns `path` with a moved host's folder under its usual name, so that patterns match it. With
@@ -139,9 +141,9 @@ impl Environment {
 
     /// Resolves `path` from `base`. A leading `~/` means the home folder.
     pub fn expand(&self, base: &Path, path: &str) -> PathBuf {
-        match (path.strip_prefix("~/"), &self.home) {
+        match (path.strip_prefix('~').and_then(|rest| rest.strip_prefix(is_separator)), &self.home) {
             (Some(rest), Some(home)) => normalize(&home.join(rest)),
-            _ => normalize(&base.join(path)),
+            _ => normalize(&base.join(&*with_windows_drive(path))),
         }
     }
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::payload::{Payload, PayloadError};
 use super::tool_call::{self, ToolCall};
 use super::{Environment, FileWrite, Host, Reads, prompt, shell_writes};
-use crate::syntax::paths::normalize;
+use crate::disk::resolve_given;
 use crate::syntax::shell::SimpleCommand;
 
 /// The point in an agent's work at which a hook is called.
@@ -86,7 +86,7 @@ impl Event {
         let payload = Payload::parse(json)?;
         let host = payload.sender(agent).ok_or(PayloadError::UnknownEvent)?;
         let (name, moment) = host.event(payload.event_name()).ok_or(PayloadError::UnknownEvent)?;
-        let working_folder = normalize(&environment.cwd.join(payload.working_folder()));
+        let working_folder = resolve_given(&environment.cwd, payload.working_folder());
         let tool_call = ToolCall::of(&payload, host, environment, &working_folder)?;
         let is_stamped = host.event_stamp.is_some_and(|key| payload.has(key));
         let mut event = Self {

@@ -151,6 +151,14 @@ pub fn project_slugs(environment: &Environment, disk: &Disk) -> BTreeMap<PathBuf
     super::project_list::read(disk, &folder.join("projects.json"))
 }
 
+/// Looks `folder` up in the result of `project_slugs`. On Windows, the host writes each path in lower case.
+pub(super) fn slug_of<'a>(slugs: &'a BTreeMap<PathBuf, String>, folder: &Path) -> Option<&'a String> {
+    match slugs.get(folder) {
+        None if cfg!(windows) => slugs.get(Path::new(&folder.to_string_lossy().to_lowercase())),
+        slug => slug,
+    }
+}
+
 /// Returns the project's home memory, such as `~/.gemini/tmp/shop/memory`.
 pub(super) fn memory_folder(environment: &Environment, slug: &str) -> Option<PathBuf> {
     Some(environment.folder_of(&HOST)?.join("tmp").join(slug).join("memory"))
@@ -159,6 +167,6 @@ pub(super) fn memory_folder(environment: &Environment, slug: &str) -> Option<Pat
 /// Returns the memory folder for `folder`, or else for its checkout. `None` if the host has run in neither.
 fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> Option<PathBuf> {
     let slugs = project_slugs(environment, disk);
-    let slug = slugs.get(folder).or_else(|| slugs.get(vcs::checkout_of(disk, folder)?))?;
+    let slug = slug_of(&slugs, folder).or_else(|| slug_of(&slugs, vcs::checkout_of(disk, folder)?))?;
     memory_folder(environment, slug)
 }

@@ -89,9 +89,7 @@ impl Payload {
     /// Returns the agent's working folder. An editor may give no `cwd`, and only the folders that it has open.
     pub(super) fn working_folder(&self) -> &str {
         let given = ["/cwd", "/workspace_roots/0"].map(|at| self.0.pointer(at).and_then(Value::as_str));
-        let folder = given.into_iter().flatten().find(|folder| !folder.is_empty()).unwrap_or_default();
-        // On Windows such a folder is written as in a URI: `/c:/shop`.
-        folder.strip_prefix('/').filter(|rest| cfg!(windows) && rest.get(1..2) == Some(":")).unwrap_or(folder)
+        given.into_iter().flatten().find(|folder| !folder.is_empty()).unwrap_or_default()
     }
 
     /// Whether the agent is stopping again after a hook told it to go on, or its turn was broken off.

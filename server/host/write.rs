@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::disk::Disk;
+use crate::disk::{Disk, resolve_given};
 use crate::syntax::paths::{name_of, normalize};
 use crate::syntax::text::{Line, lines, with_line_ending_of};
 use crate::syntax::{Slice, Span};
@@ -40,8 +40,8 @@ pub struct Replacement {
 impl FileWrite {
     /// Makes the paths absolute. `folder` is where relative ones start.
     pub(super) fn starting_from(mut self, folder: &Path) -> Self {
-        self.path = normalize(&folder.join(&self.path));
-        self.from = self.from.map(|from| normalize(&folder.join(from)));
+        self.path = resolve_given(folder, &self.path);
+        self.from = self.from.map(|from| resolve_given(folder, from));
         self
     }
 

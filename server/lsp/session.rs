@@ -158,7 +158,12 @@ fn with_upper_case_drive(path: PathBuf) -> PathBuf {
 
 pub fn file_uri(path: &Path) -> Option<Uri> {
     // For `\\server\share`, `ls-types` gives `file://///server/share`, where editors expect `file://server/share`.
-    Uri::from_file_path(path)?.as_str().replacen("file://///", "file://", 1).parse().ok()
+    let mut uri = Uri::from_file_path(path)?.as_str().replacen("file://///", "file://", 1);
+    // It also encodes the colon of a drive, which not every editor decodes: `file:///C%3A/shop`.
+    if cfg!(windows) {
+        uri = uri.replacen("%3A/", ":/", 1);
+    }
+    uri.parse().ok()
 }
 
 #[cfg(test)]

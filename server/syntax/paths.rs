@@ -1,6 +1,7 @@
 //! Works on paths without touching the disk. A `&str` is a relative path with `/`, as a link holds it, and a `Path`
 //! is a real one.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use super::Slice;
@@ -76,6 +77,19 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
+/// On Windows, returns `C:/shop` for `/c/shop`, as Git Bash writes it, and for `/c:/shop`, as a URI does. Any other
+/// path is unchanged, and so is every path on other systems.
+pub fn with_windows_drive(path: &str) -> Cow<'_, str> {
+    let Some(rooted) = path.strip_prefix('/').filter(|_| cfg!(windows)) else { return path.into() };
+    let (first, rest) = rooted.split_once('/').unwrap_or((rooted, ""));
+    match first.as_bytes() {
+        [letter] | [letter, b':'] if letter.is_ascii_alphabetic() => {
+            format!("{}:/{rest}", char::from(letter.to_ascii_uppercase())).into()
+        }
+        _ => path.into(),
+    }
+}
+
 pub fn with_forward_slashes(path: &Path) -> String {
     let text = path.to_string_lossy();
     if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
@@ -85,9 +99,15 @@ pub fn with_forward_slashes(path: &Path) -> String {
 pub fn relative_to(base: &Path, path: &Path) -> String {
     match path.strip_prefix(base) {
         Ok(below) => with_forward_slashes(below),
+        // No relative path leads from one drive of Windows to another.
+        Err(_) if cfg!(windows) && base.components().next() != path.components().next() => {
+            with_forward_slashes(path)
+        }
         Err(_) => {
-            let [base, path] = [base, path].map(with_forward_slashes);
-            relative(base.trim_start_matches('/'), path.trim_start_matches('/'))
+            // The drive is left out, as its letter may be in either case.
+            let is_root = |part: &Component| matches!(part, Component::Prefix(_) | Component::RootDir);
+            let below_root = |path: &Path| PathBuf::from_iter(path.components().skip_while(is_root));
+            relative(&with_forward_slashes(&below_root(base)), &with_forward_slashes(&below_root(path)))
         }
     }
 }

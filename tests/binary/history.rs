@@ -211,6 +211,7 @@ fn start_session(project: &Project) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git, which Wine lacks")]
 fn a_folder_does_not_get_the_notes_of_another_branch() {
     let project = Project::new(&[("memory/MEMORY.md", "# Memory\n"), ("memory/own.md", "Own\n")]);
     std::fs::remove_dir_all(project.root.join(".git")).unwrap();

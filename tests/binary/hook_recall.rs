@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{BINARY, Project, files_under, finish, token};
+use crate::project::{BINARY, Project, finish, token};
 
 const PROMPT: &str = "Please raise the database pool above twenty connections for the workers";
 const POOL: &str = "Never raise the database pool above twenty connections";
@@ -233,6 +233,7 @@ fn a_new_note_is_told_which_note_says_the_same_but_not_twice_in_one_reply() {
 #[cfg(unix)]
 #[test]
 fn a_session_leaves_only_hashes_and_they_go_when_it_is_old() {
+    use crate::project::files_under;
     let project = shop();
     let sessions = project.home().join(".local/state/memls/sessions");
     told(&project, &with(prompt(PROMPT), "session_id", "../../zebra"));

@@ -33,7 +33,7 @@ fn an_ignored_journal_is_checked_recalled_guarded_and_recorded() {
 
         hook(&project, json!({"hook_event_name": "SessionStart"}));
         let leaking = format!("{head}{}\n", token());
-        project.sh(&format!("rm {path}"));
+        std::fs::remove_file(project.root.join(path)).unwrap();
         let input = json!({"file_path": path, "content": leaking});
         hook(&project, json!({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input}))
             .says("deny");

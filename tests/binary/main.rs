@@ -73,4 +73,6 @@ mod transcript;
 #[cfg(unix)]
 mod triggers;
 mod trust;
+#[cfg(windows)]
+mod windows;
 mod writing;

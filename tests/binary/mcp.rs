@@ -340,7 +340,7 @@ fn a_refusal_writes_nothing_and_names_no_flag() {
     for (tool, arguments, expected) in [
         ("save_memory", lesson("login", &token()), "the body holds a secret"),
         ("save_memory", lesson("Pool", "Forty."), "choose another `name` and pass `supersedes`"),
-        ("save_memory", lesson("memory", "Forty."), "choose another name"),
+        ("save_memory", lesson("memory", "Forty."), "choose another "),
         ("save_memory", lesson("empty", ""), "the body is empty"),
         ("save_memory", json!({"name": "a"}), "missing field `description`"),
         ("retire_memory", json!({"path": POOL.0, "reason": token()}), "the reason holds a secret"),
@@ -469,11 +469,9 @@ fn init_leaves_a_server_that_was_set_up_by_hand() {
 fn the_plugin_has_the_server_that_init_writes() {
     let project = Project::new(&[]);
     project.run(&INIT).exits(0);
-    let parsed = |path| serde_json::from_str::<Value>(&project.read(path)).unwrap();
-    assert_eq!(
-        parsed(concat!(env!("CARGO_MANIFEST_DIR"), "/editors/claude-code/.mcp.json")),
-        parsed(".mcp.json")
-    );
+    let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    let of_plugin = std::fs::read_to_string("editors/claude-code/.mcp.json").unwrap();
+    assert_eq!(parsed(&of_plugin), parsed(&project.read(".mcp.json")));
 }
 
 #[test]

@@ -102,6 +102,7 @@ impl Project {
         command
             .env("NO_COLOR", "1")
             .env("TMPDIR", self.home())
+            .env("TMP", self.home())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

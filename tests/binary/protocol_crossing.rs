@@ -211,6 +211,7 @@ fn a_renamed_note_is_not_edited_twice() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git, which Wine lacks")]
 fn a_gone_paths_hover_says_where_it_went_and_a_tail_is_followed() {
     let text = "`src/a.ts`, `src/b.ts`, `db/pool.ts` and `pool.ts`. A `go.mod`, the `go.sum`.\n";
     let project =

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::project::{BINARY, Project, finish, token};
+use crate::project::{Project, token};
 use crate::tiny_model;
 
 const LESSON: &str =
@@ -209,6 +209,7 @@ fn a_dismissal_holds_until_the_note_changes_and_can_be_undone() {
 #[cfg(unix)]
 #[test]
 fn every_printed_command_settles_its_item_in_the_project_and_at_home() {
+    use crate::project::{BINARY, finish};
     let folder = std::path::Path::new(BINARY).parent().unwrap().display();
     let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
     for more in [&[][..], &["--home"]] {

@@ -239,6 +239,7 @@ fn an_exact_name_beats_its_words_and_a_hit_shows_its_line() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git, which Wine lacks")]
 fn an_undated_note_has_the_day_of_its_last_commit_until_it_is_edited() {
     let project = shop();
     let commit = [
@@ -268,6 +269,7 @@ fn an_undated_note_has_the_day_of_its_last_commit_until_it_is_edited() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git, which Wine lacks")]
 fn a_move_a_fixed_link_or_a_shallow_clone_does_not_make_a_note_new() {
     let project = shop();
     let git = |arguments: &str| {

@@ -108,6 +108,13 @@ impl Project {
     fn normalize(&self, text: &str) -> String {
         // The two days differ if the test runs over midnight.
         let mut text = text.replace(&self.first_day, "[TODAY]").replace(&today(), "[TODAY]");
+        // On Windows, an error names a file with backslashes.
+        let temp = self.root.parent().unwrap().to_string_lossy();
+        if cfg!(windows) {
+            let respell =
+                |word: &str| if word.contains(&*temp) { word.replace('\\', "/") } else { word.to_owned() };
+            text = text.split_inclusive([' ', '\n']).map(respell).collect();
+        }
         for (placeholder, value) in self.placeholders() {
             text = text.replace(&value, placeholder);
         }

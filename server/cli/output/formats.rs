@@ -127,6 +127,8 @@ fn uri_of(path: &str) -> String {
     const STILL_TO_ENCODE: &AsciiSet = &CONTROLS.add(b'{').add(b'}').add(b'^');
     let encoded = utf8_percent_encode(&destination(path), STILL_TO_ENCODE).to_string();
     if Path::new(path).is_absolute() {
+        // The colon of a drive is not encoded, as in `file:///C:/shop`.
+        let encoded = if cfg!(windows) { encoded.replacen("%3A/", ":/", 1) } else { encoded };
         format!("file:///{}", encoded.trim_start_matches('/'))
     } else {
         encoded

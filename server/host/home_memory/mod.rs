@@ -153,7 +153,7 @@ impl<'a> HomeMemories<'a> {
 
     /// Returns where Gemini keeps the memory of the project at `path`, if it has ever run there.
     pub fn gemini_memory(&self, path: &Path) -> Option<PathBuf> {
-        let slug = self.gemini_projects().get(&self.disk.real_path(path))?;
+        let slug = gemini::slug_of(self.gemini_projects(), &self.disk.real_path(path))?;
         gemini::memory_folder(self.environment, slug)
     }
 
@@ -161,7 +161,7 @@ impl<'a> HomeMemories<'a> {
     fn is_for(&self, home_memory: &HomeMemory, path: &Path) -> bool {
         match &home_memory.owner {
             Owner::Project(slug) if home_memory.is_geminis() => {
-                self.gemini_projects().get(path) == Some(slug)
+                gemini::slug_of(self.gemini_projects(), path) == Some(slug)
             }
             Owner::Project(slug) => is_slug_of(slug, path),
             _ => false,
@@ -264,5 +264,7 @@ impl<'a> HomeMemories<'a> {
 
 /// Whether Claude Code would name the project at `path` so.
 fn is_slug_of(slug: &str, path: &Path) -> bool {
-    slug == claude::project_slug(path)
+    let expected = claude::project_slug(path);
+    // The host keeps the letter case that it was started with, which on Windows may be any.
+    if cfg!(windows) { slug.eq_ignore_ascii_case(&expected) } else { slug == expected }
 }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use crate::disk::resolve_given;
 use crate::engine::{OpenOptions, Snapshot};
 use crate::host::Environment;
 use crate::note::{PublicText, counted, public};
 use crate::ops::error::Result;
-use crate::syntax::paths::normalize;
 use crate::write::recording::history_of;
 use crate::write::warnings::masked_name;
 
@@ -15,7 +15,7 @@ pub fn forget(environment: &Environment, path: &Path) -> Result<PublicText> {
     // No note is read, so that not even broken settings stand in the way.
     let snapshot = Snapshot::open(environment, &OpenOptions::on_demand())?;
     let scope = snapshot.scope();
-    let path = normalize(&scope.cwd.join(path));
+    let path = resolve_given(scope.cwd, path);
     Ok(match history_of(&scope).forget(&path)? {
         0 => public!("Nothing is kept of {}.", masked_name(&scope, &path)),
         count => public!("Erased the history of {}.", counted(count, "file")),

@@ -8,13 +8,13 @@ use similar::{DiffTag, TextDiff};
 
 use super::diff::VersionDiffer;
 use super::reversal;
+use crate::disk::resolve_given;
 use crate::ops::error::Result;
 
 use crate::engine::{Scope, Snapshot};
 use crate::history::{ChangeState, DEFAULT_TIMEOUT, RecordedFile, Revision, Version};
 use crate::host::Environment;
 use crate::note::{PublicText, public, public_struct};
-use crate::syntax::paths::normalize;
 use crate::write::recording::history_of;
 use crate::write::warnings::masked_name;
 
@@ -87,7 +87,7 @@ impl ListChanges {
         // The timeout is how long to wait for a store that another process has locked.
         let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
         let mut differ = VersionDiffer::new(scope);
-        let path = self.path.as_ref().map(|path| normalize(&scope.cwd.join(path)));
+        let path = self.path.as_ref().map(|path| resolve_given(scope.cwd, path));
         let mut revisions = Vec::new();
         let mut ids = Vec::new();
         if let Some(path) = &path {

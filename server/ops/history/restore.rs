@@ -8,6 +8,7 @@ use super::error::HistoryError;
 use super::error::HistoryRefusal;
 use super::reversal::{self, CurrentFile, bring_back, history_if_on};
 use crate::change::{Change, edits};
+use crate::disk::resolve_given;
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::history::{ChangeState, History, RecordedChange, RecordedFile, RestoredText, Version};
 use crate::host::Environment;
@@ -16,7 +17,7 @@ use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
 use crate::refactor::privacy::{carry_over_private_marks, private_lines_of};
 use crate::syntax::Slice;
-use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
+use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::syntax::text::{content_start, with_line_ending_of, without_bom};
 use crate::vcs;
 use crate::write::diff::FileDiff;
@@ -71,7 +72,7 @@ impl Restore {
     /// without `at`, only the deleted notes come back.
     fn choose_versions(&self, scope: &Scope) -> Result<Planned> {
         let mut history = history_if_on(scope)?;
-        let given = normalize(&scope.cwd.join(&self.path));
+        let given = resolve_given(scope.cwd, &self.path);
         let name = masked_name(scope, &given);
         // The path may be gone, so it is tried both as a file and as a folder.
         let file = History::stored_path(&given);

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::error::HistoryError;
 use super::reversal;
+use crate::disk::resolve_given;
 use crate::engine::Snapshot;
 use crate::host::Environment;
 use crate::note::{PublicText, public};
 use crate::ops::error::Result;
-use crate::syntax::paths::normalize;
 use crate::write::recording::history_of;
 
 /// Makes the history of the project that was at `old_project` this project's, and says so.
@@ -16,7 +16,7 @@ pub fn take_over(environment: &Environment, old_project: &Path) -> Result<Public
     // The workspace is opened as it is for `undo` and `restore`.
     let snapshot = Snapshot::open(environment, &reversal::open_options())?;
     let scope = snapshot.scope();
-    let old_project = normalize(&scope.cwd.join(old_project));
+    let old_project = resolve_given(scope.cwd, old_project);
     let name = PublicText::from_outside(old_project.display());
     // A folder with anything in it is still a project of its own, unless this project has moved into a folder below it.
     // The `0` is a number of entries.

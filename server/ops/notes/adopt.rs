@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::error::NotesError;
 use super::error::NotesRefusal;
 use crate::dialect::claude::load;
-use crate::disk::Disk;
+use crate::disk::{Disk, resolve_given};
 use crate::engine::{ExtraTree, Named, OpenError, OpenOptions, Scope, Target};
 use crate::host::Environment;
 use crate::host::home_memory::HomeMemories;
@@ -15,7 +15,7 @@ use crate::ops::operation::home_memory;
 use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
 use crate::refactor::adopt::{Adoption, NameClash, adopt};
-use crate::syntax::paths::{name_of, normalize, parent_of};
+use crate::syntax::paths::{name_of, parent_of};
 use crate::vcs;
 use crate::workspace::{Layout, Tree, unreached};
 
@@ -36,7 +36,7 @@ impl Operation for Adopt {
         let is_geminis =
             || home_memories.all().iter().any(|memory| memory.is_geminis() && memory.folder == source);
         let root = match &target.root {
-            Some(root) => normalize(&cwd.join(root)),
+            Some(root) => resolve_given(&cwd, root),
             // `--home` asks for Claude Code's folder, whoever the source belongs to.
             None if !target.home && is_geminis() => {
                 // Gemini CLI may have been started in any folder from here up to the checkout's top.
@@ -85,7 +85,7 @@ impl Operation for Adopt {
 impl Adopt {
     /// Returns the memory folder that the user means.
     fn source(&self, home_memories: &HomeMemories, disk: &Disk, cwd: &Path) -> Result<PathBuf> {
-        let given = normalize(&cwd.join(&self.folder));
+        let given = resolve_given(cwd, &self.folder);
         // The path may be that of a project, even one that is gone, for which an agent keeps memory in the home folder.
         if let Some(home_memory) = home_memories.of_path(&given).into_iter().next() {
             return Ok(home_memory.folder);

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::change::{Change, FileOutcome};
+use crate::disk::resolve_given;
 use crate::engine::{ExtraTree, OpenOptions, Scope, Snapshot, Target};
 use crate::host::Environment;
 use crate::ide::navigation;
@@ -33,7 +34,8 @@ impl Move {
             || (tree.disk.is_folder(&scope.cwd.join(&self.to)) && !is_markdown(name_of(&self.to)));
         // If `from` does not exist in the working folder, it was given from the tree's root, and then so is `to`.
         let base = if tree.disk.exists(&scope.cwd.join(&self.from)) { scope.cwd } else { &tree.root };
-        let to = normalize(&base.join(&self.to).join(if is_folder { name_of(&self.from) } else { "" }));
+        let from = resolve_given(base, &self.from);
+        let to = normalize(&base.join(&self.to).join(if is_folder { name_of(&from) } else { "" }));
         // A link can give a folder several paths. `known_path` returns the one that its tree uses.
         scope.workspace.known_path(parent_of(&to)).join(name_of(&to))
     }

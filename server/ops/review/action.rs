@@ -8,6 +8,7 @@ use super::Review;
 use crate::engine::Scope;
 use crate::note::{PublicText, public, public_struct, public_types};
 use crate::syntax::escape::{shell_path, shell_word};
+use crate::syntax::paths::with_forward_slashes;
 
 /// A way to settle an item. Every path is absolute.
 #[derive(Clone, Serialize)]
@@ -95,7 +96,8 @@ impl Action {
                 )
             }
             Self::Dismiss => {
-                let given = |path: &PathBuf| PublicText::from_outside(path.display()).map(shell_path);
+                let given =
+                    |path: &PathBuf| PublicText::from_outside(with_forward_slashes(path)).map(shell_path);
                 let mut words = vec![PublicText::from("memls review")];
                 words.extend(review.paths.iter().map(given));
                 words.extend(review.home.then(|| "--home".into()));
@@ -108,9 +110,9 @@ impl Action {
 /// Serializes a path as masked text. Serde's own way fails on a name that is not Unicode, and would show a secret in
 /// one.
 pub(super) fn masked_path<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    PublicText::from_outside(path.display()).serialize(serializer)
+    PublicText::from_outside(with_forward_slashes(path)).serialize(serializer)
 }
 
 fn masked_paths<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(paths.iter().map(|path| PublicText::from_outside(path.display())))
+    serializer.collect_seq(paths.iter().map(|path| PublicText::from_outside(with_forward_slashes(path))))
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::error::Result;
-use crate::disk::Disk;
+use crate::disk::{Disk, resolve_given};
 use crate::engine::{Extent, ExtraTree, OpenOptions, Scope, Snapshot};
 use crate::host::{Environment, HOSTS};
 use crate::note::{PublicText, public_struct};
@@ -80,7 +80,7 @@ impl Search {
         // A path may be only a part of a tree, so it also filters the hits. That would hide those from home memory.
         question.filters.under =
             scope.named.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
-        question.about = question.about.as_ref().map(|path| normalize(&scope.cwd.join(path)));
+        question.about = question.about.as_ref().map(|path| resolve_given(scope.cwd, path));
         // `lexical` asks for a search by words alone.
         let is_by_meaning = !question.lexical && (self.like.is_some() || !question.words.trim().is_empty());
         let is_indexed = !is_by_meaning || searcher.embed(INDEXING_TIMEOUT, progress);

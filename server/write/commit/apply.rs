@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use super::in_use::retry_while_in_use;
 use super::interrupt;
 use super::staging::Staging;
 use crate::change::{Change, FileChange, FileOutcome, WriteError};
@@ -214,6 +215,10 @@ impl Transaction<'_> {
     /// Gives the old file a second name, so that undoing needs no free space. Where hard links fail, it is copied.
     fn back_up(&mut self, path: &Path) -> io::Result<TempPath> {
         (self.check_abort)()?;
+        // On Windows, a second name could not be removed while another program has the file open.
+        if cfg!(windows) {
+            return Ok(self.staging.file_for(path, |backup| fs::copy(path, backup))?.into_temp_path());
+        }
         let link = |backup: &Path| match fs::hard_link(path, backup) {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => fs::copy(path, backup).map(drop),
             linked => linked,
@@ -224,19 +229,24 @@ impl Transaction<'_> {
     /// Renames or removes one file, and remembers how to reverse that.
     fn commit(&mut self, file: &FileChange, operation: StagedOperation) -> io::Result<()> {
         (self.check_abort)()?;
-        // Agents take no lock, so look again at the last moment.
-        if !matches!(operation, StagedOperation::Create { .. }) {
-            check_unchanged(file)?;
-        }
+        // Agents take no lock, so the file is looked at again at the last moment, before each try.
+        let if_unchanged = |operation: &dyn Fn() -> io::Result<()>| {
+            retry_while_in_use(|| check_unchanged(file).and_then(|()| operation()))
+        };
         let rollback = match operation {
             StagedOperation::Create { staged, to } => {
-                staged.persist_noclobber(&to).map(|()| RollbackAction::RemoveFile(to))?
+                let mut staged = Some(staged);
+                retry_while_in_use(|| rename_unless_taken(&mut staged, &to))?;
+                RollbackAction::RemoveFile(to)
             }
             StagedOperation::Replace { staged, backup, to } => {
-                staged.persist(&to).map(|()| RollbackAction::Restore { backup, to })?
+                if_unchanged(&|| fs::rename(&staged, &to))?;
+                RollbackAction::Restore { backup, to }
             }
-            StagedOperation::Remove { backup } => fs::remove_file(&file.path)
-                .map(|()| RollbackAction::Restore { backup, to: file.path.clone() })?,
+            StagedOperation::Remove { backup } => {
+                if_unchanged(&|| fs::remove_file(&file.path))?;
+                RollbackAction::Restore { backup, to: file.path.clone() }
+            }
         };
         self.rollback.push(rollback);
         Ok(())
@@ -252,9 +262,9 @@ impl Transaction<'_> {
                     problems.push(self.keep_backup(backup, &to))
                 }
                 RollbackAction::Restore { backup, to } => {
-                    if let Err(failure) = backup.persist(&to) {
-                        problems.push(format!("{}: {}", to.display(), failure.error));
-                        problems.push(self.keep_backup(failure.path, &to));
+                    if let Err(error) = retry_while_in_use(|| fs::rename(&backup, &to)) {
+                        problems.push(format!("{}: {error}", to.display()));
+                        problems.push(self.keep_backup(backup, &to));
                     }
                 }
                 // After a failure, new files and folders stay too.
@@ -265,7 +275,7 @@ impl Transaction<'_> {
                     _ = fs::remove_dir(folder);
                 }
                 RollbackAction::RemoveFile(path) => {
-                    if let Err(error) = fs::remove_file(&path) {
+                    if let Err(error) = retry_while_in_use(|| fs::remove_file(&path)) {
                         problems.push(format!("{}: {error}", path.display()));
                     }
                 }
@@ -284,6 +294,15 @@ impl Transaction<'_> {
     }
 }
 
+/// Renames the staged file to `to`, unless a file is there. After a failure, `staged` still has it for another try.
+fn rename_unless_taken(staged: &mut Option<TempPath>, to: &Path) -> io::Result<()> {
+    let path = staged.take().ok_or(ErrorKind::NotFound)?;
+    path.persist_noclobber(to).map_err(|failure| {
+        *staged = Some(failure.path);
+        failure.error
+    })
+}
+
 /// Removes those of `folders` that hold nothing, the deepest first.
 pub(super) fn remove_empty_folders(folders: &[PathBuf]) {
     let mut folders = folders.to_vec();
@@ -297,6 +316,9 @@ fn check_writable(file: &FileChange) -> io::Result<()> {
     if let Some(taken) = file.new_path().filter(|to| fs::symlink_metadata(to).is_ok()) {
         return Err(io::Error::other(format!("{} already exists", name_of(taken))));
     }
+    if cfg!(windows) && file.new_path().is_some_and(|to| is_special_on_windows(name_of(to))) {
+        return Err(io::Error::other("Windows does not allow that name for a file"));
+    }
     // A new file has no old text to protect.
     if file.before.is_none() {
         return Ok(());
@@ -309,6 +331,15 @@ fn check_writable(file: &FileChange) -> io::Result<()> {
         return Err(io::Error::other("it is read-only"));
     }
     check_unchanged(file)
+}
+
+/// Whether Windows would send text that is written under this name elsewhere than to a file: to a device, as for
+/// `nul.md`, or to a hidden stream inside another file, as for `a.md:b.md`.
+fn is_special_on_windows(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).to_ascii_lowercase();
+    let is_port =
+        matches!(stem.as_bytes(), [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']);
+    name.contains(':') || is_port || matches!(stem.as_str(), "con" | "prn" | "aux" | "nul")
 }
 
 /// Fails unless the file still has the text that the plan was made from. A plan that removes a copy of another file

@@ -4,6 +4,7 @@
 //! meanwhile.
 
 mod apply;
+mod in_use;
 mod interrupt;
 mod staging;
 

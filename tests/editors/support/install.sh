@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs what is missing. Sourced by tests/editors/run and .ci/editors.
+# Installs what is missing. Sourced by the scripts in .ci, and by each `run` under tests.
 
 export MEMLS_TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/memls-tools
 mkdir -p "$MEMLS_TOOLS"
@@ -9,9 +9,13 @@ persist() {
   "$@" || "$@" || "$@"
 }
 
-# need_debian PACKAGE...
+# need_debian [APT-OPTION...] PACKAGE...
 need_debian() {
   local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  while [[ $1 == -* ]]; do
+    apt+=("$1")
+    shift
+  done
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
