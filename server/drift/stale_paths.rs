@@ -191,7 +191,7 @@ impl<'a> ProjectCode<'a> {
         if !path.ends_with('/') {
             return false;
         }
-        let mut former = files.once_in(path).peekable();
+        let mut former = files.former_files_in(path).peekable();
         former.peek().is_some()
             && former.all(|file| self.layout.is_ignored_or_excluded(&files.top.join(file)))
     }

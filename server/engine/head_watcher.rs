@@ -49,7 +49,7 @@ impl HeadWatcher {
 
     /// Starts to follow the projects that checks have asked about.
     pub fn follow_wanted(&mut self) {
-        for project in self.files.take_wanted() {
+        for project in self.files.take_requested() {
             _ = self.requests.send(project.clone());
             self.projects.insert(project);
         }

@@ -6,7 +6,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::ModelError;
-use super::files::{CONFIG, LENGTH, MODULES, POOLING, PROMPTS, TOKENIZER_CONFIG, read_text};
+use super::files::{
+    CONFIG, MODULES, POOLING_CONFIG, PROMPTS_CONFIG, SENTENCE_CONFIG, TOKENIZER_CONFIG, read_text,
+};
 
 /// Attention grows with the square of the length, and a passage is never longer.
 const MAX_TOKENS: usize = 512;
@@ -16,10 +18,10 @@ const MAX_TOKENS: usize = 512;
 pub struct Shape {
     /// How many numbers a vector has.
     #[serde(rename = "hidden_size")]
-    pub width: usize,
+    pub hidden_size: usize,
     /// The width inside each layer's feed-forward network.
     #[serde(rename = "intermediate_size")]
-    pub inner_width: usize,
+    pub intermediate_size: usize,
     #[serde(rename = "num_attention_heads")]
     pub heads: usize,
     #[serde(rename = "num_hidden_layers")]
@@ -29,7 +31,7 @@ pub struct Shape {
     pub positions: usize,
     #[serde(rename = "vocab_size")]
     /// How many different tokens it knows.
-    pub words: usize,
+    pub vocabulary_size: usize,
     #[serde(rename = "type_vocab_size")]
     /// How many kinds of segment it tells apart, such as the first and the second sentence of a pair.
     pub token_types: usize,
@@ -61,8 +63,8 @@ impl Config {
     pub fn read(folder: &Path) -> Result<Self, ModelError> {
         let shape = read_shape(&folder.join(CONFIG))?;
         refuse_further_modules(&read_json(&folder.join(MODULES))?)?;
-        let pooling = read_json(&folder.join(POOLING))?;
-        let prompts = read_json(&folder.join(PROMPTS))?;
+        let pooling = read_json(&folder.join(POOLING_CONFIG))?;
+        let prompts = read_json(&folder.join(PROMPTS_CONFIG))?;
         // A saved model lists `query` and `document` even if it has no text for them.
         let prompt = |name: &str| prompts.get("prompts")?.get(name)?.as_str().filter(|text| !text.is_empty());
         let passage_prefix = ["document", "passage", "corpus"].into_iter().find_map(prompt);
@@ -79,7 +81,7 @@ impl Config {
 
 /// Returns the longest text that the model was trained for, if one of its files says.
 fn read_max_tokens(folder: &Path) -> Result<Option<usize>, ModelError> {
-    for (file, key) in [(LENGTH, "max_seq_length"), (TOKENIZER_CONFIG, "model_max_length")] {
+    for (file, key) in [(SENTENCE_CONFIG, "max_seq_length"), (TOKENIZER_CONFIG, "model_max_length")] {
         // A tokenizer with no limit gives 10^30, which is no `u64`.
         if let Some(length) = read_json(&folder.join(file))?.get(key).and_then(Value::as_u64) {
             return Ok(usize::try_from(length).ok());
@@ -108,8 +110,8 @@ fn read_shape(path: &Path) -> Result<Shape, ModelError> {
     }
     let shape = Shape::deserialize(&config).map_err(|error| ModelError::damaged(path, error))?;
     // The attention heads share the width equally, so their number must divide it.
-    let has_empty_part = [shape.width, shape.inner_width, shape.heads].contains(&0);
-    if has_empty_part || !shape.width.is_multiple_of(shape.heads) {
+    let has_empty_part = [shape.hidden_size, shape.intermediate_size, shape.heads].contains(&0);
+    if has_empty_part || !shape.hidden_size.is_multiple_of(shape.heads) {
         return Err(ModelError::damaged(path, "its sizes do not fit together"));
     }
     Ok(shape)

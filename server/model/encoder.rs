@@ -18,7 +18,7 @@ use rten_vecmath::{Gelu, Softmax};
 use super::ModelError;
 use super::config::{Config, Pooling, Shape};
 use super::files::WEIGHTS;
-use super::quantize::{Kernel, RoundedState};
+use super::quantize::{Int8Kernel, QuantizedState};
 use super::weights::{Tensor, Weights};
 
 /// The rows of weights that a thread takes at a time. The tile height of every kernel divides it.
@@ -46,7 +46,7 @@ impl Affine {
     }
 }
 
-/// One transformer layer: self-attention, then a feed-forward network (`widen`, `narrow`), each with its
+/// One transformer layer: self-attention, then a feed-forward network (`intermediate`, `output`), each with its
 /// normalisation.
 struct Layer {
     query: Affine,
@@ -54,24 +54,28 @@ struct Layer {
     value: Affine,
     attention_out: Affine,
     attention_norm: Affine,
-    widen: Affine,
-    narrow: Affine,
+    intermediate: Affine,
+    output: Affine,
     norm: Affine,
 }
 
 impl Layer {
-    fn find(weights: &Weights, number: usize, Shape { width, inner_width, .. }: Shape) -> Result<Self> {
+    fn find(
+        weights: &Weights,
+        number: usize,
+        Shape { hidden_size, intermediate_size, .. }: Shape,
+    ) -> Result<Self> {
         let find =
             |name, shape: &[usize]| Affine::find(weights, &format!("encoder.layer.{number}.{name}"), shape);
         Ok(Self {
-            query: find("attention.self.query", &[width, width])?,
-            key: find("attention.self.key", &[width, width])?,
-            value: find("attention.self.value", &[width, width])?,
-            attention_out: find("attention.output.dense", &[width, width])?,
-            attention_norm: find("attention.output.LayerNorm", &[width])?,
-            widen: find("intermediate.dense", &[inner_width, width])?,
-            narrow: find("output.dense", &[width, inner_width])?,
-            norm: find("output.LayerNorm", &[width])?,
+            query: find("attention.self.query", &[hidden_size, hidden_size])?,
+            key: find("attention.self.key", &[hidden_size, hidden_size])?,
+            value: find("attention.self.value", &[hidden_size, hidden_size])?,
+            attention_out: find("attention.output.dense", &[hidden_size, hidden_size])?,
+            attention_norm: find("attention.output.LayerNorm", &[hidden_size])?,
+            intermediate: find("intermediate.dense", &[intermediate_size, hidden_size])?,
+            output: find("output.dense", &[hidden_size, intermediate_size])?,
+            norm: find("output.LayerNorm", &[hidden_size])?,
         })
     }
 }
@@ -83,7 +87,7 @@ pub struct Encoder {
     words: Tensor,
     positions: Tensor,
     token_types: Tensor,
-    first_norm: Affine,
+    embeddings_norm: Affine,
     layers: Vec<Layer>,
 }
 
@@ -91,15 +95,15 @@ impl Encoder {
     pub fn open(folder: &Path, config: &Config) -> Result<Self> {
         let (weights, shape) = (Weights::open(&folder.join(WEIGHTS))?, config.shape);
         let table = |name, rows| {
-            weights.tensor(&format!("embeddings.{name}_embeddings.weight"), &[rows, shape.width])
+            weights.tensor(&format!("embeddings.{name}_embeddings.weight"), &[rows, shape.hidden_size])
         };
         Ok(Self {
             shape,
             pooling: config.pooling,
-            words: table("word", shape.words)?,
+            words: table("word", shape.vocabulary_size)?,
             positions: table("position", shape.positions)?,
             token_types: table("token_type", shape.token_types)?,
-            first_norm: Affine::find(&weights, "embeddings.LayerNorm", &[shape.width])?,
+            embeddings_norm: Affine::find(&weights, "embeddings.LayerNorm", &[shape.hidden_size])?,
             layers: (0..shape.layers)
                 .map(|number| Layer::find(&weights, number, shape))
                 .collect::<Result<_>>()?,
@@ -110,23 +114,23 @@ impl Encoder {
     /// Returns a vector of length 1 for each text. There must be a text, and each must have a token. The first
     /// `unpooled` tokens of each text inform the others, but are left out of the mean.
     pub fn embed(&self, texts: &[Vec<u32>], unpooled: usize) -> Result<Vec<Vec<f32>>> {
-        let pass = Pass::new(self, texts);
-        let mut state = pass.look_up(texts)?;
-        pass.normalize(self.first_norm, &mut state)?;
+        let pass = ForwardPass::new(self, texts);
+        let mut state = pass.input_embeddings(texts)?;
+        pass.normalize(self.embeddings_norm, &mut state)?;
         let zeros = |rows| vec![0.0; rows * pass.columns];
-        let [mut queries, mut keys, mut values] = [self.shape.width; 3].map(zeros);
-        let mut inner = zeros(self.shape.inner_width);
+        let [mut queries, mut keys, mut values] = [self.shape.hidden_size; 3].map(zeros);
+        let mut inner = zeros(self.shape.intermediate_size);
         for layer in &self.layers {
-            let input = pass.round(&state)?;
+            let input = pass.quantize(&state)?;
             [(layer.query, &mut queries), (layer.key, &mut keys), (layer.value, &mut values)]
                 .into_par_iter()
-                .try_for_each(|(map, output)| pass.apply(map, &input, output, Output::Replace))?;
+                .try_for_each(|(map, output)| pass.apply(map, &input, output, OutputMode::Replace))?;
             // From here on, `queries` holds the result of attention.
             pass.attend(&mut queries, &keys, &values)?;
-            pass.apply(layer.attention_out, &pass.round(&queries)?, &mut state, Output::Add)?;
+            pass.apply(layer.attention_out, &pass.quantize(&queries)?, &mut state, OutputMode::Add)?;
             pass.normalize(layer.attention_norm, &mut state)?;
-            pass.apply(layer.widen, &pass.round(&state)?, &mut inner, Output::Activate)?;
-            pass.apply(layer.narrow, &pass.round(&inner)?, &mut state, Output::Add)?;
+            pass.apply(layer.intermediate, &pass.quantize(&state)?, &mut inner, OutputMode::Activate)?;
+            pass.apply(layer.output, &pass.quantize(&inner)?, &mut state, OutputMode::Add)?;
             pass.normalize(layer.norm, &mut state)?;
         }
         pass.spans.iter().map(|span| pass.pool(&state, span, unpooled)).collect()
@@ -135,7 +139,7 @@ impl Encoder {
 
 /// What becomes of the result of a linear map.
 #[derive(Clone, Copy, PartialEq)]
-enum Output {
+enum OutputMode {
     Replace,
     /// It is added to what is there.
     Add,
@@ -144,18 +148,18 @@ enum Output {
 }
 
 /// One run of some texts through the encoder. They stand side by side, and only attention tells them apart.
-struct Pass<'a> {
+struct ForwardPass<'a> {
     encoder: &'a Encoder,
     /// Multiplies matrices of `f32`, for attention.
     kernel: GemmExecutor,
     /// Multiplies matrices that were rounded to 8 bits, for the weights.
-    byte_kernel: Kernel,
+    int8_kernel: Int8Kernel,
     /// The columns of each text.
     spans: Vec<Range<usize>>,
     columns: usize,
 }
 
-impl<'a> Pass<'a> {
+impl<'a> ForwardPass<'a> {
     fn new(encoder: &'a Encoder, texts: &[Vec<u32>]) -> Self {
         let (mut spans, mut end) = (Vec::new(), 0);
         for tokens in texts {
@@ -165,19 +169,20 @@ impl<'a> Pass<'a> {
         Self {
             encoder,
             kernel: GemmExecutor::new(),
-            byte_kernel: Kernel::new(),
+            int8_kernel: Int8Kernel::new(),
             spans,
             columns: end.next_multiple_of(TILE_COLUMNS),
         }
     }
 
     /// Returns the first state: for each token, the sum of the rows for its word, its position and its type.
-    fn look_up(&self, texts: &[Vec<u32>]) -> Result<Vec<f32>> {
+    fn input_embeddings(&self, texts: &[Vec<u32>]) -> Result<Vec<f32>> {
         let Encoder { weights, shape, words, positions, token_types, .. } = self.encoder;
-        let [mut word, mut position, mut token_type] = [shape.width; 3].map(|width| vec![0.0; width]);
+        let [mut word, mut position, mut token_type] =
+            [shape.hidden_size; 3].map(|hidden_size| vec![0.0; hidden_size]);
         // BERT's token types tell the two texts of a pair apart. A single text has type 0 throughout.
         weights.read_rows(*token_types, 0, &mut token_type)?;
-        let mut state = vec![0.0; shape.width * self.columns];
+        let mut state = vec![0.0; shape.hidden_size * self.columns];
         for (column, (place, &token)) in texts.iter().flat_map(|it| it.iter().enumerate()).enumerate() {
             weights.read_rows(*words, token as usize, &mut word)?;
             weights.read_rows(*positions, place, &mut position)?;
@@ -190,8 +195,8 @@ impl<'a> Pass<'a> {
     }
 
     /// Rounds a state to 8 bits, as `apply` takes it.
-    fn round(&self, state: &[f32]) -> Result<RoundedState> {
-        RoundedState::new(&self.byte_kernel, state, self.columns)
+    fn quantize(&self, state: &[f32]) -> Result<QuantizedState> {
+        QuantizedState::new(&self.int8_kernel, state, self.columns)
             .map_err(|error| self.encoder.weights.damaged(error))
     }
 
@@ -207,7 +212,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Applies a linear map to `input`, with each thread taking a block of its rows.
-    fn apply(&self, map: Affine, input: &RoundedState, output: &mut [f32], mode: Output) -> Result<()> {
+    fn apply(&self, map: Affine, input: &QuantizedState, output: &mut [f32], mode: OutputMode) -> Result<()> {
         let weights = &self.encoder.weights;
         let bias = weights.read(map.bias)?;
         let blocks = output.par_chunks_mut(BLOCK_ROWS * self.columns).zip(bias.par_chunks(BLOCK_ROWS));
@@ -217,12 +222,12 @@ impl<'a> Pass<'a> {
             buffer.resize(size.max(buffer.len()), 0.0);
             let (block, _) = buffer.split_at_mut(size);
             weights.read_rows(map.weight, number * BLOCK_ROWS, block)?;
-            if mode != Output::Add {
+            if mode != OutputMode::Add {
                 output.fill(0.0);
             }
-            input.multiply(&self.byte_kernel, block, bias, output).map_err(|error| weights.damaged(error))?;
+            input.multiply(&self.int8_kernel, block, bias, output).map_err(|error| weights.damaged(error))?;
             BLOCK.set(buffer);
-            if mode == Output::Activate {
+            if mode == OutputMode::Activate {
                 Gelu {}.map_mut(output);
             }
             Ok(())
@@ -231,23 +236,29 @@ impl<'a> Pass<'a> {
 
     /// Replaces each token's query by the blend of its text's values that the query asks for.
     fn attend(&self, queries: &mut [f32], keys: &[f32], values: &[f32]) -> Result<()> {
-        let head_rows = self.encoder.shape.width / self.encoder.shape.heads;
+        let head_rows = self.encoder.shape.hidden_size / self.encoder.shape.heads;
         let size = head_rows * self.columns;
         let heads = queries.par_chunks_mut(size).zip(keys.par_chunks(size)).zip(values.par_chunks(size));
         heads.try_for_each(|((queries, keys), values)| {
             for span in &self.spans {
                 let [own_queries, own_keys, own_values] = [&*queries, keys, values]
                     .map(|head| matrix(head, self.columns).slice((.., span.clone())));
-                let mut shares = vec![0.0; span.len() * span.len()];
+                let mut attention_weights = vec![0.0; span.len() * span.len()];
                 let scaled =
                     GemmOptions { alpha: (head_rows as f32).sqrt().recip(), ..GemmOptions::default() };
-                self.multiply(&mut shares, own_queries.transposed(), GemmInputB::Unpacked(own_keys), scaled)?;
-                for row in shares.chunks_mut(span.len()) {
+                self.multiply(
+                    &mut attention_weights,
+                    own_queries.transposed(),
+                    GemmInputB::Unpacked(own_keys),
+                    scaled,
+                )?;
+                for row in attention_weights.chunks_mut(span.len()) {
                     Softmax::new_mut(row).dispatch();
                 }
-                let shares = GemmInputB::Unpacked(matrix(&shares, span.len()).transposed());
+                let attention_weights =
+                    GemmInputB::Unpacked(matrix(&attention_weights, span.len()).transposed());
                 let mut blend = vec![0.0; head_rows * span.len()];
-                self.multiply(&mut blend, own_values, shares, GemmOptions::default())?;
+                self.multiply(&mut blend, own_values, attention_weights, GemmOptions::default())?;
                 for (row, blended) in queries.chunks_mut(self.columns).zip(blend.chunks(span.len())) {
                     if let Some(cells) = row.get_mut(span.clone()) {
                         cells.copy_from_slice(blended);
@@ -261,7 +272,7 @@ impl<'a> Pass<'a> {
     /// Gives each column a mean of 0 and a variance of 1, and then scales and shifts each row.
     fn normalize(&self, norm: Affine, state: &mut [f32]) -> Result<()> {
         let Encoder { weights, shape, .. } = self.encoder;
-        let share = (shape.width as f32).recip();
+        let share = (shape.hidden_size as f32).recip();
         let (mut means, mut variances) = (vec![0.0; self.columns], vec![shape.epsilon; self.columns]);
         for row in state.chunks(self.columns) {
             for (mean, cell) in means.iter_mut().zip(row) {

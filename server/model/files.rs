@@ -16,30 +16,30 @@ pub const WEIGHTS: &str = "model.safetensors";
 /// The steps that the model is made of.
 pub const MODULES: &str = "modules.json";
 /// How the vectors of a text's tokens become one.
-pub const POOLING: &str = "1_Pooling/config.json";
+pub const POOLING_CONFIG: &str = "1_Pooling/config.json";
 /// The most tokens that a text may have.
-pub const LENGTH: &str = "sentence_bert_config.json";
+pub const SENTENCE_CONFIG: &str = "sentence_bert_config.json";
 /// The tokenizer's settings, in which newer models keep that length.
 pub const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 /// The words to put before a query or a passage.
-pub const PROMPTS: &str = "config_sentence_transformers.json";
+pub const PROMPTS_CONFIG: &str = "config_sentence_transformers.json";
 
 pub const REQUIRED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
-pub const OPTIONAL: [&str; 5] = [MODULES, POOLING, LENGTH, TOKENIZER_CONFIG, PROMPTS];
+pub const OPTIONAL: [&str; 5] = [MODULES, POOLING_CONFIG, SENTENCE_CONFIG, TOKENIZER_CONFIG, PROMPTS_CONFIG];
 
 /// Raise this when a change to the code gives the same text another vector.
 const VECTORS_VERSION: u32 = 3;
 
 /// What `[search] model` names.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Choice {
+pub enum ModelSource {
     /// A model of Hugging Face's hub, as `owner/name`.
     Hub(String),
     /// A folder of the user's own, which memls only reads.
     Folder(PathBuf),
 }
 
-impl Choice {
+impl ModelSource {
     /// A setting such as `models/small` could be either. It is a folder if a model is there.
     pub fn of(environment: &Environment, setting: Option<&str>, base: &Path) -> Self {
         let Some(setting) = setting else { return Self::Hub(DEFAULT_MODEL.to_owned()) };
@@ -88,7 +88,7 @@ impl ModelFiles {
     /// Finds the model that `setting`, the value of `[search] model`, names. A relative path starts from `base`, the
     /// folder of the settings. Returns `None` if the model has not been fetched.
     pub fn find(environment: &Environment, setting: Option<&str>, base: &Path) -> Option<Self> {
-        Self::in_folder(&Choice::of(environment, setting, base).folder(environment).ok()?)
+        Self::in_folder(&ModelSource::of(environment, setting, base).folder(environment).ok()?)
     }
 
     /// Returns `None` if a required file is missing.
@@ -124,7 +124,7 @@ impl ModelFiles {
     }
 
     /// Runs the model once, to learn whether it works.
-    pub fn try_out(&self) -> Result<(), ModelError> {
+    pub fn smoke_test(&self) -> Result<(), ModelError> {
         // Any text will do.
         self.load()?.embed_query("memory").map(drop)
     }

@@ -10,7 +10,7 @@ use ureq::http::{Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
-use super::files::{CONFIG, DEFAULT_MODEL, LENGTH, POOLING, TOKENIZER, WEIGHTS};
+use super::files::{CONFIG, DEFAULT_MODEL, POOLING_CONFIG, SENTENCE_CONFIG, TOKENIZER, WEIGHTS};
 use super::retry::{AttemptError, with_retries};
 use super::{ModelError, checksum};
 use crate::progress::Progress;
@@ -22,8 +22,8 @@ const DEFAULT_CHECKSUMS: [(&str, &str); 5] = [
     (CONFIG, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"),
     (TOKENIZER, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"),
     (WEIGHTS, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"),
-    (POOLING, "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23"),
-    (LENGTH, "fc1993fde0a95c24ec6c022539d41cf6e2f7c9721e5415d6fb6897472a9cd4b7"),
+    (POOLING_CONFIG, "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23"),
+    (SENTENCE_CONFIG, "fc1993fde0a95c24ec6c022539d41cf6e2f7c9721e5415d6fb6897472a9cd4b7"),
 ];
 const MAX_REDIRECTS: usize = 10;
 /// The default timeout, for connecting and for each read.

@@ -40,7 +40,7 @@ use rayon::prelude::*;
 use config::Config;
 use encoder::Encoder;
 pub use error::ModelError;
-pub use files::{Choice, ModelFiles};
+pub use files::{ModelFiles, ModelSource};
 pub use store::{fetch, remove};
 use tokenizer::Tokenizer;
 
@@ -71,7 +71,7 @@ impl Model {
         // At most a fifth of the letters are of another script. A model for many languages is known by its large
         // vocabulary.
         let is_latin = letters().filter(|&c| c > LAST_LATIN).count() * 5 <= letters().count();
-        is_latin || self.config.shape.words >= MIN_MULTILINGUAL_WORDS
+        is_latin || self.config.shape.vocabulary_size >= MIN_MULTILINGUAL_WORDS
     }
 
     /// Returns the cosine that the model gives texts with nothing in common. It is 0 for most, but 0.7 for some.
@@ -87,9 +87,9 @@ impl Model {
 
     /// Returns a vector of length 1 for a question. Only the start of a long text counts.
     pub fn embed_query(&self, text: &str) -> Result<Vec<f32>, ModelError> {
-        let most = self.config.max_tokens.min(MAX_QUERY_TOKENS);
+        let max_tokens = self.config.max_tokens.min(MAX_QUERY_TOKENS);
         // Some models were trained with a fixed text, such as `query: `, before each question.
-        let tokens = self.tokenizer.encode(&self.config.query_prefix, text, most);
+        let tokens = self.tokenizer.encode(&self.config.query_prefix, text, max_tokens);
         let unpooled = self.unpooled_tokens(&self.config.query_prefix);
         // Inside the pool, each step hands work to the other threads without putting this one to sleep.
         let mut vectors = rayon::scope(|_| self.encoder.embed(&[tokens], unpooled))?;

@@ -16,31 +16,37 @@ const ROUNDER: f32 = (3 << 22) as f32;
 /// The least range of a row or a column, so that one of all zeros causes no division by zero.
 const MIN_RANGE: f32 = 1e-20;
 
-pub type Kernel = GemmExecutor<u8, i8, i32>;
+pub type Int8Kernel = GemmExecutor<u8, i8, i32>;
 
 /// A state in 8 bits, packed as the kernel wants it.
-pub struct RoundedState {
+pub struct QuantizedState {
     packed: PackedBMatrix<i8>,
     /// What 1 stands for, in each column.
     scales: Vec<f32>,
 }
 
-impl RoundedState {
-    pub fn new(kernel: &Kernel, state: &[f32], columns: usize) -> GemmResult<Self> {
+impl QuantizedState {
+    pub fn new(kernel: &Int8Kernel, state: &[f32], columns: usize) -> GemmResult<Self> {
         let mut bytes = vec![0; state.len()];
-        let (scales, zeros) = RoundColumns { state, columns, bytes: &mut bytes }.dispatch();
+        let (scales, zeros) = QuantizeColumns { state, columns, bytes: &mut bytes }.dispatch();
         let matrix = NdTensorView::from_data([state.len() / columns, columns], bytes.as_slice());
         Ok(Self { packed: kernel.prepack_b_quantized(matrix, QuantParams { zero_point: &zeros })?, scales })
     }
 
     /// Adds `weights` times this state, and `bias`, to `output`. All three have the same number of rows.
-    pub fn multiply(&self, kernel: &Kernel, weights: &[f32], bias: &[f32], output: &mut [f32]) -> GemmResult {
+    pub fn multiply(
+        &self,
+        kernel: &Int8Kernel,
+        weights: &[f32],
+        bias: &[f32],
+        output: &mut [f32],
+    ) -> GemmResult {
         let (rows, columns) = (bias.len(), weights.len() / bias.len());
         // Older processors sum pairs of products in 16 bits, which leaves 7 for a weight.
         // So the byte that stands for zero, in the middle of the range, is 64 there and 128 elsewhere.
         let zero = if kernel.may_saturate() { 64 } else { 128 };
         let mut bytes = vec![0; weights.len()];
-        let row_scales = RoundRows { weights, columns, zero, bytes: &mut bytes }.dispatch();
+        let row_scales = QuantizeRows { weights, columns, zero, bytes: &mut bytes }.dispatch();
         let matrix = GemmInputA::Unpacked(NdTensorView::from_data([rows, columns], bytes.as_slice()));
         let zeros = vec![zero; rows];
         let options =
@@ -60,13 +66,13 @@ impl RoundedState {
 /// Fills `bytes`, and gives the scale and the zero of each column.
 ///
 /// As a `SimdOp`, its plain loops are compiled once for each width of vector that a processor may have.
-struct RoundColumns<'a> {
+struct QuantizeColumns<'a> {
     state: &'a [f32],
     columns: usize,
     bytes: &'a mut [i8],
 }
 
-impl SimdOp for RoundColumns<'_> {
+impl SimdOp for QuantizeColumns<'_> {
     type Output = (Vec<f32>, Vec<i8>);
 
     #[inline(always)]
@@ -94,14 +100,14 @@ impl SimdOp for RoundColumns<'_> {
 }
 
 /// Fills `bytes` with numbers around `zero`, and gives the scale of each row.
-struct RoundRows<'a> {
+struct QuantizeRows<'a> {
     weights: &'a [f32],
     columns: usize,
     zero: u8,
     bytes: &'a mut [u8],
 }
 
-impl SimdOp for RoundRows<'_> {
+impl SimdOp for QuantizeRows<'_> {
     type Output = Vec<f32>;
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use super::config::Config;
 use super::files::{CONFIG, OPTIONAL, TOKENIZER, WEIGHTS, models_folder};
 use super::hub::Hub;
 use super::tokenizer::Tokenizer;
-use super::{Choice, ModelError, ModelFiles};
+use super::{ModelError, ModelFiles, ModelSource};
 use crate::host::Environment;
 use crate::progress::Progress;
 
@@ -45,12 +45,12 @@ impl Drop for LockedFolder {
 /// Makes sure that a working model is on the disk. Returns it, and whether it had to be downloaded.
 pub fn fetch(
     environment: &Environment,
-    choice: &Choice,
+    choice: &ModelSource,
     progress: &dyn Progress,
 ) -> Result<(ModelFiles, bool), ModelError> {
     let folder = choice.folder(environment)?;
     // A model is named either on the hub (Hugging Face) or by a folder of the user's own, which is only tried out.
-    let Choice::Hub(name) = choice else { return Ok((working_model(&folder)?, false)) };
+    let ModelSource::Hub(name) = choice else { return Ok((working_model(&folder)?, false)) };
     let models = LockedFolder::lock(&models_folder(environment)?)?;
     if let Ok(files) = working_model(&folder) {
         return Ok((files, false));
@@ -64,8 +64,8 @@ pub fn fetch(
 }
 
 /// Deletes a fetched model, and returns whether there was one. A folder of the user's own stays.
-pub fn remove(environment: &Environment, choice: &Choice) -> Result<bool, ModelError> {
-    if matches!(choice, Choice::Folder(_)) || !models_folder(environment)?.is_dir() {
+pub fn remove(environment: &Environment, choice: &ModelSource) -> Result<bool, ModelError> {
+    if matches!(choice, ModelSource::Folder(_)) || !models_folder(environment)?.is_dir() {
         return Ok(false);
     }
     let _models = LockedFolder::lock(&models_folder(environment)?)?;
@@ -74,7 +74,7 @@ pub fn remove(environment: &Environment, choice: &Choice) -> Result<bool, ModelE
 
 fn working_model(folder: &Path) -> Result<ModelFiles, ModelError> {
     let files = ModelFiles::in_folder(folder).ok_or_else(|| ModelError::NotAModel(folder.to_owned()))?;
-    files.try_out()?;
+    files.smoke_test()?;
     Ok(files)
 }
 

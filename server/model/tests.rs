@@ -153,10 +153,10 @@ fn other_pooling_gives_other_vectors_and_another_id() {
 
 #[test]
 fn only_a_plain_name_is_one_of_the_hub() {
-    let choice = |setting| Choice::of(&Environment::default(), Some(setting), Path::new("/project"));
-    assert_eq!(choice("owner/name-1.5"), Choice::Hub("owner/name-1.5".into()));
+    let choice = |setting| ModelSource::of(&Environment::default(), Some(setting), Path::new("/project"));
+    assert_eq!(choice("owner/name-1.5"), ModelSource::Hub("owner/name-1.5".into()));
     for setting in ["", "name", "../..", "a/..", "./a", "/a", "a/b/c", "a/b?c", "a/b\\..", "a--b/c"] {
-        assert!(matches!(choice(setting), Choice::Folder(_)), "{setting}");
+        assert!(matches!(choice(setting), ModelSource::Folder(_)), "{setting}");
     }
 }
 

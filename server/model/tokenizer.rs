@@ -28,11 +28,11 @@ const UNKNOWN_SCORE: f32 = -100.0;
 struct TokenizerFile {
     #[serde(default)]
     normalizer: Value,
-    model: Pieces,
+    model: TokenizerModel,
 }
 
 #[derive(Deserialize)]
-struct Pieces {
+struct TokenizerModel {
     /// Older files leave this out.
     #[serde(rename = "type")]
     kind: Option<String>,
@@ -41,20 +41,20 @@ struct Pieces {
     vocab: Vocabulary,
 }
 
-enum Method {
+enum Algorithm {
     WordPiece { lowercases: bool, strips_accents: bool },
     Unigram,
 }
 
 pub struct Tokenizer {
-    method: Method,
+    algorithm: Algorithm,
     vocabulary: Vocabulary,
     /// The token that opens every text.
-    first: u32,
+    start_token: u32,
     /// The token that closes every text.
-    last: u32,
+    end_token: u32,
     /// The token for what the vocabulary cannot spell.
-    unknown: u32,
+    unknown_token: u32,
 }
 
 impl Tokenizer {
@@ -65,50 +65,58 @@ impl Tokenizer {
         let flag = |name| normalizer.get(name).and_then(Value::as_bool);
         let kind =
             model.kind.as_deref().unwrap_or(if model.unk_id.is_some() { "Unigram" } else { "WordPiece" });
-        let (method, specials) = match kind {
+        let (algorithm, specials) = match kind {
             "WordPiece" if normalizer.get("type").is_some_and(|it| it == "BertNormalizer") => {
                 let lowercases = flag("lowercase").unwrap_or(true);
                 let strips_accents = flag("strip_accents").unwrap_or(lowercases);
-                (Method::WordPiece { lowercases, strips_accents }, ["[CLS]", "[SEP]", "[UNK]"])
+                (Algorithm::WordPiece { lowercases, strips_accents }, ["[CLS]", "[SEP]", "[UNK]"])
             }
-            "Unigram" => (Method::Unigram, ["<s>", "</s>", "<unk>"]),
+            "Unigram" => (Algorithm::Unigram, ["<s>", "</s>", "<unk>"]),
             _ => return Err(ModelError::Unsupported(format!("its {kind} tokenizer is not one of BERT's"))),
         };
-        let [first, last, unknown] = specials.map(|name| match model.vocab.get(name) {
+        let [start_token, end_token, unknown_token] = specials.map(|name| match model.vocab.get(name) {
             Some(piece) => Ok(piece.token),
             None => Err(ModelError::Unsupported(format!("its tokenizer has no {name}"))),
         });
-        Ok(Self { method, first: first?, last: last?, unknown: unknown?, vocabulary: model.vocab })
+        Ok(Self {
+            algorithm,
+            start_token: start_token?,
+            end_token: end_token?,
+            unknown_token: unknown_token?,
+            vocabulary: model.vocab,
+        })
     }
 
-    /// Returns the tokens of `prefix` and `text` between the marks of start and end, cut to `most` in all.
+    /// Returns the tokens of `prefix` and `text` between the marks of start and end, cut to `max_tokens` in all.
     /// `prefix` is the text that some models want before a query or a passage, such as `query: `.
-    pub fn encode(&self, prefix: &str, text: &str, most: usize) -> Vec<u32> {
-        let characters = prefix.chars().chain(text.trim_start().chars()).take(most * MAX_PIECE_CHARS);
-        let spaced = match self.method {
-            Method::WordPiece { lowercases, strips_accents } => {
-                space_out(characters, lowercases, strips_accents)
+    pub fn encode(&self, prefix: &str, text: &str, max_tokens: usize) -> Vec<u32> {
+        let characters = prefix.chars().chain(text.trim_start().chars()).take(max_tokens * MAX_PIECE_CHARS);
+        let spaced = match self.algorithm {
+            Algorithm::WordPiece { lowercases, strips_accents } => {
+                bert_pre_tokenize(characters, lowercases, strips_accents)
             }
-            Method::Unigram => fold_compatible(characters),
+            Algorithm::Unigram => sentencepiece_normalize(characters),
         };
-        let mut tokens = vec![self.first];
+        let mut tokens = vec![self.start_token];
         for word in spaced.split_whitespace() {
-            if tokens.len() >= most {
+            if tokens.len() >= max_tokens {
                 break;
             }
-            tokens.extend(match self.method {
-                Method::WordPiece { .. } => self.longest_pieces(word).unwrap_or_else(|| vec![self.unknown]),
-                Method::Unigram => self.likeliest_pieces(&format!("▁{word}")),
+            tokens.extend(match self.algorithm {
+                Algorithm::WordPiece { .. } => {
+                    self.word_piece_tokens(word).unwrap_or_else(|| vec![self.unknown_token])
+                }
+                Algorithm::Unigram => self.unigram_tokens(&format!("▁{word}")),
             });
         }
         // This leaves room for the closing token.
-        tokens.truncate(most.saturating_sub(1));
-        tokens.push(self.last);
+        tokens.truncate(max_tokens.saturating_sub(1));
+        tokens.push(self.end_token);
         tokens
     }
 
     /// WordPiece: takes the longest piece that fits, again and again. Returns `None` for an unknown word.
-    fn longest_pieces(&self, word: &str) -> Option<Vec<u32>> {
+    fn word_piece_tokens(&self, word: &str) -> Option<Vec<u32>> {
         if word.chars().count() > MAX_WORD_CHARS {
             return None;
         }
@@ -127,7 +135,7 @@ impl Tokenizer {
     }
 
     /// Unigram: takes the split whose scores have the highest sum.
-    fn likeliest_pieces(&self, word: &str) -> Vec<u32> {
+    fn unigram_tokens(&self, word: &str) -> Vec<u32> {
         struct Split {
             score: f32,
             last_token: u32,
@@ -136,13 +144,13 @@ impl Tokenizer {
         }
         let bounds: Vec<usize> = word.char_indices().map(|(offset, _)| offset).chain([word.len()]).collect();
         // The best split of the first characters, for each number of them.
-        let mut best = vec![Split { score: 0.0, last_token: self.unknown, last_start: 0 }];
+        let mut best = vec![Split { score: 0.0, last_token: self.unknown_token, last_start: 0 }];
         for (end, &end_offset) in bounds.iter().enumerate().skip(1) {
             let splits = (end.saturating_sub(MAX_PIECE_CHARS)..end).rev().filter_map(|start| {
                 let (last_token, score) =
                     match self.vocabulary.get(word.get(*bounds.get(start)?..end_offset)?) {
                         Some(piece) => (piece.token, piece.score),
-                        None if start + 1 == end => (self.unknown, UNKNOWN_SCORE),
+                        None if start + 1 == end => (self.unknown_token, UNKNOWN_SCORE),
                         None => return None,
                     };
                 Some(Split { score: best.get(start)?.score + score, last_token, last_start: start })
@@ -157,13 +165,17 @@ impl Tokenizer {
         }
         tokens.reverse();
         // A run of unknown characters is one token.
-        tokens.dedup_by(|a, b| *a == self.unknown && *b == self.unknown);
+        tokens.dedup_by(|a, b| *a == self.unknown_token && *b == self.unknown_token);
         tokens
     }
 }
 
 /// Cleans text as BERT does, and puts spaces around each punctuation mark and each Chinese character.
-fn space_out(characters: impl Iterator<Item = char>, lowercases: bool, strips_accents: bool) -> String {
+fn bert_pre_tokenize(
+    characters: impl Iterator<Item = char>,
+    lowercases: bool,
+    strips_accents: bool,
+) -> String {
     use GeneralCategory::{Control, Format, NonspacingMark, PrivateUse};
     // U+FFFD stands in for bytes that were not valid text.
     let is_noise = |c: char| c == '\u{fffd}' || matches!(c.general_category(), Control | Format | PrivateUse);
@@ -186,7 +198,7 @@ fn space_out(characters: impl Iterator<Item = char>, lowercases: bool, strips_ac
 }
 
 /// Cleans text as SentencePiece does by default: NFKC, no control characters, and spaces for invisible marks.
-fn fold_compatible(characters: impl Iterator<Item = char>) -> String {
+fn sentencepiece_normalize(characters: impl Iterator<Item = char>) -> String {
     // These are the zero-width and direction marks, Unigram's own word mark, the byte-order mark and the stand-in for
     // invalid bytes.
     let is_gap = |c| matches!(c, '\u{200b}'..='\u{200f}' | '▁' | '\u{feff}' | '\u{fffd}');

@@ -26,13 +26,14 @@ pub struct Vocabulary {
     spellings: String,
     pieces: Vec<Piece>,
     /// Places in `pieces`, by the hash of the spelling.
-    places: HashTable<u32>,
+    index_by_spelling: HashTable<u32>,
 }
 
 impl Vocabulary {
     pub fn get(&self, spelling: &str) -> Option<&Piece> {
-        let place =
-            self.places.find(FxBuildHasher.hash_one(spelling), |&it| self.spelling(it) == spelling)?;
+        let place = self
+            .index_by_spelling
+            .find(FxBuildHasher.hash_one(spelling), |&it| self.spelling(it) == spelling)?;
         self.pieces.get(*place as usize)
     }
 
@@ -47,14 +48,14 @@ impl Vocabulary {
         self.pieces.push(Piece { start, end: self.spellings.len() as u32, token, score });
     }
 
-    /// Builds `places`, once all pieces are pushed. Until then `get` finds nothing.
+    /// Builds `index_by_spelling`, once all pieces are pushed. Until then `get` finds nothing.
     fn indexed(self) -> Self {
         let hash = |place: &u32| FxBuildHasher.hash_one(self.spelling(*place));
-        let mut places = HashTable::with_capacity(self.pieces.len());
+        let mut index_by_spelling = HashTable::with_capacity(self.pieces.len());
         for place in 0..self.pieces.len() as u32 {
-            places.insert_unique(hash(&place), place, hash);
+            index_by_spelling.insert_unique(hash(&place), place, hash);
         }
-        Self { places, ..self }
+        Self { index_by_spelling, ..self }
     }
 }
 

@@ -44,5 +44,5 @@ pub fn current_branch(disk: &Disk, top: &Path) -> Option<String> {
 
 /// Returns the folder that all checkouts of the repository at `top` share. `None` if `top` is no checkout.
 pub fn repository_of(disk: &Disk, top: &Path) -> Option<PathBuf> {
-    super::is_checkout(disk, top).then(|| super::shared_folder(disk, top))
+    super::is_checkout(disk, top).then(|| super::common_git_folder(disk, top))
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::program::{Running, Subcommand, git};
+use super::program::{RunningGit, Subcommand, git};
 use super::tracked::tracked_under;
 use super::{GIT_FOLDER, checkout_of};
 use crate::disk::Disk;
@@ -30,7 +30,7 @@ pub struct IgnoreChecker {
 struct Session {
     started: Instant,
     /// `None` if git cannot be started or has stopped answering.
-    git: Option<Running>,
+    git: Option<RunningGit>,
     /// The tracked files under each folder in which a rule has matched.
     tracked: FxHashMap<PathBuf, FxHashSet<PathBuf>>,
 }
@@ -47,7 +47,7 @@ impl IgnoreChecker {
     /// Whether git ignores what is written to `path`, which need not exist. Returns `None` if git cannot say, as
     /// when the path is in no checkout.
     pub fn ignores(&self, disk: &Disk, path: &Path) -> Option<bool> {
-        let (top, path) = place_in_checkout(disk, path)?;
+        let (top, path) = top_and_path_in_git(disk, path)?;
         // No rule names git's own files, but they are never committed either.
         if path.starts_with(top.join(GIT_FOLDER)) {
             return Some(true);
@@ -87,7 +87,7 @@ impl Session {
 
 /// Returns the top of a checkout, and the path in it that git would see. Git follows no symbolic link, so that is
 /// where the links lead. If they lead out of every checkout, it is the link itself.
-fn place_in_checkout(disk: &Disk, path: &Path) -> Option<(PathBuf, PathBuf)> {
+fn top_and_path_in_git(disk: &Disk, path: &Path) -> Option<(PathBuf, PathBuf)> {
     let in_checkout = |path: PathBuf| Some((checkout_of(disk, parent_of(&path))?.to_owned(), path));
     in_checkout(disk.resolve_links(path)).or_else(|| {
         let top = checkout_of(disk, parent_of(path))?;
@@ -98,7 +98,7 @@ fn place_in_checkout(disk: &Disk, path: &Path) -> Option<(PathBuf, PathBuf)> {
 
 /// Asks the running git whether a pattern ignores `path`. The answer has four fields, of which the pattern is empty
 /// if none matches, and starts with `!` if it takes the path back in. `None` if git does not answer.
-fn is_matched(git: &mut Running, path: &str) -> Option<bool> {
+fn is_matched(git: &mut RunningGit, path: &str) -> Option<bool> {
     // The `./` keeps a name that starts with a colon from being read as an option of the path.
     git.stdin.write_all(format!("./{path}\0").as_bytes()).ok()?;
     let mut fields = (&mut git.stdout).split(b'\0').map_while(Result::ok);

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::objects::texts;
+use super::objects::read_objects;
 use super::program::{HISTORY_TIMEOUT, Subcommand, git};
 use super::{is_sparse, submodules};
 use crate::disk::Disk;
@@ -59,7 +59,7 @@ pub fn moves_into_absent_submodules(disk: &Disk, checkout: &Path) -> Option<Vec<
     if !submodules::any_is_absent(disk, checkout) {
         return Some(Vec::new());
     }
-    let log = git(checkout, Subcommand::Log).arg("--first-parent").args(submodules::LOG_OF_SPLITS);
+    let log = git(checkout, Subcommand::Log).arg("--first-parent").args(submodules::SUBMODULE_LOG_ARGUMENTS);
     let ids = log.timeout(HISTORY_TIMEOUT).output().ok()?;
     Some(ids.split_whitespace().map(str::to_owned).collect())
 }
@@ -142,7 +142,7 @@ pub fn old_texts_of_changed_files(disk: &Disk, top: &Path, filter: &FileFilter) 
     if !is_sparse(disk, top) {
         changed.extend(deleted.iter().map(|blob| blob.id));
     }
-    Some(texts(top, &changed, HISTORY_TIMEOUT).ok()?.into_iter().flatten().collect())
+    Some(read_objects(top, &changed, HISTORY_TIMEOUT).ok()?.into_iter().flatten().collect())
 }
 
 /// Reads one line of `git ls-tree`, such as `100644 blob <id>\t<path>`. `None` unless it is a plain file, whose mode

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use jiff::civil::Date;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::objects::texts;
+use super::objects::read_objects;
 use super::program::{GitError, Subcommand, git};
-use super::{checkout_of, shared_folder};
+use super::{checkout_of, common_git_folder};
 use crate::disk::Disk;
 use crate::syntax::Slice;
 use crate::syntax::front_matter::FrontMatter;
@@ -99,7 +99,7 @@ fn commit_days(
     let options = ["--format=%x01%as %H", "--raw", "--no-abbrev", "--no-renames", "-z", "--", &pathspec];
     let log = git(top, Subcommand::Log).args(options).timeout(time_left(deadline)).output()?;
     // Git's file `shallow` lists the commits at which a shallow clone's history is cut off.
-    let shallow_commits = disk.text(&shared_folder(disk, top).join("shallow")).unwrap_or_default();
+    let shallow_commits = disk.text(&common_git_folder(disk, top).join("shallow")).unwrap_or_default();
     for commit in log.split('\u{1}') {
         let mut fields = commit.split_terminator('\0');
         let Some((day, id)) = fields.next().and_then(|head| head.split_once(' ')) else { continue };
@@ -171,7 +171,8 @@ fn days_of_same_wording(
         if blobs.is_empty() {
             break;
         }
-        for ((file, versions), old) in pending.iter_mut().zip(texts(top, &blobs, time_left(deadline))?) {
+        for ((file, versions), old) in pending.iter_mut().zip(read_objects(top, &blobs, time_left(deadline))?)
+        {
             let is_same = old.zip(disk.text(file)).is_some_and(|(old, new)| have_same_wording(&old, &new));
             match versions.pop_front().filter(|_| is_same) {
                 Some(version) => _ = days.insert(file.to_path_buf(), version.day),

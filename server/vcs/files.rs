@@ -18,16 +18,16 @@ pub struct Files {
     /// Whether the checkout leaves out some tracked files on purpose.
     pub is_sparse: bool,
     /// Every file and folder, sorted by last component so that one can be found by its name.
-    pub(super) present: Vec<String>,
+    pub(super) paths: Vec<String>,
     /// The latest move or deletion of each path, sorted likewise.
-    pub(super) steps: Vec<Step>,
+    pub(super) path_moves: Vec<PathMove>,
     /// The whole ids of the commits that may have moved code into a submodule.
-    pub(super) splits: Vec<String>,
+    pub(super) submodule_commits: Vec<String>,
 }
 
 /// A commit that moved or deleted a file, or took files out of a folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Step {
+pub(super) struct PathMove {
     pub from: String,
     /// `None` for a deletion.
     pub to: Option<String>,
@@ -65,7 +65,7 @@ pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Returns the items of `sorted` whose last component is that of `path`.
-fn with_same_name<'a, T>(sorted: &'a [T], path_of: fn(&T) -> &str, path: &str) -> &'a [T] {
+fn with_same_last_component<'a, T>(sorted: &'a [T], path_of: fn(&T) -> &str, path: &str) -> &'a [T] {
     let name = last_component(path);
     let start = sorted.partition_point(|item| last_component(path_of(item)) < name);
     let end = sorted.partition_point(|item| last_component(path_of(item)) <= name);
@@ -73,42 +73,47 @@ fn with_same_name<'a, T>(sorted: &'a [T], path_of: fn(&T) -> &str, path: &str) -
 }
 
 impl Files {
-    /// Sorts the files, with the folders above them, for look-up by name. `steps` has the newest first, and only the
+    /// Sorts the files, with the folders above them, for look-up by name. `path_moves` has the newest first, and only the
     /// newest of each path is kept.
-    pub(super) fn new(top: PathBuf, head: Option<String>, files: &[&str], mut steps: Vec<Step>) -> Self {
-        let mut present: Vec<&str> =
-            files.iter().flat_map(|file| folders_above(file).chain([*file])).collect();
+    pub(super) fn new(
+        top: PathBuf,
+        head: Option<String>,
+        files: &[&str],
+        mut path_moves: Vec<PathMove>,
+    ) -> Self {
+        let mut paths: Vec<&str> = files.iter().flat_map(|file| folders_above(file).chain([*file])).collect();
         // Dropping the adjacent repeats first leaves less to sort.
-        present.dedup();
-        present.sort_by_cached_key(|path| (last_component(path), *path));
-        present.dedup();
-        steps.sort_by(|a, b| (last_component(&a.from), &a.from).cmp(&(last_component(&b.from), &b.from)));
-        steps.dedup_by(|older, newer| older.from == newer.from);
-        let present = present.into_iter().map(str::to_owned).collect();
-        Self { top, head, is_sparse: false, present, steps, splits: Vec::new() }
+        paths.dedup();
+        paths.sort_by_cached_key(|path| (last_component(path), *path));
+        paths.dedup();
+        path_moves
+            .sort_by(|a, b| (last_component(&a.from), &a.from).cmp(&(last_component(&b.from), &b.from)));
+        path_moves.dedup_by(|older, newer| older.from == newer.from);
+        let paths = paths.into_iter().map(str::to_owned).collect();
+        Self { top, head, is_sparse: false, paths, path_moves, submodule_commits: Vec::new() }
     }
 
     /// Returns every file and folder, in no useful order.
     pub fn all(&self) -> impl Iterator<Item = &str> {
-        self.present.iter().map(String::as_str)
+        self.paths.iter().map(String::as_str)
     }
 
     /// Returns the files and folders whose paths end with `tail`.
     pub fn ending_with<'a>(&'a self, tail: &str) -> impl Iterator<Item = &'a str> {
-        let same_name = with_same_name(&self.present, |name| name, tail).iter().map(String::as_str);
+        let same_name = with_same_last_component(&self.paths, |name| name, tail).iter().map(String::as_str);
         same_name.filter(move |path| has_tail(path, tail))
     }
 
     pub fn has(&self, path: &str) -> bool {
-        with_same_name(&self.present, |name| name, path).iter().any(|other| other == path)
+        with_same_last_component(&self.paths, |name| name, path).iter().any(|other| other == path)
     }
 
     /// Returns the files that have this path but for an extension, as `lib/ui.tsx` has `lib/ui`.
     pub(crate) fn with_stem(&self, path: &str) -> impl Iterator<Item = &str> {
         let whole = format!("{path}.");
         let name = format!("{}.", last_component(path));
-        let start = self.present.partition_point(|other| last_component(other) < name.as_str());
-        let later = self.present.iter().skip(start).map(String::as_str);
+        let start = self.paths.partition_point(|other| last_component(other) < name.as_str());
+        let later = self.paths.iter().skip(start).map(String::as_str);
         later.take_while(move |other| last_component(other).starts_with(&name)).filter(move |other| {
             other.strip_prefix(&whole).is_some_and(|extension| !extension.contains(['.', '/']))
         })
@@ -116,8 +121,8 @@ impl Files {
 
     /// Returns what became of each earlier path that ends with `tail`.
     pub fn gone<'a>(&'a self, tail: &str) -> impl Iterator<Item = PathChange<'a>> {
-        let steps = with_same_name(&self.steps, |step| &step.from, tail).iter();
-        steps
+        let path_moves = with_same_last_component(&self.path_moves, |step| &step.from, tail).iter();
+        path_moves
             .filter(move |step| has_tail(&step.from, tail) && !self.has(&step.from))
             .map(|step| self.follow(step))
     }
@@ -127,20 +132,20 @@ impl Files {
         // Git lists a submodule as it does a file, with no slash.
         let is_submodule = |folder: &str| self.has(folder.trim_end_matches('/'));
         change.to.is_none()
-            // `splits` is empty in a project that has no submodules.
-            && !self.splits.is_empty()
-            && (self.splits.iter().any(|id| id.starts_with(change.commit))
+            // `submodule_commits` is empty in a project that has no submodules.
+            && !self.submodule_commits.is_empty()
+            && (self.submodule_commits.iter().any(|id| id.starts_with(change.commit))
                 || folders_above(change.last).any(is_submodule))
     }
 
     /// Returns the files that have left `folder`, or any folder in it.
-    pub(crate) fn once_in<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
-        let paths = self.steps.iter().map(|step| step.from.as_str());
+    pub(crate) fn former_files_in<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
+        let paths = self.path_moves.iter().map(|step| step.from.as_str());
         paths.filter(move |path| path.starts_with(folder) && !path.ends_with('/'))
     }
 
     /// Follows a file through its later moves, to its path at HEAD or to its deletion.
-    fn follow<'a>(&'a self, first: &'a Step) -> PathChange<'a> {
+    fn follow<'a>(&'a self, first: &'a PathMove) -> PathChange<'a> {
         // Moves on two branches can lead in a circle.
         const MAX_MOVES: usize = 32;
         let mut step = first;
@@ -154,7 +159,10 @@ impl Files {
                     commit: &step.commit,
                 };
             }
-            match with_same_name(&self.steps, |step| &step.from, to).iter().find(|next| next.from == to) {
+            match with_same_last_component(&self.path_moves, |step| &step.from, to)
+                .iter()
+                .find(|next| next.from == to)
+            {
                 Some(next) => step = next,
                 None => break,
             }
@@ -175,8 +183,9 @@ impl Files {
         let extension_of = |file: &'a str| file_name(file).rsplit_once('.').map(|(_, extension)| extension);
         if let Some(folder) = path.strip_suffix('/') {
             // `x.rs` replaces the folder `x/` only if that held `.rs` files.
-            let held_its_kind =
-                |file: &&'a str| self.once_in(path).any(|old| extension_of(old) == extension_of(file));
+            let held_its_kind = |file: &&'a str| {
+                self.former_files_in(path).any(|old| extension_of(old) == extension_of(file))
+            };
             return self.with_stem(folder).find(held_its_kind);
         }
         let extension = extension_of(path)?;

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{git_folder, shared_folder};
+use super::{common_git_folder, git_folder};
 use crate::disk::Disk;
 
 /// Returns the id of the commit at HEAD, or `None` if there is none yet. It reads through `Disk`, so a check that
@@ -15,7 +15,7 @@ pub fn head(disk: &Disk, checkout: &Path) -> Option<String> {
     // A linked worktree has its own `HEAD`, but shares the branches with the main checkout. Elsewhere these are one
     // folder.
     let own = git_folder(disk, checkout);
-    let shared = shared_folder(disk, checkout);
+    let shared = common_git_folder(disk, checkout);
     let text = disk.text(&own.join("HEAD"))?;
     let Some(branch) = text.strip_prefix("ref:").map(str::trim) else {
         return Some(text.trim().to_owned()).filter(|id| is_commit_id(id));
@@ -40,7 +40,7 @@ pub(super) fn is_commit_id(text: &str) -> bool {
 /// Returns the folders in which a file changes when HEAD does, for a server to watch.
 pub fn head_folders(disk: &Disk, checkout: &Path) -> Vec<PathBuf> {
     let own = git_folder(disk, checkout);
-    let shared = shared_folder(disk, checkout);
+    let shared = common_git_folder(disk, checkout);
     let text = disk.text(&own.join("HEAD")).unwrap_or_default();
     let branch = shared.join(text.strip_prefix("ref:").unwrap_or_default().trim());
     let mut folders = vec![own.join("reftable"), shared.join("reftable"), own];

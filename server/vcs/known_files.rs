@@ -21,7 +21,7 @@ pub enum WaitPolicy {
     UntilRead,
     /// It waits at most this long. After a timeout, this and later questions get `None`.
     Timeout(Duration),
-    /// It gets `None` at once. A server then finds the project in `take_wanted`, and reads its files on another
+    /// It gets `None` at once. A server then finds the project in `take_requested`, and reads its files on another
     /// thread.
     NoWait,
 }
@@ -34,7 +34,7 @@ pub struct KnownFiles {
     /// `None` for a project whose list was asked for and is not there yet.
     by_project: Arc<Mutex<BTreeMap<PathBuf, Option<Arc<Files>>>>>,
     /// The projects that were asked for under `WaitPolicy::NoWait`.
-    wanted: Arc<Mutex<BTreeSet<PathBuf>>>,
+    requested: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
 impl KnownFiles {
@@ -55,7 +55,7 @@ impl KnownFiles {
             WaitPolicy::UntilRead => self.read(disk, project, HISTORY_TIMEOUT),
             WaitPolicy::Timeout(timeout) => self.read(disk, project, timeout),
             WaitPolicy::NoWait => {
-                self.wanted.lock().insert(project.to_owned());
+                self.requested.lock().insert(project.to_owned());
                 None
             }
         };
@@ -70,8 +70,8 @@ impl KnownFiles {
     }
 
     /// Returns the projects that have first been asked about since the last call.
-    pub fn take_wanted(&self) -> BTreeSet<PathBuf> {
-        std::mem::take(&mut self.wanted.lock())
+    pub fn take_requested(&self) -> BTreeSet<PathBuf> {
+        std::mem::take(&mut self.requested.lock())
     }
 
     /// Reads the project's files unless HEAD is as it was. Meanwhile questions get the earlier ones.

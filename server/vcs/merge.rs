@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::common_git_folder;
 use super::program::{Subcommand, git};
-use super::shared_folder;
 use crate::disk::Disk;
 use crate::syntax::text::{content_start, line_ending, lines, with_line_ending_of};
 use crate::syntax::{Slice, Span};
@@ -37,7 +37,7 @@ pub fn attributes_file(checkout: &Path) -> PathBuf {
 
 /// Returns the clone's own settings, which define the driver. Linked worktrees share them.
 pub fn config_file(disk: &Disk, checkout: &Path) -> PathBuf {
-    shared_folder(disk, checkout).join("config")
+    common_git_folder(disk, checkout).join("config")
 }
 
 /// Returns a pattern for exactly this path from the top of the checkout. A space would end the pattern, so it is
@@ -71,7 +71,7 @@ pub fn without_attributes(text: &str) -> String {
     // A pattern of memls's has no space in it, so the attribute is all that follows the first one.
     let is_ours =
         |line: &str| line == COMMENT || line.split_once(' ').is_some_and(|it| it.1 == ATTRIBUTE.trim());
-    keeping_lines(text, |line| !is_ours(line))
+    filter_lines(text, |line| !is_ours(line))
 }
 
 /// Defines the driver, in the place of any earlier definition.
@@ -88,7 +88,7 @@ pub fn with_driver(config: &str) -> String {
 /// Returns git's settings without the driver's section. Blank lines and comments in it stay.
 pub fn without_driver(config: &str) -> String {
     let mut is_inside = false;
-    keeping_lines(config, |line| {
+    filter_lines(config, |line| {
         let line = line.trim();
         if line.starts_with('[') {
             is_inside = line == SECTION;
@@ -98,7 +98,7 @@ pub fn without_driver(config: &str) -> String {
 }
 
 /// Returns the lines that `keeps` accepts, with their line endings and any byte order mark.
-fn keeping_lines(text: &str, mut keeps: impl FnMut(&str) -> bool) -> String {
+fn filter_lines(text: &str, mut keeps: impl FnMut(&str) -> bool) -> String {
     let kept = lines(text).filter(|line| keeps(line.text)).map(|line| line.whole());
     std::iter::once(Span::new(0, content_start(text))).chain(kept).map(|span| span.of(text)).collect()
 }

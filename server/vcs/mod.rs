@@ -97,11 +97,11 @@ fn is_sparse(disk: &Disk, checkout: &Path) -> bool {
 
 /// Returns the checkout's `info/exclude`, which linked worktrees share.
 fn exclude_file(disk: &Disk, checkout: &Path) -> PathBuf {
-    shared_folder(disk, checkout).join("info/exclude")
+    common_git_folder(disk, checkout).join("info/exclude")
 }
 
 /// Returns where git keeps the files that all worktrees of a repository share.
-fn shared_folder(disk: &Disk, checkout: &Path) -> PathBuf {
+fn common_git_folder(disk: &Disk, checkout: &Path) -> PathBuf {
     let own = git_folder(disk, checkout);
     let shared = disk.text(&own.join("commondir")).unwrap_or_default();
     normalize(&own.join(shared.trim()))

@@ -1,6 +1,6 @@
 //! Asks git for the files at HEAD and for every move and deletion before it, and keeps the answer in the cache.
 //!
-//! A `Step` is one move or deletion of a file or folder, with the commit that made it.
+//! A `PathMove` is one move or deletion of a file or folder, with the commit that made it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{Files, Step, folders_above};
+use super::files::{Files, PathMove, folders_above};
 use super::head::{head, is_commit_id};
 use super::program::{GitError, Subcommand, git};
-use super::submodules::LOG_OF_SPLITS;
-use super::{SUBMODULES_FILE, is_checkout, is_sparse, shared_folder};
+use super::submodules::SUBMODULE_LOG_ARGUMENTS;
+use super::{SUBMODULES_FILE, common_git_folder, is_checkout, is_sparse};
 use crate::cache::{CacheFile, build_id};
 use crate::disk::{Disk, Skip};
 
@@ -21,7 +21,7 @@ struct CachedFiles {
     /// The build of memls that wrote it. Another may lay it out differently.
     build: u64,
     /// Where a shallow clone's history ends. Fetching more of it leaves HEAD as it was.
-    boundary: String,
+    shallow_commits: String,
     files: Files,
 }
 
@@ -37,25 +37,26 @@ pub(super) fn read_files(
         return Some(walk(disk, top));
     };
     let cache = CacheFile::new(cache_folder, "moves", top);
-    let boundary = disk.text(&shared_folder(disk, top).join("shallow")).unwrap_or_default().to_string();
+    let shallow_commits =
+        disk.text(&common_git_folder(disk, top).join("shallow")).unwrap_or_default().to_string();
     let stored = cache
         .read::<CachedFiles>()
-        .filter(|cached| cached.build == build_id() && cached.boundary == boundary);
+        .filter(|cached| cached.build == build_id() && cached.shallow_commits == shallow_commits);
     let mut files = stored.map(|cached| cached.files);
     // A hook that ran out of time must not do so again at every event. So the HEAD and the timeout are kept, and git is
     // asked again only for another HEAD or with more time.
-    let too_slow = CacheFile::new(cache_folder, "slow-moves", top);
+    let timeout_cache = CacheFile::new(cache_folder, "slow-moves", top);
     let timed_out_before =
-        || too_slow.read::<(String, Duration)>().is_some_and(|(at, time)| at == head && time >= timeout);
+        || timeout_cache.read::<(String, Duration)>().is_some_and(|(at, time)| at == head && time >= timeout);
     if files.as_ref().is_none_or(|known| known.head.as_ref() != Some(&head)) && !timed_out_before() {
         match ask_git(top, &head, files.as_ref(), Instant::now() + timeout) {
             Ok(new) => {
-                let stored = CachedFiles { build: build_id(), boundary, files: new };
+                let stored = CachedFiles { build: build_id(), shallow_commits, files: new };
                 cache.write(&stored);
                 files = Some(stored.files);
             }
             Err(GitError::Failed) => return Some(walk(disk, top)),
-            Err(GitError::TimedOut) => too_slow.write(&(&head, timeout)),
+            Err(GitError::TimedOut) => timeout_cache.write(&(&head, timeout)),
         }
     }
     Some(Files { is_sparse: is_sparse(disk, top), ..files? })
@@ -66,7 +67,7 @@ fn walk(disk: &Disk, top: &Path) -> Files {
     let paths = disk.project_files(top, Skip::Named(super::GIT_FOLDER));
     let paths: Vec<String> = paths.iter().map(|path| crate::syntax::paths::relative_to(top, path)).collect();
     let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
-    Files::new(top.to_owned(), /* head */ None, &paths, /* steps */ Vec::new())
+    Files::new(top.to_owned(), /* head */ None, &paths, /* path_moves */ Vec::new())
 }
 
 /// Reads the files at `head` and the moves before it. If `earlier` is of an ancestor of `head`, only the commits
@@ -81,8 +82,8 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
     let listing = ask(Subcommand::LsTree, &["-r", "--name-only", commit])?;
     let is_ancestor = |id: &str| is_commit_id(id) && ask(Subcommand::IsAncestor, &[id, commit]).is_ok();
     let (range, known) = match earlier {
-        Some(Files { head: Some(id), steps, .. }) if is_ancestor(id) => {
-            (format!("{id}..{commit}"), steps.clone())
+        Some(Files { head: Some(id), path_moves, .. }) if is_ancestor(id) => {
+            (format!("{id}..{commit}"), path_moves.clone())
         }
         _ => (commit.to_owned(), Vec::new()),
     };
@@ -97,23 +98,23 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
         Err(GitError::Failed) => String::new(),
         log => log?,
     };
-    let steps = log.split('\u{1}').flat_map(steps_of_commit).chain(known).collect();
+    let path_moves = log.split('\u{1}').flat_map(moves_of_commit).chain(known).collect();
     let files: Vec<&str> = listing.split_terminator('\0').collect();
     // The commits that may have moved code into a submodule.
-    let mut splits = Vec::new();
+    let mut submodule_commits = Vec::new();
     if files.contains(&SUBMODULES_FILE) {
-        match ask(Subcommand::Log, &[&[commit], &LOG_OF_SPLITS[..]].concat()) {
+        match ask(Subcommand::Log, &[&[commit], &SUBMODULE_LOG_ARGUMENTS[..]].concat()) {
             // As with the moves, a failure only leaves these unknown. A timeout is passed on.
             Err(GitError::Failed) => {}
-            ids => splits.extend(ids?.split_whitespace().map(str::to_owned)),
+            ids => submodule_commits.extend(ids?.split_whitespace().map(str::to_owned)),
         }
     }
-    Ok(Files { splits, ..Files::new(top.to_owned(), Some(head.to_owned()), &files, steps) })
+    Ok(Files { submodule_commits, ..Files::new(top.to_owned(), Some(head.to_owned()), &files, path_moves) })
 }
 
 /// Reads one commit of the log: its id, then `D` and a path or `R` and two, for each file. The fields end with a NUL,
 /// as in `1f3a`, `R100`, `a.rs`, `b.rs`, `D`, `c.rs`.
-fn steps_of_commit(record: &str) -> Vec<Step> {
+fn moves_of_commit(record: &str) -> Vec<PathMove> {
     let mut fields = record.split_terminator('\0');
     let commit = fields.next().unwrap_or_default();
     let mut moves = Vec::new();
@@ -121,7 +122,7 @@ fn steps_of_commit(record: &str) -> Vec<Step> {
         moves.push((from, status.trim_start().starts_with('R').then(|| fields.next()).flatten()));
     }
     let folders = folder_moves(&moves);
-    let step = |(from, to): (&str, Option<&str>)| Step {
+    let step = |(from, to): (&str, Option<&str>)| PathMove {
         from: from.to_owned(),
         to: to.map(str::to_owned),
         commit: commit.to_owned(),

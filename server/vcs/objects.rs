@@ -7,7 +7,7 @@ use super::program::{GitError, Subcommand, git};
 
 /// Returns the text of each object, such as a blob by its id. One that is missing has none. `top` is the
 /// top folder of the checkout.
-pub(super) fn texts(
+pub(super) fn read_objects(
     top: &Path,
     objects: &[&str],
     timeout: Duration,

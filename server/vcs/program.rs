@@ -151,7 +151,7 @@ impl GitCommand {
 
     /// Returns git's exit code, and what it printed for `input`.
     pub fn run(self, input: String) -> Result<(i32, Vec<u8>), GitError> {
-        let Running { mut stdin, mut stdout, watchdog } = self.spawn()?;
+        let RunningGit { mut stdin, mut stdout, watchdog } = self.spawn()?;
         // Git answers as it reads, so writing it all first could fill both pipes.
         std::thread::spawn(move || stdin.write_all(input.as_bytes()));
         let mut printed = Vec::new();
@@ -161,7 +161,7 @@ impl GitCommand {
     }
 
     /// Starts git for a caller that reads as it prints. Its output ends at the timeout.
-    pub fn spawn(mut self) -> Result<Running, GitError> {
+    pub fn spawn(mut self) -> Result<RunningGit, GitError> {
         let command = self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().map_err(|_| GitError::Failed)?;
         let pipes = child.stdin.take().zip(child.stdout.take());
@@ -179,12 +179,12 @@ impl GitCommand {
             }
         });
         let (stdin, stdout) = pipes.ok_or(GitError::Failed)?;
-        Ok(Running { stdin, stdout: BufReader::new(stdout), watchdog: Watchdog { done, thread } })
+        Ok(RunningGit { stdin, stdout: BufReader::new(stdout), watchdog: Watchdog { done, thread } })
     }
 }
 
 /// A git that is running. Dropping this closes its pipes, which ends it.
-pub(super) struct Running {
+pub(super) struct RunningGit {
     pub stdin: ChildStdin,
     pub stdout: BufReader<ChildStdout>,
     watchdog: Watchdog,

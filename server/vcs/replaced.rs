@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::objects::texts;
+use super::objects::read_objects;
 use super::program::{Subcommand, git};
 use crate::syntax::paths::with_forward_slashes;
 
@@ -31,7 +31,7 @@ pub fn replaced_by_git(
     files: &[ChangedFile],
     is_same: &dyn Fn(&Path, &str, &str) -> bool,
 ) -> Vec<bool> {
-    let search = Search { checkout, files, is_same, deadline: Instant::now() + TIMEOUT };
+    let search = CommitSearch { checkout, files, is_same, deadline: Instant::now() + TIMEOUT };
     let mut replaced = vec![false; files.len()];
     // First, the files that `git stash` put back to HEAD. A stash's third parent has the files that git did not track.
     let stashes = search.reflog("refs/stash").into_iter();
@@ -63,14 +63,14 @@ pub fn replaced_by_git(
 }
 
 /// The files to look for in git's commits, and when to give up.
-struct Search<'a> {
+struct CommitSearch<'a> {
     checkout: &'a Path,
     files: &'a [ChangedFile<'a>],
     is_same: &'a dyn Fn(&Path, &str, &str) -> bool,
     deadline: Instant,
 }
 
-impl Search<'_> {
+impl CommitSearch<'_> {
     fn time_left(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
     }
@@ -94,7 +94,7 @@ impl Search<'_> {
             objects.extend(commits.iter().map(|commit| format!("{commit}:{name}")));
         }
         let objects: Vec<&str> = objects.iter().map(String::as_str).collect();
-        texts(self.checkout, &objects, self.time_left()).ok()
+        read_objects(self.checkout, &objects, self.time_left()).ok()
     }
 
     /// Returns the indexes of the files that are now as `commit` has them.

@@ -5,10 +5,10 @@ use std::path::Path;
 use super::{SUBMODULES_FILE, is_checkout};
 use crate::disk::Disk;
 
-/// A *split* is a commit that may have moved code into a submodule.
+/// Finds the commits that may have moved code into a submodule.
 /// These arguments make `git log` print the id of each commit that changed the list of submodules, and those of its
 /// parents: code is often taken out in one commit and linked in the next.
-pub(super) const LOG_OF_SPLITS: [&str; 3] = ["--format=%H %P", "--", SUBMODULES_FILE];
+pub(super) const SUBMODULE_LOG_ARGUMENTS: [&str; 3] = ["--format=%H %P", "--", SUBMODULES_FILE];
 
 /// Whether the checkout has a submodule whose files are not on disk. `.gitmodules` names each on a line such as `path
 /// = vendor/ui`.

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{GIT_FOLDER, checkout_of, git_folder, shared_folder};
+use super::{GIT_FOLDER, checkout_of, common_git_folder, git_folder};
 use crate::disk::Disk;
 use crate::syntax::paths::{normalize, parent_of};
 
@@ -18,7 +18,7 @@ pub fn is_nested_worktree(disk: &Disk, top: &Path) -> bool {
 /// other checkout.
 pub fn bare_repository_of(disk: &Disk, checkout: &Path) -> Option<PathBuf> {
     let own = git_folder(disk, checkout);
-    let shared = shared_folder(disk, checkout);
+    let shared = common_git_folder(disk, checkout);
     // Only a folder that has this worktree on record is its repository, whatever `commondir` says.
     (parent_of(&own) == shared.join("worktrees") && !shared.ends_with(GIT_FOLDER)).then_some(shared)
 }

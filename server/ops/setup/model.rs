@@ -2,7 +2,7 @@
 
 use crate::engine::{OpenError, OpenOptions, Snapshot};
 use crate::host::Environment;
-use crate::model::{self, Choice, ModelError, ModelFiles};
+use crate::model::{self, ModelError, ModelFiles, ModelSource};
 use crate::note::{PublicText, public};
 use crate::ops::error::Result;
 use crate::progress::Progress;
@@ -10,7 +10,7 @@ use crate::progress::Progress;
 /// The model that the settings of the working folder name.
 struct ConfiguredModel {
     environment: Environment,
-    choice: Choice,
+    choice: ModelSource,
 }
 
 impl ConfiguredModel {
@@ -19,7 +19,7 @@ impl ConfiguredModel {
         let layout = &snapshot.workspace.layout;
         let settings = layout.settings_at(&environment.cwd);
         layout.check_settings().map_err(OpenError::Settings)?;
-        let choice = Choice::of(&layout.environment, settings.model.as_deref(), &settings.folder);
+        let choice = ModelSource::of(&layout.environment, settings.model.as_deref(), &settings.folder);
         Ok(Self { environment: layout.environment.clone(), choice })
     }
 
@@ -29,8 +29,8 @@ impl ConfiguredModel {
 
     fn name(&self) -> PublicText {
         match &self.choice {
-            Choice::Hub(name) => PublicText::from_outside(name),
-            Choice::Folder(folder) => PublicText::from_outside(folder.display()),
+            ModelSource::Hub(name) => PublicText::from_outside(name),
+            ModelSource::Folder(folder) => PublicText::from_outside(folder.display()),
         }
     }
 
@@ -39,8 +39,8 @@ impl ConfiguredModel {
         let megabytes = files.bytes().div_ceil(1_000_000) as usize;
         let folder = PublicText::from_outside(self.choice.folder(&self.environment)?.display());
         Ok(match self.choice {
-            Choice::Hub(_) => public!("{} ({} MB, in {})", self.name(), megabytes, folder),
-            Choice::Folder(_) => public!("the model in {} ({} MB)", folder, megabytes),
+            ModelSource::Hub(_) => public!("{} ({} MB, in {})", self.name(), megabytes, folder),
+            ModelSource::Folder(_) => public!("the model in {} ({} MB)", folder, megabytes),
         })
     }
 }
@@ -64,17 +64,17 @@ pub fn status(environment: &Environment) -> Result<Vec<PublicText>> {
     let configured = ConfiguredModel::read(environment)?;
     let files = match (configured.files(), &configured.choice) {
         (Some(files), _) => files,
-        (None, Choice::Folder(folder)) => return Err(ModelError::NotAModel(folder.clone()).into()),
-        (None, Choice::Hub(_)) => {
+        (None, ModelSource::Folder(folder)) => return Err(ModelError::NotAModel(folder.clone()).into()),
+        (None, ModelSource::Hub(_)) => {
             let advice =
                 public!("`memls model fetch` downloads {}, to search by meaning too.", configured.name());
             return Ok(vec!["There is no model yet, so search goes by words alone.".into(), advice]);
         }
     };
-    Ok(match (files.try_out(), &configured.choice) {
+    Ok(match (files.smoke_test(), &configured.choice) {
         (Ok(()), _) => vec![public!("Search goes by meaning too, with {}.", configured.describe(&files)?)],
-        (Err(error), Choice::Folder(_)) => return Err(error.into()),
-        (Err(error), Choice::Hub(_)) => vec![
+        (Err(error), ModelSource::Folder(_)) => return Err(error.into()),
+        (Err(error), ModelSource::Hub(_)) => vec![
             public!("{}.", PublicText::from_outside(error)),
             "Search goes by words alone until `memls model fetch` downloads the model again.".into(),
         ],
@@ -86,8 +86,10 @@ pub fn remove(environment: &Environment) -> Result<Vec<PublicText>> {
     let configured = ConfiguredModel::read(environment)?;
     let line = match (model::remove(&configured.environment, &configured.choice)?, &configured.choice) {
         (true, _) => public!("Removed {}. Search now goes by words alone.", configured.name()),
-        (false, Choice::Hub(_)) => public!("Nothing to remove: {} has not been fetched.", configured.name()),
-        (false, Choice::Folder(_)) => public!(
+        (false, ModelSource::Hub(_)) => {
+            public!("Nothing to remove: {} has not been fetched.", configured.name())
+        }
+        (false, ModelSource::Folder(_)) => public!(
             "Nothing was removed, as {} is your own folder. To stop using it, change `[search] model`.",
             configured.name()
         ),
@@ -98,6 +100,6 @@ pub fn remove(environment: &Environment) -> Result<Vec<PublicText>> {
 /// Returns a line of advice for `init`, if there is a model to fetch.
 pub fn advice_to_fetch(environment: &Environment) -> Option<PublicText> {
     let configured = ConfiguredModel::read(environment).ok()?;
-    (matches!(configured.choice, Choice::Hub(_)) && configured.files().is_none())
+    (matches!(configured.choice, ModelSource::Hub(_)) && configured.files().is_none())
         .then(|| "To find notes by meaning as well as by words, run `memls model fetch` once.".into())
 }
