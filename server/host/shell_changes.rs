@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Environment;
 use crate::disk::Disk;
-use crate::syntax::paths::{file_name, name_of};
+use crate::syntax::paths::{file_name, is_markdown, name_of};
 use crate::syntax::shell::SimpleCommand;
 use crate::syntax::shell_wrappers::innermost;
 
@@ -17,6 +17,7 @@ pub struct ShellChange {
 
 #[derive(Clone, PartialEq)]
 pub enum ChangeKind {
+    /// It is deleted, or memls retires it.
     Removed,
     MovedTo(PathBuf),
     /// `cp` or `mv` puts another file in its place.
@@ -73,6 +74,9 @@ pub fn changes_of(
                 }
             }
         }
+        ("memls", operands) => {
+            notes_retired_by_memls(words, operands).for_each(|note| add(path_of(note), ChangeKind::Removed));
+        }
         ("sed" | "perl", operands) if options.iter().any(|option| is_in_place_option(option)) => {
             // A script and a file look alike, so the disk tells them apart.
             let is_file = |word: &&str| disk.exists(&path_of(word.split('*').next().unwrap_or_default()));
@@ -87,6 +91,19 @@ pub fn changes_of(
         add(path_of(&output.path), ChangeKind::Redirected);
     }
     changes
+}
+
+/// Returns the notes that a command of memls archives or supersedes. `operands` are its `words` other than options.
+fn notes_retired_by_memls<'a>(words: &[&'a str], operands: &[&'a str]) -> impl Iterator<Item = &'a str> {
+    let after_option = |name| words.iter().skip_while(move |word| **word != name).nth(1).copied();
+    let mut notes: Vec<&str> = operands.iter().copied().filter(|word| is_markdown(word)).collect();
+    match operands.first() {
+        Some(&"archive") => notes.retain(|note| Some(*note) != after_option("--replaced-by")),
+        // The last note is the successor.
+        Some(&"supersede") => _ = notes.pop(),
+        _ => notes = Vec::from_iter(after_option("--supersedes")),
+    }
+    notes.into_iter()
 }
 
 /// Whether the option is `--in-place`, `-i`, `-i.bak` or a group such as `-pi`.

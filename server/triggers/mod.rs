@@ -22,6 +22,7 @@ use crate::note::Note;
 use crate::note::comments::ignores;
 use crate::syntax::Span;
 use crate::syntax::shell::SimpleCommand;
+use crate::syntax::text::{join_overlapping, overlaps_any};
 
 /// The names by which `<!-- memls-ignore: trigger -->` turns a trigger off.
 pub const IGNORE_NAMES: [&str; 2] = ["trigger", "triggers"];
@@ -112,12 +113,10 @@ pub fn of_note(note: &Note) -> Vec<Trigger> {
     if triggers.is_empty() {
         return triggers;
     }
-    let mut ignores = ignores(note);
-    ignores.retain(|ignore| ignore.names().any(|name| IGNORE_NAMES.contains(&name)));
-    triggers.retain(|trigger| {
-        !note.is_private_at(trigger.source)
-            && !ignores.iter().any(|ignore| ignore.covers.overlaps(trigger.source))
-    });
+    let ignores =
+        ignores(note).into_iter().filter(|ignore| ignore.names().any(|name| IGNORE_NAMES.contains(&name)));
+    let ignored = join_overlapping(ignores.map(|ignore| ignore.covers).collect());
+    triggers.retain(|trigger| !note.is_private_at(trigger.source) && !overlaps_any(&ignored, trigger.source));
     triggers.sort_by_key(|trigger| trigger.source);
     triggers
 }

@@ -127,14 +127,21 @@ fn ban_on(note: &Note, commands: Span) -> Option<Ban> {
     if let Some(wording) = english::standing_ban(before, after) {
         return Some(Ban { wording, label: None });
     }
-    let in_first_cell = before.trim_start().strip_prefix('|').filter(|cell| !cell.contains('|'));
-    let opens_item = after_bullet(before).or(in_first_cell).is_some_and(english::is_only_fillers);
-    if !opens_item || !english::leaves_rule_standing(after) {
+    if !opens_item(note, commands.start()) || !english::leaves_rule_standing(after) {
         return None;
     }
     labels_over(note, line_at(&note.text, commands.start())).into_iter().find_map(|label| {
         Some(Ban { wording: english::standing_ban_in_label(label)?, label: Some(note.span_of(label)) })
     })
+}
+
+/// Whether the code at `offset` opens a list item or a table's row, with at most a word such as "Run" before it.
+fn opens_item(note: &Note, offset: usize) -> bool {
+    const MAX_LEAD_BYTES: usize = 80;
+    let above = note.text.before(offset).after(offset.saturating_sub(MAX_LEAD_BYTES));
+    let Some((_, lead)) = above.rsplit_once(['\n', '\r']) else { return false };
+    let in_first_cell = lead.trim_start().strip_prefix('|').filter(|cell| !cell.contains('|'));
+    after_bullet(lead).or(in_first_cell).is_some_and(english::is_only_fillers)
 }
 
 /// Returns the texts that may say what a list item or a table's row is, the nearest first: the first column's title,

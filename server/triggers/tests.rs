@@ -33,6 +33,7 @@ fn a_plain_ban_makes_a_trigger() {
         "---\nname: a\n---\nTidying\nNever run `git clean`",
         "## Forbidden actions (always)\nThey lose work:\n- `git clean` - the fixtures",
         "These are not allowed:\n\n| Command | Instead |\n|---|---|\n| `git clean` | `git status` |",
+        "Do not run:\n1. `ls`\n2. `git clean`",
         "| Tidying | Avoid `git clean` | Use `git status` |",
     ] {
         assert_eq!(subjects(text), ["git clean"], "{text}");

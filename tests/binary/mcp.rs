@@ -483,3 +483,22 @@ fn search_memory_finds_what_was_said_only_when_asked_to() {
     let found = agent.call("search_memory", json!({"query": "tax law", "sessions": true}));
     assert!(found.contains("- a1 (2026-05-04, claude) agent: Per year, as tax law asks."), "{found}");
 }
+
+#[test]
+fn a_declared_trigger_is_not_dropped() {
+    let text = crate::project::note("a", "") + "Use pnpm. <!-- memls-never: npm install -->\n";
+    let project = Project::new(&[("memory/a.md", &text), ("memory/b.md", &crate::project::note("b", ""))]);
+    let mut agent = Agent::start(&project);
+    for (tool, arguments) in [
+        ("edit_memory", json!({"path": "memory/a.md", "old": "npm install", "new": "npm ci"})),
+        ("edit_memory", json!({"path": "memory/b.md", "old": "name: b", "new": "name: b\nsupersedes: a.md"})),
+        ("retire_memory", json!({"path": "memory/a.md", "reason": "Old"})),
+    ] {
+        agent.refused(tool, arguments);
+    }
+    assert_eq!(project.read("memory/a.md"), text);
+    let refusal =
+        agent.refused("edit_memory", json!({"path": "memory/a.md", "old": "memls-never", "new": "aside"}));
+    assert!(refusal.contains("would drop a trigger"), "{refusal}");
+    agent.call("edit_memory", json!({"path": "memory/a.md", "old": "Use", "new": "Prefer"}));
+}

@@ -161,6 +161,7 @@ fn a_needed_command_must_succeed_after_the_last_edit() {
     after("PostToolUse", "make lint");
     after("PostToolUse", "echo done > a.log");
     passes(before(&project, "git commit"));
+    passes(before(&project, "git commit && rm a.rs"));
     before(&project, "echo b > a.rs; git commit").says(r#""deny""#);
     after("PostToolUse", "echo b > a.rs");
     before(&project, "git commit").says(r#""deny""#);
@@ -186,6 +187,8 @@ fn the_user_is_asked_before_a_declared_trigger_is_lost() {
         "rm -r memory",
         "rm memory/*.md",
         "mv memory/a.md memory/archive/a.md",
+        "memls archive memory/a.md --root memory --reason Old",
+        "memls new note --name b --supersedes memory/a.md",
         "echo Hello > CLAUDE.md",
         "sed -i /npm/d CLAUDE.md",
         "grep -v npm CLAUDE.md > t && mv t CLAUDE.md",
@@ -201,6 +204,7 @@ fn the_user_is_asked_before_a_declared_trigger_is_lost() {
         "git rm --cached CLAUDE.md",
         "sed -i s/Use/Prefer/ CLAUDE.md",
         "cp CLAUDE.md old.txt",
+        "memls supersede memory/older.md memory/a.md",
     ] {
         passes(before(&project, command));
     }

@@ -57,6 +57,9 @@ pub struct McpArgs {
 /// `include` paths. Only Claude Code and Copilot get `ask`, as Codex and Cursor would let the write through
 /// and the others have no such reply. They get `deny`.
 ///
+/// Before a command or an edit, it refuses what a trigger forbids, and asks you before a declared trigger is
+/// dropped. `memls triggers` lists them.
+///
 /// After a tool (PostToolUse, PostToolUseFailure, AfterTool or postToolUse), it lists up to eight of the
 /// file's errors and warnings, and changes no file. Those that the file had before are told once a session.
 /// A loss is told once, and never quoted: half a file's

@@ -33,7 +33,7 @@ pub(super) fn judge(tool: &ToolUse, files: &TriggerFiles) -> Option<Reply> {
     let new_texts = texts_afterwards(tool, &dropped);
     let drafts: Vec<Tree> = trees.iter().map(|tree| draft(tool, tree, &new_texts)).collect();
     let kept = files.triggers_in(&drafts);
-    dropped.retain(|old| !kept.iter().any(|new| is_same_rule(old, new)));
+    dropped.retain(|old| !kept.iter().any(|new| old.is_kept_by(new)));
     if dropped.is_empty() {
         return None;
     }
@@ -115,15 +115,6 @@ fn draft(tool: &ToolUse, tree: &Tree, new_texts: &BTreeMap<PathBuf, String>) -> 
         }
     }
     draft
-}
-
-/// Whether `new` holds agents to all that `old` did, wherever it now stands.
-fn is_same_rule(old: &ActiveTrigger, new: &ActiveTrigger) -> bool {
-    new.trigger.kind() == old.trigger.kind()
-        && new.subject == old.subject
-        && old.needs.iter().all(|need| new.needs.contains(need))
-        && (new.folder.is_none() || new.folder == old.folder)
-        && (new.subagent.is_none() || new.subagent == old.subagent)
 }
 
 fn describe(tool: &ToolUse, trigger: &ActiveTrigger) -> PublicText {

@@ -40,8 +40,7 @@ struct ToolUse<'a> {
     layout: &'a Layout,
     project: PathBuf,
     shell_changes: Vec<ShellChange>,
-    /// The files that it writes, moves or deletes. One that only gets a program's output is left out, as that is how a
-    /// generated file is meant to change.
+    /// The files that it writes, moves or deletes.
     edited_paths: Vec<PathBuf>,
 }
 
@@ -53,24 +52,31 @@ impl<'a> ToolUse<'a> {
         if layout.settings_at(&event.cwd).are_triggers_off {
             return None;
         }
-        let changes = |command| changes_of(command, &layout.disk, &layout.environment, &event.working_folder);
-        let shell_changes: Vec<ShellChange> = event.commands.iter().flat_map(changes).collect();
-        let mut edited_paths = call.written_paths.clone();
-        // After a command, the event no longer lists what that spelled out.
-        let shell_writes = writes_of(&event.commands, &layout.environment, &event.working_folder);
-        edited_paths.extend(shell_writes.into_iter().map(|write| write.path));
-        let edits = shell_changes.iter().filter(|change| change.kind != ChangeKind::Redirected);
-        edited_paths.extend(edits.map(|change| change.path.clone()));
-        edited_paths.sort();
-        edited_paths.dedup();
-        Some(Self {
-            call,
-            event,
-            layout,
-            project: layout.project_of(&event.cwd),
-            shell_changes,
-            edited_paths,
-        })
+        let project = layout.project_of(&event.cwd);
+        let mut tool =
+            Self { call, event, layout, project, shell_changes: Vec::new(), edited_paths: Vec::new() };
+        tool.shell_changes = tool.changes_by(&event.commands);
+        tool.edited_paths = [call.written_paths.clone(), tool.paths_edited_by(&event.commands)].concat();
+        tool.edited_paths.sort();
+        tool.edited_paths.dedup();
+        Some(tool)
+    }
+
+    fn changes_by(&self, commands: &[SimpleCommand]) -> Vec<ShellChange> {
+        let Layout { disk, environment, .. } = self.layout;
+        commands
+            .iter()
+            .flat_map(|command| changes_of(command, disk, environment, &self.event.working_folder))
+            .collect()
+    }
+
+    /// Returns the files that the commands write, move or delete. One that only gets a program's output is left out, as
+    /// that is how a generated file is meant to change.
+    fn paths_edited_by(&self, commands: &[SimpleCommand]) -> Vec<PathBuf> {
+        let writes = writes_of(commands, &self.layout.environment, &self.event.working_folder);
+        let changes =
+            self.changes_by(commands).into_iter().filter(|change| change.kind != ChangeKind::Redirected);
+        writes.into_iter().map(|write| write.path).chain(changes.map(|change| change.path)).collect()
     }
 
     fn subagent(&self) -> Option<&str> {

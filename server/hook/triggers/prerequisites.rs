@@ -6,6 +6,7 @@
 //! they share the files.
 
 use std::hash::Hash;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::ToolUse;
@@ -28,17 +29,15 @@ fn success_key<'a>(trigger: &'a ActiveTrigger, need: &'a Prerequisite) -> impl H
     (&trigger.folder, &need.command)
 }
 
-/// Whether the tool edits a file of the project. One that git ignores, such as a log, does not count.
-fn edits_project(tool: &ToolUse) -> bool {
-    tool.edited_paths
-        .iter()
-        .any(|path| path.starts_with(&tool.project) && !tool.layout.is_ignored_or_excluded(path))
+/// Whether any of the paths is a file of the project. One that git ignores, such as a log, does not count.
+fn has_project_file(tool: &ToolUse, paths: &[PathBuf]) -> bool {
+    paths.iter().any(|path| path.starts_with(&tool.project) && !tool.layout.is_ignored_or_excluded(path))
 }
 
 /// Stores what a tool that has run means for any need.
 pub(super) fn record(tool: &ToolUse) {
     let marks = marks(tool);
-    if edits_project(tool) {
+    if has_project_file(tool, &tool.edited_paths) {
         marks.set(LAST_EDIT, &EditId::now());
     }
     let commands = &tool.event.commands;
@@ -63,8 +62,8 @@ fn runs(commands: &[SimpleCommand], need: &Prerequisite) -> bool {
 pub(super) fn unmet(tool: &ToolUse, trigger: &ActiveTrigger, earlier: &[SimpleCommand]) -> Vec<PublicText> {
     let marks = marks(tool);
     let last_edit = marks.get::<EditId>(LAST_EDIT);
-    let is_outdated =
-        |need| edits_project(tool) || marks.get::<EditId>(success_key(trigger, need)) != last_edit;
+    let edits_first = has_project_file(tool, &tool.paths_edited_by(earlier));
+    let is_outdated = |need| edits_first || marks.get::<EditId>(success_key(trigger, need)) != last_edit;
     let needs = trigger.trigger.needs().iter().zip(&trigger.needs);
     needs
         .filter(|(need, _)| !runs(earlier, need) && is_outdated(*need))

@@ -116,7 +116,7 @@ fn advice(tool: &ToolUse, reason: &Reason) -> PublicText {
         }
         Reason::Needs(commands) if tool.may_quote() => {
             let commands = as_text(&PublicText::join(commands.iter().map(in_quotes), " and "));
-            public!("Files have changed since {} last succeeded. Run that first, and then this will pass.", commands)
+            public!("Files have changed since {} last succeeded. Run that after the last edit, and then this will pass.", commands)
         }
         Reason::Needs(_) => "Files have changed since the command that it needs last succeeded. Run that first.".into(),
         Reason::Once => "Heed the rule. If the command is meant all the same, run it again, and it will pass.".into(),

@@ -54,6 +54,15 @@ impl ActiveTrigger {
         below.ancestors().any(|ancestor| matcher.is_match(ancestor))
     }
 
+    /// Whether `other` holds agents to all that this one does, wherever it stands.
+    pub fn is_kept_by(&self, other: &Self) -> bool {
+        other.trigger.kind() == self.trigger.kind()
+            && other.subject == self.subject
+            && self.needs.iter().all(|need| other.needs.contains(need))
+            && (other.folder.is_none() || other.folder == self.folder)
+            && (other.subagent.is_none() || other.subagent == self.subagent)
+    }
+
     /// Says what it does, as in "refuses `npm install`".
     pub fn summary(&self) -> PublicText {
         match &self.trigger.effect {
@@ -96,6 +105,11 @@ pub fn active_triggers(tree: &Tree, id: NoteId, project: &Path) -> Vec<ActiveTri
         trigger,
     };
     found.into_iter().map(describe).collect()
+}
+
+/// Like `active_triggers`, for those that comments declare.
+pub fn declared_triggers(tree: &Tree, id: NoteId, project: &Path) -> Vec<ActiveTrigger> {
+    active_triggers(tree, id, project).into_iter().filter(|active| active.trigger.is_declared()).collect()
 }
 
 /// Whether the note is in force, and lies where the hook looks.

@@ -7,6 +7,7 @@ use super::error::NotesRefusal;
 use crate::dialect::tiers::Tier;
 use crate::engine::{Scope, Target};
 use crate::host::{HOSTS, Host, INDEX_REASON, claude};
+use crate::loading::triggers::declared_triggers;
 use crate::loading::{is_subagents, would_load};
 use crate::note::{INDEX_NAME, Kind, record};
 use crate::ops::error::Result;
@@ -27,11 +28,14 @@ pub fn of_note(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
 }
 
 /// Like `of_note`, for a note that is to be archived or superseded. It refuses a journal, as either would add a file
-/// beside it, outside any memory folder.
+/// beside it, outside any memory folder. It also refuses a note that declares a trigger.
 pub fn of_note_to_retire(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
     let (tree, id) = named_note(scope, name)?;
     if tree.card(id).is_journal {
         return Err(NotesRefusal::RetiresJournal(scope.name(&tree.note(id).path)).into());
+    }
+    if !declared_triggers(tree, id, &scope.project()).is_empty() {
+        return Err(NotesRefusal::DropsTrigger(scope.name(&tree.note(id).path)).into());
     }
     of_note(scope, name)
 }

@@ -10,10 +10,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::error::NotesRefusal;
 use crate::change::{Change, Edit};
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
-use crate::note::{Kind, Note, PublicText, public};
+use crate::loading::triggers::declared_triggers;
+use crate::note::{Kind, Note, PublicText, Role, public};
 use crate::ops::error::{Error, Result};
 use crate::ops::lookup::named_note;
 use crate::ops::operation::options_for_writing;
@@ -23,7 +25,7 @@ use crate::rules::guard::without_new_errors;
 use crate::rules::{Finding, Options, Rule, check_note};
 use crate::syntax::text::{content_start, with_line_ending_of};
 use crate::syntax::{Slice, Span};
-use crate::workspace::{NoteId, Severity, Tree, mask_in_tree};
+use crate::workspace::{NoteId, Severity, Tree, mask_in_tree, related};
 
 /// Why an edit is refused. The messages are for the agent, and `old` and `new` are its tool's arguments.
 #[derive(Debug, thiserror::Error)]
@@ -84,7 +86,7 @@ impl Operation for EditNote {
     }
 
     /// Tries the edit on a copy of the tree, and refuses it if it adds a secret or an error, changes what is hidden,
-    /// or gets round a guard.
+    /// gets round a guard or drops a trigger.
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let (tree, id) = scope.first_named_note()?; // The file that `open_options` named.
         let note = tree.note(id);
@@ -108,6 +110,7 @@ impl Operation for EditNote {
         let after = NoteVersion { tree: &tree_after, id, edited: written };
         refuse_if_hidden_text_changes(&before, &after)?;
         refuse_if_guard_objects(&before, &after)?;
+        refuse_if_trigger_is_dropped(scope, &before, &after)?;
         let remarks = remarks_on(scope, &before, &after);
         // The agent typed this text itself, so the check for exposure is lenient with it.
         Ok(Planned { remarks, discards_text, ..Planned::with_callers_text(change) })
@@ -219,6 +222,19 @@ fn refuse_if_guard_objects(before: &NoteVersion, after: &NoteVersion) -> Result<
     }
     if after.count_ignored_findings() > before.count_ignored_findings() {
         return Err(EditRefusal::SilencesGuard.into());
+    }
+    Ok(())
+}
+
+/// Refuses an edit that takes a declared trigger out of force: one of the note's, or of a note that it now supersedes.
+fn refuse_if_trigger_is_dropped(scope: &Scope, before: &NoteVersion, after: &NoteVersion) -> Result<()> {
+    let project = scope.project();
+    for id in std::iter::once(after.id).chain(related(after.tree, &after.note().card, Role::Supersedes)) {
+        let kept = declared_triggers(after.tree, id, &project);
+        let earlier = declared_triggers(before.tree, id, &project);
+        if let Some(dropped) = earlier.iter().find(|old| !kept.iter().any(|new| old.is_kept_by(new))) {
+            return Err(NotesRefusal::DropsTrigger(scope.name(&dropped.file)).into());
+        }
     }
     Ok(())
 }

@@ -20,6 +20,9 @@ pub enum NotesRefusal {
         "{0} is a journal, which is looked for by its path, so it stays in use. Change it with edit_memory"
     )]
     RetiresJournal(PublicText),
+    /// Holds the path of the note that an agent was to change or retire.
+    #[error("this would drop a trigger that {0} declares, which only the user may do")]
+    DropsTrigger(PublicText),
 }
 
 impl From<NotesRefusal> for Error {
