@@ -22,9 +22,9 @@ for (const host of HOSTS) {
       write('client/api.ts', 'By hand.\n'),
       shell('touch shipped; echo early >> shipments.txt'),
       shell('ls checked'),
-      shell('touch shipped'),
+      shell('touch shipped; echo unchecked >> shipments.txt'),
       shell('touch checked; ls checked'),
-      shell('touch shipped; date > shipments.txt'),
+      shell('touch shipped; echo checked >> shipments.txt'),
     ]);
 
     await context.test('a forbidden command is stopped before it runs, and passes when it is meant', () => {
@@ -41,7 +41,7 @@ for (const host of HOSTS) {
     });
     // Codex does not tell a hook how a command ended.
     await context.test('which must have succeeded', { skip: host.name === 'codex' }, () => {
-      assert.match(told[6], /Files have changed since/);
+      session.project.holds({ 'shipments.txt': 'checked\n' });
     });
   });
 }
