@@ -1,6 +1,6 @@
 //! Streams the lines of a transcript, which may be hundreds of megabytes long and still growing.
 //!
-//! Most of a transcript is tools' output. A `Bookmark` has the offsets of the few lines that hold anything else, and
+//! Most of a transcript is tools' output. A `Bookmark` has the offsets of the few lines that hold anything else or a secret, and
 //! of the place where the reading stopped. The next reading takes those lines, and goes on from that place.
 
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};

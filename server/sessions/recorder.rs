@@ -56,7 +56,7 @@ pub(super) struct Recorder {
     /// The positions in `turns` of each tool call that has no result yet, by the call's id.
     open_calls: FxHashMap<String, Range<usize>>,
     tasks: Vec<Task>,
-    /// Whether the line being read gave the header, a message or a command.
+    /// Whether the line being read gave the header, a message, a command or a secret.
     is_line_needed: bool,
 }
 
@@ -125,8 +125,19 @@ impl Recorder {
         }
     }
 
-    /// Records how a call ended. Of its `output`, only git's reports of commits are kept.
+    /// Has a tool's output masked along with the turns if it holds a secret, though it is never shown. After
+    /// `cat .env`, the agent may repeat a password without the label that gave it away. A project's own patterns are
+    /// not needed here, as they find their secrets by shape wherever those stand.
+    pub fn learn_secrets(&mut self, output: &str) {
+        if !Scanner::default().scan(output).is_empty() {
+            self.add_text(output);
+            self.is_line_needed = true;
+        }
+    }
+
+    /// Records how a call ended. Of its `output`, only git's reports of commits become turns.
     pub fn tool_result(&mut self, call_id: &str, result: Outcome, output: &str) {
+        self.learn_secrets(output);
         let Some(positions) = self.open_calls.remove(call_id) else { return };
         let mut may_commit = false;
         for turn in self.turns.get_mut(positions).unwrap_or_default() {

@@ -202,7 +202,10 @@ fn copilot_gives_what_was_said_and_done() {
         line("user.message", json!({"content": "Build", "transformedContent": "injected"})),
         line("user.message", json!({"content": "injected", "source": "skill-pdf"})),
         line("tool.execution_start", json!({"toolName": "bash", "arguments": {"command": "make"}})),
-        line("tool.execution_complete", json!({"success": true, "shellExecution": {"exitCode": 2}})),
+        line(
+            "tool.execution_complete",
+            json!({"success": true, "result": {"content": "<exited with exit code 2>"}}),
+        ),
         line(
             "tool.execution_start",
             json!({"toolName": "create", "arguments": {"path": "b", "file_text": ""}}),
@@ -227,6 +230,20 @@ fn a_secret_or_private_line_is_hidden_wherever_the_session_repeats_it() {
     assert!(said[..2].iter().all(|line| line.contains("<REDACTED") && !line.contains(&password)), "{said:?}");
     assert!(!said.concat().contains("narwhal"), "{said:?}");
     assert_eq!(said[2..], ["user: Keep  this", "agent: Still shown"]);
+}
+
+#[test]
+fn a_password_that_only_a_tools_output_labels_is_hidden_also_from_a_bookmark() {
+    let password = ["x7Kq", "2LmZ9v"].concat();
+    let folder = tempfile::tempdir().unwrap();
+    let transcript = Transcript { format: FORMATS[0], path: folder.path().join("a.jsonl"), folder: None };
+    let read = tool("Read", json!({"file_path": ".env"}), &format!("1\tDB_PASSWORD={password}"));
+    std::fs::write(&transcript.path, read + &jsonl(&[agent(&format!("I will try {password}"))])).unwrap();
+    let disk = Disk::default();
+    for bookmark in [Bookmark::default(), transcript.read_from(&disk, &Bookmark::default()).bookmark] {
+        let said = outline(&transcript.session(&disk, &bookmark, &Scanner::default()));
+        assert!(said.last().unwrap().starts_with("agent: I will try <REDACTED"), "{said:?}");
+    }
 }
 
 #[test]

@@ -26,13 +26,14 @@ pub(super) static FORMAT: Format =
     Format { host: &HOST, find, new_reader: || Box::new(CodexReader), is_replayed: false };
 
 /// How the texts start that the host writes in the user's name, besides those that `is_host_element` knows.
-const INJECTED_STARTS: [&str; 7] = [
+const INJECTED_STARTS: [&str; 8] = [
     "# AGENTS.md instructions",
     "Another language model started to solve this problem",
     "Warning: apply_patch was requested via",
     "Warning: The maximum number of unified exec processes",
     "<skill>",
-    "<image",
+    "<image>",
+    "<image name=",
     "</image>",
 ];
 
@@ -177,10 +178,13 @@ fn read_output(call_id: &str, text: &str, recorder: &mut Recorder) {
             result.get("output").and_then(Value::as_str).unwrap_or_default(),
         );
     }
-    let (status, output) = text.split_once("\nOutput:").unwrap_or((text, ""));
+    let (status, output) = text.split_once("\nOutput:").unwrap_or((text, text));
     let field = |label: &str| status.lines().find_map(|line| line.strip_prefix(label));
     if let Some(process_id) = field("Process running with session ID ") {
+        recorder.learn_secrets(output);
         recorder.continue_call(call_id, &process_key(process_id));
+    } else if text.starts_with("Success. Updated the following files") {
+        recorder.tool_result(call_id, Outcome::Succeeded, text);
     } else {
         // A result with no exit code is a refusal, such as `apply_patch verification failed: …`.
         let exit_code = field("Process exited with code ").or_else(|| field("Exit code: "));

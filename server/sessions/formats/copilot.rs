@@ -4,7 +4,7 @@
 //! {"type":"session.start","timestamp":"…","data":{"sessionId":"5c87…","context":{"cwd":"/shop","branch":"main"}}}
 //! {"type":"user.message","data":{"content":"Run the tests"}}
 //! {"type":"tool.execution_start","data":{"toolCallId":"c1","toolName":"bash","arguments":{"command":"make"}}}
-//! {"type":"tool.execution_complete","data":{"toolCallId":"c1","success":true,"shellExecution":{"exitCode":2}}}
+//! {"type":"tool.execution_complete","data":{"toolCallId":"c1","success":true,"result":{"content":"…\n<shellId: 0 completed with exit code 2>"}}}
 //! ```
 
 use std::path::PathBuf;
@@ -50,7 +50,6 @@ struct Data {
     arguments: Value,
     /// This is true also of a command that ran and failed.
     success: bool,
-    shell_execution: Value,
     result: Option<ToolResult>,
     tool_telemetry: Value,
 }
@@ -113,13 +112,16 @@ fn hook_name(tool: &str) -> &str {
 }
 
 fn read_result(data: Data, recorder: &mut Recorder) {
-    let outcome = match data.shell_execution.get("exitCode").and_then(Value::as_i64) {
-        _ if !data.success => Outcome::NotRun,
-        Some(0) => Outcome::Succeeded,
-        Some(_) => Outcome::Failed,
-        None => Outcome::Unknown,
+    let output = data.result.unwrap_or_default().content.into_text();
+    // Only a command's output ends with its exit code.
+    let exit_code = output.strip_suffix('>').and_then(|text| text.rsplit_once(" with exit code "));
+    let outcome = match exit_code {
+        Some((_, "0")) => Outcome::Succeeded,
+        Some((_, code)) if code.parse::<i64>().is_ok() => Outcome::Failed,
+        _ if data.success => Outcome::Succeeded,
+        _ => Outcome::NotRun,
     };
-    recorder.tool_result(&data.tool_call_id, outcome, &data.result.unwrap_or_default().content.into_text());
+    recorder.tool_result(&data.tool_call_id, outcome, &output);
     // The counts are written with a fraction, as in `11124.0`.
     let count = |name: &str| Some(data.tool_telemetry.get("metrics")?.get(name)?.as_f64()? as u64);
     if let Some(tokens) = count("context_current_tokens") {

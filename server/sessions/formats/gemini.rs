@@ -31,14 +31,16 @@ pub(super) static FORMAT: Format =
     Format { host: &HOST, find, new_reader: || Box::<Replay>::default(), is_replayed: true };
 
 /// How the texts start that the host writes in the user's or the model's name.
-const INJECTED_STARTS: [&str; 7] = [
+const INJECTED_STARTS: [&str; 9] = [
     "<session_context>",
     "This is the Gemini CLI. We are setting up the context",
     "You are an AI agent that brings the power of Gemini",
     "I ran the following shell command:",
     "Here is the user's editor context",
-    "System: ",
-    "Got it. Thanks for the ",
+    "System: Please continue.",
+    "System: Potential loop detected.",
+    "Got it. Thanks for the context!",
+    "Got it. Thanks for the additional context!",
 ];
 
 /// The host adds the files that a prompt names with `@` below this line.
@@ -84,16 +86,18 @@ struct Message {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Part {
     text: Option<String>,
     /// The text is the model's thinking, and no answer.
     thought: bool,
+    /// A tool's result, as `{"response": {"output": "…"}}`.
+    function_response: Value,
 }
 
 impl From<String> for Part {
     fn from(text: String) -> Self {
-        Self { text: Some(text), thought: false }
+        Self { text: Some(text), ..Self::default() }
     }
 }
 
@@ -103,7 +107,7 @@ struct ToolCall {
     name: String,
     args: Value,
     status: String,
-    result: Value,
+    result: Content<Part>,
 }
 
 fn find(places: &Places) -> Vec<Found> {
@@ -169,11 +173,7 @@ impl Reader for Replay {
 }
 
 impl Replay {
-    fn put(&mut self, mut message: Message) {
-        // Only a command's result is read, so the others need not stay in memory.
-        let others =
-            message.tool_calls.iter_mut().filter(|call| !HOST.shell_tools.contains(&call.name.as_str()));
-        others.for_each(|call| call.result = Value::Null);
+    fn put(&mut self, message: Message) {
         if let Some(known) = self.message(&message.id) {
             *known = message;
             return;
@@ -251,12 +251,13 @@ impl ToolCall {
         if self.name == "write_todos" {
             return recorder.set_tasks(self.args.get("todos").unwrap_or(&Value::Null), "description");
         }
-        let output = self.result.pointer("/0/functionResponse/response/output").and_then(Value::as_str);
-        let output = output.unwrap_or_default();
+        let output = self.result.0.iter().find_map(|part| part.function_response.pointer("/response/output"));
+        let output = output.and_then(Value::as_str).unwrap_or_default();
         // A command that ran has the status `success`, whatever its exit code. A code of 0 may be left out.
         let exit_code = output.lines().rev().find_map(|line| line.strip_prefix("Exit Code: "));
+        let is_command = HOST.shell_tools.contains(&self.name.as_str());
         let outcome = match self.status.as_str() {
-            "success" if exit_code.is_some_and(|code| code != "0") => Outcome::Failed,
+            "success" if is_command && exit_code.is_some_and(|code| code != "0") => Outcome::Failed,
             "success" => Outcome::Succeeded,
             "error" | "cancelled" => Outcome::NotRun,
             _ => Outcome::Unknown,
