@@ -38,6 +38,9 @@ pub static DIALECT: Dialect = Dialect {
     ..Dialect::BASE
 };
 
+/// The file, in a memory folder, from which an agent reads the turns that it is to distil.
+pub const INBOX: &str = "refine/.inbox.md";
+
 pub const ATOM_TYPES: &[Term] = &[
     Term::new("fact", "Something true; lives in a topic file"),
     Term::new("context", "Background to the work; lives in a topic file"),

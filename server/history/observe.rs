@@ -256,7 +256,7 @@ impl History {
 
     /// Returns `None` for a file that is not to be kept, or is there but cannot be read.
     fn read_file(&self, key: String, path: PathBuf, stamp: Option<String>) -> Option<ReadFile> {
-        let settings = self.settings_for(&path).filter(|settings| !settings.excludes(&path))?;
+        let settings = self.settings_for(&path).filter(|_| !self.is_excluded(&path))?;
         if !self.layout.may_follow_links(&path) {
             return None;
         }

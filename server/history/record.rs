@@ -12,6 +12,7 @@ use super::tables::{Origin, add_change, drop_unused, last_seen, set_last_seen};
 use super::version::{KnownSecret, secrets_of};
 use super::{BY_ANOTHER_PROGRAM, ChangeState, History, RecordedFile, Result, Version, prune};
 use crate::change::{Change, FileChange};
+use crate::dialect::refine::INBOX;
 
 use crate::syntax::paths::parent_of;
 use crate::workspace::Settings;
@@ -157,7 +158,8 @@ impl History {
     }
 
     pub(super) fn is_excluded(&self, path: &Path) -> bool {
-        self.layout.settings_at(parent_of(path)).excludes(path)
+        // The inbox of `memls refine` is a copy of transcripts, and its words must not outlast them.
+        path.ends_with(INBOX) || self.layout.settings_at(parent_of(path)).excludes(path)
     }
 
     /// Returns `None` unless the change deletes a file with a secret, or takes a secret out of one.

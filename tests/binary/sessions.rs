@@ -208,6 +208,9 @@ fn refine_gives_a_project_without_memory_each_turn_once_in_batches() {
     let mut inboxes = Vec::new();
     while !project.run(&["refine", "prepare", "--sessions"]).exits(0).stdout.contains("0 new turns") {
         inboxes.push(project.read(INBOX));
+        // The hook records what it finds in a memory folder.
+        let event = json!({"hook_event_name": "SessionStart", "session_id": "s", "cwd": project.root});
+        finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0);
         project.run(&["refine", "commit"]).exits(0).says("Recorded");
     }
     assert!(inboxes.len() == 2 && inboxes.iter().all(|inbox| inbox.len() <= 32_100));
@@ -218,6 +221,16 @@ fn refine_gives_a_project_without_memory_each_turn_once_in_batches() {
     assert!(long_answer.lines().all(|line| all.contains(&format!("{line}\n"))));
     assert!(!all.contains("repeated inbox"));
     assert!(!stored(&project).contains("Fact 3999"), "the history has kept the inbox");
+}
+
+#[test]
+fn an_inbox_in_home_memory_is_ignored_once() {
+    let project = Project::new(&[]);
+    claude(&project, "a", 4, &["Number the invoices"]);
+    for _ in 0..2 {
+        project.run(&["refine", "prepare", "--sessions", "--home"]).exits(0).says("1 new turn");
+    }
+    assert_eq!(project.read(project.home_memory().join("refine/.gitignore")), ".inbox.md\n");
 }
 
 #[cfg(unix)]

@@ -1,14 +1,13 @@
 //! The inbox of `memls refine`: the file from which an agent reads the turns that it is to distil.
 
 use crate::change::FileChange;
+use crate::dialect::refine::INBOX;
 use crate::ops::error::{Error, Result};
 use crate::syntax::paths::file_name;
 use crate::syntax::text::line_ending;
 use crate::vcs;
 use crate::workspace::Tree;
 use crate::write::state_file::StateFile;
-
-pub(super) const INBOX: &str = "refine/.inbox.md";
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -44,6 +43,10 @@ pub(super) fn hide_from_git(tree: &Tree) -> Result<Option<FileChange>> {
     }
     let ignore_file = StateFile::read(inbox.with_file_name(vcs::IGNORE_FILE), &tree.disk)?;
     let old = ignore_file.text().unwrap_or_default();
+    // Outside a checkout, as in home memory, the line may be there though no git was asked.
+    if old.lines().last() == Some(file_name(INBOX)) {
+        return Ok(None);
+    }
     let eol = line_ending(old);
     let gap = if old.is_empty() || old.ends_with('\n') { "" } else { eol };
     let new = format!("{old}{gap}{}{eol}", file_name(INBOX));

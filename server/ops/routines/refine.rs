@@ -9,10 +9,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::inbox::{Batch, INBOX, hide_from_git};
+use super::inbox::{Batch, hide_from_git};
 use super::session_turns::next_batch;
 use crate::change::Change;
-use crate::dialect::refine::{marked_stretches, only_asks_to_refine, public_turn, turn_id, turns};
+use crate::dialect::refine::{INBOX, marked_stretches, only_asks_to_refine, public_turn, turn_id, turns};
 use crate::engine::Scope;
 use crate::note::{Kind, Note, PublicText, counted, public};
 use crate::ops::error::Result;
