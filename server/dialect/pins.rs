@@ -102,6 +102,12 @@ fn reason_in(note: &Note, after_label: Span) -> Span {
     Span::new(after_label.start(), last.end())
 }
 
+/// Returns the lines of a fenced block without its fences, and without a shell's `$ ` before a command.
+pub fn inside_fence(block: &str) -> String {
+    let commands = block.lines().map(str::trim).filter(|line| !is_fence(line));
+    commands.map(|line| line.strip_prefix("$ ").unwrap_or(line)).collect::<Vec<_>>().join("\n")
+}
+
 /// Returns the text of a pin. `verb` and `why` are Markdown already.
 pub fn pin_text(verb: &str, command: &str, why: &str) -> String {
     format!("### {verb}\n{}\n**Why:** {why}", fenced(command))

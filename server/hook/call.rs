@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::linked_paths::name_in_memory;
-use super::recall::UsedFiles;
+use super::recall::{self, UsedFiles};
 use super::recorder::Recorder;
-use super::session_marks::SessionMarks;
 use crate::host::{Event, Purpose, is_memory_or_rule_name};
 use crate::syntax::paths::name_of;
 use crate::workspace::Workspace;
@@ -36,8 +35,8 @@ impl HookCall {
             // Through a symbolic link, the file may be memory under another path.
             write.path = name_in_memory(&workspace.layout, &write.path);
         }
-        if event.loses_context {
-            SessionMarks::in_context(&workspace.layout.environment, &event).forget();
+        if let Some(loss) = event.context_loss {
+            recall::forget_context(&workspace.layout.environment, &event, loss);
         }
         let used_files = UsedFiles::by(&workspace, &event);
         let written_paths =

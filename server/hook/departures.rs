@@ -16,7 +16,7 @@ use crate::workspace::Layout;
 use crate::workspace::imports::read_alone;
 
 /// These load in every session and are not in the search index, so they are always read.
-const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md"];
+pub const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md"];
 
 /// A line of a note that still has the old path.
 pub struct StaleMention {

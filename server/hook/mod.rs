@@ -18,7 +18,7 @@
 //! - `cut_values`: front matter that the host cut short as it saved a note.
 //! - `loss`: the text that has gone from memory.
 //! - `own_prompts`: the hook's own words, when a host sends them back as a prompt.
-//! - `recall`: the notes that bear on a prompt or a file.
+//! - `recall`: the notes that bear on a prompt, a task, a file or an error.
 //! - `departures`: the notes that name a file which was just moved or deleted.
 //! - `missing_index`: the index that an agent does not load itself.
 //! - `stranded`: the memory that a renamed project left behind.

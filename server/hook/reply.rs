@@ -2,13 +2,15 @@
 
 use serde_json::{Value, json};
 
-use crate::host::{Host, UserMessage};
+use crate::host::{Host, UserMessage, claude};
 use crate::note::{PublicText, public_types};
 use crate::syntax::Slice;
 
 /// Every reply costs the user tokens. Past 10,000 characters, Claude Code saves it to a file and shows the model
 /// only a preview.
-pub(super) const MAX_REPLY_BYTES: usize = 6_000;
+const MAX_REPLY_BYTES: usize = 6_000;
+/// The bytes of a reply that are left free for what `hook/notices.rs` may add.
+const ROOM_FOR_NOTICES: usize = 600;
 
 pub enum Reply {
     /// The tool is not to run, for this reason.
@@ -17,6 +19,8 @@ pub enum Reply {
     Context(PublicText),
     /// The agent is to do this before it ends its turn.
     KeepGoing(PublicText),
+    /// A subagent's task is to end in `addition`. `input` is the JSON of the tool that gives the task.
+    ExtendTask { input: PublicText, addition: PublicText },
 }
 
 /// Why a tool is not to run. The stronger objection sorts last.
@@ -79,12 +83,19 @@ impl Reply {
             }
             Self::Context(text) => (host.add_context)(event_name, clipped(text)),
             Self::KeepGoing(reason) => (host.keep_going)(clipped(reason)),
+            // Only Claude Code has `subagent_tools`.
+            Self::ExtendTask { input, addition } => claude::extend_task(input, clipped(addition)),
         }
     }
 }
 
 fn clipped(text: &PublicText) -> &str {
     text.before(MAX_REPLY_BYTES)
+}
+
+/// Returns how many more bytes a reply that has `text` can take.
+pub fn room_beside(text: Option<&PublicText>) -> usize {
+    MAX_REPLY_BYTES.saturating_sub(text.map_or(0, |text| text.len()) + ROOM_FOR_NOTICES)
 }
 
 /// Joins the parts that are present. Returns `None` if none is.

@@ -39,5 +39,6 @@ pub fn explain_paths(reply: Reply, event: &Event) -> Reply {
         Reply::StopWrite(decision, reason) => Reply::StopWrite(decision, explained(reason)),
         Reply::Context(text) => Reply::Context(explained(text)),
         Reply::KeepGoing(reason) => Reply::KeepGoing(explained(reason)),
+        Reply::ExtendTask { input, addition } => Reply::ExtendTask { input, addition: explained(addition) },
     }
 }

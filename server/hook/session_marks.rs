@@ -6,7 +6,7 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::hash::{BuildHasher, Hash};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -41,6 +41,11 @@ impl SessionMarks {
     pub fn shared(environment: &Environment, subject: impl Hash) -> Self {
         let name = hashed(subject);
         Self { folders: Some(places(environment).map(|place| place.join(&name)).collect()) }
+    }
+
+    /// The marks of a context that does not exist yet. Everything is new to it, and nothing is kept.
+    pub fn none() -> Self {
+        Self { folders: None }
     }
 
     fn named(environment: &Environment, event: &Event, name: &str) -> Self {
@@ -95,6 +100,26 @@ impl SessionMarks {
         let name = hashed(key);
         let json = self.folders.iter().flatten().find_map(|folder| fs::read(folder.join(&name)).ok())?;
         serde_json::from_slice(&json).ok()
+    }
+
+    /// Adds a small value to the list in the key's file. It is one appended line, so hooks that run side by side lose
+    /// none of each other's.
+    pub fn push(&self, key: impl Hash, value: &impl Serialize) {
+        let name = hashed(key);
+        let line = serde_json::to_string(value).unwrap_or_default() + "\n";
+        let append = |folder: &PathBuf| {
+            make_private_folder(folder)?;
+            File::options().create(true).append(true).open(folder.join(&name))?.write_all(line.as_bytes())
+        };
+        _ = self.folders.iter().flatten().any(|folder| append(folder).is_ok());
+    }
+
+    /// Returns what `push` has added, in order.
+    pub fn list<T: DeserializeOwned>(&self, key: impl Hash) -> Vec<T> {
+        let name = hashed(key);
+        let text =
+            self.folders.iter().flatten().find_map(|folder| fs::read_to_string(folder.join(&name)).ok());
+        text.unwrap_or_default().lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
     }
 
     pub fn unmark(&self, key: impl Hash) {

@@ -5,8 +5,8 @@
 use std::path::PathBuf;
 
 use super::payload::{Payload, PayloadError};
-use super::tool_call::{self, ToolCall};
-use super::{Environment, FileWrite, Host, Reads, prompt, shell_writes};
+use super::tool_call::{Task, ToolCall};
+use super::{Environment, FileWrite, Host, Reads, outcome, prompt, shell_writes};
 use crate::disk::resolve_given;
 use crate::syntax::shell::SimpleCommand;
 
@@ -26,6 +26,9 @@ pub enum Moment {
     /// The host is about to sum up the context, and starts no new session for that.
     Compaction,
     SessionStart,
+    /// The agent is about to give a subagent the task in `Event::task`.
+    Delegation,
+    SubagentStart,
     /// The agent is about to end its turn.
     Stop,
 }
@@ -34,10 +37,24 @@ impl Moment {
     /// Whether a reply at this moment can add text to what the model reads.
     pub fn takes_context(self) -> bool {
         match self {
-            Self::SessionStart | Self::Prompt | Self::AfterWrite | Self::AfterShell | Self::AfterRead => true,
-            Self::BeforeWrite | Self::Compaction | Self::Stop => false,
+            Self::SessionStart
+            | Self::SubagentStart
+            | Self::Prompt
+            | Self::AfterWrite
+            | Self::AfterShell
+            | Self::AfterRead => true,
+            Self::BeforeWrite | Self::Delegation | Self::Compaction | Self::Stop => false,
         }
     }
+}
+
+/// How an agent comes to lose what it was told.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ContextLoss {
+    /// The user starts afresh.
+    Cleared,
+    /// The host replaces the context with a summary, and the work goes on.
+    Compacted,
 }
 
 #[derive(Debug)]
@@ -59,20 +76,21 @@ pub struct Event {
     pub subagent_name: String,
     /// For a host that may run memls from two settings files: a number that both runs for one event share.
     pub fingerprint: Option<u64>,
-    /// Whether the agent's context is cleared or compacted, so that it no longer has what it was told.
-    pub loses_context: bool,
+    /// `None` if the agent still has what it was told.
+    pub context_loss: Option<ContextLoss>,
     /// Whether the agent is stopping again after a hook told it to go on, or its turn was broken off.
     pub is_retry: bool,
     /// The files that the tool writes, with absolute paths. Before a shell command, these are the writes that the
     /// command spells out.
     pub writes: Vec<FileWrite>,
-    /// What a shell tool is about to run, or has run. `tool_call.rs` says where each host gives the outcome.
+    /// What a shell tool is about to run, or has run.
     pub commands: Vec<SimpleCommand>,
-    /// Whether those commands have run, and the host says that they failed.
-    pub has_failed: bool,
+    /// Both ends of their output, if they have run and the host says that they failed. It may hold secrets.
+    pub failure_output: Option<String>,
+    pub task: Option<Task>,
     /// The paths that a reading tool was given.
     pub read_paths: Vec<String>,
-    /// The user's own words, cut short.
+    /// The user's own words, or those of the task, cut short.
     pub prompt: String,
 }
 
@@ -99,11 +117,12 @@ impl Event {
             subagent: payload.text("agent_id").to_owned(),
             subagent_name: payload.text("agent_type").to_owned(),
             fingerprint: if is_stamped { Some(payload.fingerprint()) } else { None },
-            loses_context: loses_context(&payload, host, moment),
+            context_loss: context_loss(&payload, host, moment),
             is_retry: payload.is_retry(),
             writes: Vec::new(),
             commands: Vec::new(),
-            has_failed: tool_call::has_failed(&payload),
+            failure_output: outcome::failure_output(&payload),
+            task: None,
             read_paths: Vec::new(),
             prompt: prompt::own_words(payload.text("prompt"), host),
         };
@@ -128,7 +147,13 @@ impl Event {
                 self.moment = Moment::AfterRead;
                 self.read_paths = paths;
             }
-            ToolCall::Read(_) | ToolCall::Other => {}
+            ToolCall::Delegate(task) if is_before => {
+                self.moment = Moment::Delegation;
+                let text = task.input.get("prompt").and_then(|text| text.as_str());
+                self.prompt = prompt::own_words(text.unwrap_or_default(), self.host);
+                self.task = Some(task);
+            }
+            ToolCall::Read(_) | ToolCall::Delegate(_) | ToolCall::Other => {}
         }
     }
 
@@ -141,14 +166,14 @@ impl Event {
     }
 }
 
-fn loses_context(payload: &Payload, host: &Host, moment: Moment) -> bool {
-    match moment {
-        // `source` says why the session starts. After these two, the agent has lost what it was told.
-        Moment::SessionStart => matches!(payload.text("source"), "clear" | "compact"),
-        // A host may send this event without compacting. Its `compaction_trigger` then marks the real ones.
-        Moment::Compaction => {
-            host.compaction_trigger.is_none_or(|trigger| trigger == payload.text("trigger"))
-        }
-        _ => false,
+fn context_loss(payload: &Payload, host: &Host, moment: Moment) -> Option<ContextLoss> {
+    // A host may send its event for a compaction without compacting. Its `compaction_trigger` then marks the real ones.
+    let is_real_compaction = host.compaction_trigger.is_none_or(|trigger| trigger == payload.text("trigger"));
+    // `source` says why a session starts.
+    match (moment, payload.text("source")) {
+        (Moment::SessionStart, "clear") => Some(ContextLoss::Cleared),
+        (Moment::SessionStart, "compact") => Some(ContextLoss::Compacted),
+        (Moment::Compaction, _) if is_real_compaction => Some(ContextLoss::Compacted),
+        _ => None,
     }
 }

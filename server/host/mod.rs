@@ -18,6 +18,7 @@
 //! - `payload`: the JSON that a hook is sent, and which host sent it.
 //! - `event`: what that JSON says, in one form for every host.
 //! - `tool_call`: what the event's tool does.
+//! - `outcome`: whether a command has failed, and with what output.
 //! - `prompt`: the user's own words in a prompt.
 //! - `read`: the files that a tool or a command has read, moved or deleted.
 //! - `write`: the write that a tool is about to make.
@@ -43,6 +44,7 @@ mod letta;
 pub mod misnamed;
 mod openclaw;
 mod opencode;
+mod outcome;
 mod patch;
 mod payload;
 mod project_list;
@@ -66,7 +68,7 @@ use serde_json::Value;
 use crate::disk::Disk;
 use crate::syntax::paths::file_name;
 pub use environment::Environment;
-pub use event::{Event, Moment};
+pub use event::{ContextLoss, Event, Moment};
 pub use imports::Imports;
 pub use in_use::hosts_in_use;
 use payload::Payload;
@@ -78,7 +80,7 @@ pub use shell_changes::{ChangeKind, ShellChange, changes_of};
 pub use shell_writes::writes_of;
 pub use source::{INSTRUCTIONS_REASON, Limit, Overflow, Part, Source};
 pub use start::{INDEX_REASON, PathFilter, SKILL_REASON, Start, loose_value};
-pub use tool_call::read_paths;
+pub use tool_call::{Task, read_paths};
 pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Timeout, Wiring};
 pub use write::FileWrite;
 
@@ -169,6 +171,8 @@ pub struct Host {
     pub shell_tools: &'static [&'static str],
     /// Its tools that read files, by name.
     pub read_tools: &'static [&'static str],
+    /// Its tools that give a subagent a task, by name.
+    pub subagent_tools: &'static [&'static str],
     /// The tags of the blocks that it puts before the user's own words in a prompt.
     pub prompt_tags: &'static [&'static str],
     /// The tags that mark a prompt as another agent's message.
@@ -225,6 +229,7 @@ impl Host {
         tools: &[],
         shell_tools: &[],
         read_tools: &[],
+        subagent_tools: &[],
         prompt_tags: &[],
         message_tags: &[],
         compaction_trigger: None,

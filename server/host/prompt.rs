@@ -1,6 +1,7 @@
 //! Picks out the part of a prompt that says what the user wants. The hook searches memory for those words.
 
 use super::Host;
+use crate::syntax::text::without_middle;
 use crate::syntax::{Slice, Span};
 
 /// The bytes that are kept of each end of a long prompt. A request stands before or after what was pasted.
@@ -19,9 +20,9 @@ pub(super) fn own_words(prompt: &str, host: &Host) -> String {
     let typed = without_blocks(words, PASTE_TAG);
     if typed.trim().is_empty() {
         let pasted: Vec<&str> = words.lines().filter(|line| !line.contains(PASTE_TAG)).collect();
-        return without_middle(&pasted.join("\n"));
+        return without_middle(&pasted.join("\n"), KEPT_AT_EACH_END);
     }
-    without_middle(typed.trim())
+    without_middle(typed.trim(), KEPT_AT_EACH_END)
 }
 
 /// Returns the prompt without the host's own blocks, or an empty text if it is a message from another agent.
@@ -63,15 +64,6 @@ fn without_slash_command(prompt: &str) -> &str {
     let (first_word, arguments) = prompt.split_once(char::is_whitespace).unwrap_or((prompt, ""));
     let is_command = first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'));
     if is_command { arguments } else { prompt }
-}
-
-fn without_middle(words: &str) -> String {
-    if words.len() <= 2 * KEPT_AT_EACH_END {
-        return words.to_owned();
-    }
-    let head = words.before(words.floor_char_boundary(KEPT_AT_EACH_END));
-    let tail = words.after(words.ceil_char_boundary(words.len() - KEPT_AT_EACH_END));
-    format!("{head}\n{tail}")
 }
 
 #[cfg(test)]

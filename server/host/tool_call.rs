@@ -1,19 +1,10 @@
-//! What the tool of a hook's event does: it writes files, runs a shell command or reads files.
+//! What the tool of a hook's event does: it writes files, runs a shell command, reads files or starts a subagent.
 //!
-//! Only the tool's input is read, which hosts send both before and after the call. What came of a command is in the
-//! later payload too:
-//!
-//! | Host | The output | A failure |
-//! |---|---|---|
-//! | Claude Code | `tool_response.stdout` and `.stderr` | The event `PostToolUseFailure`, with the output in `error` |
-//! | Codex | `tool_response`, a string | Not told |
-//! | Gemini CLI | `tool_response.llmContent` | A line `Exit Code: 3` in that text |
-//! | Copilot | `tool_result.text_result_for_llm` | That text ends in `completed with exit code 3>` |
-//! | OpenCode | `tool_response.output` | `tool_response.exit` is not 0 |
+//! Only the tool's input is read, which hosts send both before and after the call. `outcome.rs` reads what came of it.
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::payload::{Payload, PayloadError};
 use super::{Environment, FileWrite, HOSTS, Host};
@@ -26,8 +17,18 @@ pub(super) enum ToolCall {
     Shell(Vec<SimpleCommand>),
     /// The paths as the agent gave them.
     Read(Vec<String>),
+    Delegate(Task),
     /// The event is of some other tool, or of none.
     Other,
+}
+
+/// What an agent asks a subagent to do.
+#[derive(Debug)]
+pub struct Task {
+    /// The tool's whole input, whose `prompt` is the task's text.
+    pub input: Map<String, Value>,
+    /// The name of the subagent's definition. It is empty if the agent leaves the choice to the host.
+    pub subagent_name: String,
 }
 
 impl ToolCall {
@@ -49,24 +50,15 @@ impl ToolCall {
             Ok(Self::Shell(shell_commands(input, environment)))
         } else if HOSTS.iter().any(|host| host.read_tools.contains(&name)) {
             Ok(Self::Read(read_paths(input)))
+        } else if host.subagent_tools.contains(&name) {
+            Ok(Self::Delegate(Task {
+                input: input.as_object().ok_or(PayloadError::ToolInput)?.clone(),
+                subagent_name: input["subagent_type"].as_str().unwrap_or_default().to_owned(),
+            }))
         } else {
             Ok(Self::Other)
         }
     }
-}
-
-/// Whether the payload says that a command failed, in any of the ways of the table above.
-pub(super) fn has_failed(payload: &Payload) -> bool {
-    let response = payload.value("tool_response");
-    let gemini_text = response["llmContent"].as_str().unwrap_or_default();
-    let gemini_code = gemini_text.lines().rev().find_map(|line| line.strip_prefix("Exit Code: "));
-    let copilot_text = payload.value("tool_result")["text_result_for_llm"].as_str().unwrap_or_default();
-    let copilot_code =
-        copilot_text.trim_end().strip_suffix('>').and_then(|text| text.rsplit_once("with exit code "));
-    let written_code =
-        gemini_code.or(copilot_code.map(|(_, code)| code)).and_then(|code| code.trim().parse().ok());
-    let exit_code = response["exit"].as_i64().or(written_code);
-    payload.event_name().eq_ignore_ascii_case("PostToolUseFailure") || exit_code.is_some_and(|code| code != 0)
 }
 
 /// Returns the commands in a shell tool's input. A folder that the input names counts as a first `cd`.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::language::Language;
 use super::order::Found;
+use super::passage_id::PassageId;
 use super::passages::{self, Outline, Passage};
 use super::query::{Counts, Query};
 use crate::drift::stale_paths::{PathStatus, StalePath};
@@ -35,6 +36,8 @@ pub struct Hit {
     pub gone: Vec<GonePath>,
     /// The headings that the passage stands under, and the line that introduces its list, with ` > ` between them.
     pub heading: PublicText,
+    #[serde(skip)]
+    pub id: PassageId,
     /// The passage's line that has the most of the query's words, from 1.
     pub line: usize,
     /// The query's words that the note has.
@@ -60,7 +63,7 @@ pub struct Hit {
     pub matches_only_in_comments: bool,
 }
 
-public_struct!(Hit: bytes, date, description, file, gone, heading, line, matched, passage, passage_line, path, project,
+public_struct!(Hit: bytes, date, description, file, gone, heading, id, line, matched, passage, passage_line, path, project,
     score, status, text, title, own_description, matches_only_in_comments);
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -94,7 +97,8 @@ impl Hit {
         };
         let whole = document.span(note);
         let passages = passages::split(note, whole);
-        let from_passage = passages.get(position_shown(found, query)..)?;
+        let position = position_shown(found, query);
+        let from_passage = passages.get(position..)?;
         let passage = from_passage.first()?;
         let quoted = reader.span_to_quote(whole, from_passage);
         let BestLine { line, has_match } = reader.best_line(document.item, passage);
@@ -120,9 +124,10 @@ impl Hit {
             gone: reader
                 .gone_paths(stale, if is_whole_note { Span::new(0, note.text.len()) } else { quoted }),
             heading: reader.heading(passage, quoted),
+            id: PassageId::new(found.shown, position),
             line: lines.line(line.start()) + 1,
             matched: words_matched(found, query),
-            passage: reader.without_comments(quoted),
+            passage: reader.mask.public_without_comments(note, quoted),
             passage_line: lines.line(reader.first_shown(quoted)) + 1,
             path: PublicText::path(base, &note.path),
             project: None,
@@ -220,30 +225,18 @@ impl Reader<'_> {
     /// Joins the headings above the passage, apart from those that `quoted` shows already.
     fn heading(&self, passage: &Passage, quoted: Span) -> PublicText {
         let above = self.outline.context(passage).into_iter().filter(|span| !quoted.overlaps(*span));
-        let texts = above.map(|span| self.without_comments(span).map(one_line));
+        let texts = above.map(|span| self.mask.public_without_comments(self.note, span).map(one_line));
         PublicText::join(texts.filter(|text| !text.is_empty()), " > ")
     }
 
-    /// A comment does not show where a person reads the note, so it is no part of what the note says.
-    fn outside_comments(&self, span: Span) -> Vec<Span> {
-        let mut parts = Vec::new();
-        let mut start = span.start();
-        for comment in self.note.markdown.comments.iter().filter(|comment| comment.overlaps(span)) {
-            parts.push(Span::new(start, comment.start()));
-            start = comment.end();
-        }
-        parts.push(Span::new(start, span.end()));
-        parts
-    }
-
-    fn without_comments(&self, span: Span) -> PublicText {
-        let parts = self.outside_comments(span).into_iter().map(|part| self.mask.public(part));
-        PublicText::join(parts, "").map(|text| text.trim().to_owned())
-    }
-
-    /// Returns where the text of `without_comments` starts, which is below any comment or private text at the top.
+    /// Returns where the quoted text starts, which is below any comment or private text at the top.
     fn first_shown(&self, span: Span) -> usize {
-        let public = self.outside_comments(span).into_iter().flat_map(|part| self.mask.public_parts(part));
+        let public = self
+            .note
+            .markdown
+            .outside_comments(span)
+            .into_iter()
+            .flat_map(|part| self.mask.public_parts(part));
         let first = public.map(|part| part.trimmed(&self.note.text)).find(|part| !part.is_empty());
         first.unwrap_or(span).start()
     }
@@ -251,7 +244,7 @@ impl Reader<'_> {
     /// Whether the `best_line` starts in a comment, and what is `quoted` has no word of the query outside comments.
     fn matches_only_in_comments(&self, best_line: Span, quoted: Span) -> bool {
         span_at(&self.note.markdown.comments, best_line.trimmed(&self.note.text).start()).is_some()
-            && self.outside_comments(quoted).into_iter().all(|part| self.count_terms(part) == 0)
+            && self.note.markdown.outside_comments(quoted).into_iter().all(|part| self.count_terms(part) == 0)
     }
 
     /// Returns each of the public paths within `span` once.

@@ -40,7 +40,7 @@ pub struct IndexedFile {
     /// A hash of the file's stamp, taken before it was read. While that is the same, so is its text. `TreeIndex` sets
     /// it.
     pub stamp: Option<u64>,
-    text_hash: u64,
+    pub text_hash: u64,
     /// A hash of all that `documents` were made from.
     inputs_hash: u64,
     /// Whether the note has a say in how others are indexed, as an index, a private note or a successor has.
@@ -269,20 +269,33 @@ impl Document {
     /// Decodes the term's postings: one for each passage that has it, and one for the header if that does.
     pub fn occurrences(&self, term: Term) -> impl Iterator<Item = Occurrence> {
         let (postings, _): (&[Posting], _) = self.postings.as_chunks();
-        let term_of = |posting: &Posting| (u64::from_be_bytes(*posting) >> 32) as Term;
         let from_first = postings.iter().skip(postings.partition_point(|posting| term_of(posting) < term));
-        from_first.take_while(move |posting| term_of(posting) == term).map(
-            |&[.., high, middle, low, frequency]| {
-                let passage =
-                    Some(u32::from_be_bytes([0, high, middle, low])).filter(|position| *position != HEADER);
-                Occurrence { passage: passage.map(|position| position as usize), frequency: frequency.into() }
-            },
-        )
+        from_first.take_while(move |posting| term_of(posting) == term).map(occurrence_of)
+    }
+
+    /// Returns each term that it has, with the position of a passage that has it, or `None` for the header.
+    pub fn terms(&self) -> impl Iterator<Item = (Term, Option<usize>)> {
+        let (postings, _): (&[Posting], _) = self.postings.as_chunks();
+        postings.iter().map(|posting| (term_of(posting), occurrence_of(posting).passage))
     }
 
     pub fn has(&self, term: Term) -> bool {
         self.occurrences(term).next().is_some()
     }
+
+    /// Like `has`, in the header alone. That has few terms, so one seldom has the same hash by chance.
+    pub fn has_label(&self, term: Term) -> bool {
+        self.occurrences(term).any(|found| found.passage.is_none())
+    }
+}
+
+fn term_of(posting: &Posting) -> Term {
+    (u64::from_be_bytes(*posting) >> 32) as Term
+}
+
+fn occurrence_of(&[.., high, middle, low, frequency]: &Posting) -> Occurrence {
+    let passage = Some(u32::from_be_bytes([0, high, middle, low])).filter(|position| *position != HEADER);
+    Occurrence { passage: passage.map(|position| position as usize), frequency: frequency.into() }
 }
 
 /// For `#[serde(with)]`: saves a `Document` together with its postings, in a cache that has no run of bytes for them.

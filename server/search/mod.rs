@@ -30,6 +30,9 @@
 //! | `live` | Keeps a searcher current in a server |
 //! | `recall` | The hook's searches |
 //! | `sessions` | Searches what was said in agents' sessions |
+//! | `errors` | Finds the passages that quote a command's error |
+//! | `relevance` | Finds the typed notes that are due at a start, a prompt or a file |
+//! | `passage_id` | Names a passage without its text |
 //! | `pairs` | Finds the close pairs among many vectors |
 //! | `related` | Finds the notes on another's subject |
 //! | `related_cards` | Does the same from cards alone, with nothing indexed |
@@ -39,6 +42,7 @@ mod bm25;
 mod dates;
 mod embedder;
 mod embedding_text;
+mod errors;
 mod filters;
 mod hit;
 mod indexed_file;
@@ -46,12 +50,14 @@ mod language;
 mod live;
 mod order;
 mod pairs;
+mod passage_id;
 mod passages;
 mod query;
 mod rank;
 mod recall;
 mod related;
 mod related_cards;
+mod relevance;
 mod searcher;
 mod sessions;
 mod source;
@@ -62,12 +68,15 @@ mod tree_index;
 mod vectors;
 
 pub use dates::{WrittenDate, written_date};
+pub use errors::{ErrorOutput, passage_quoting};
 pub use filters::Filters;
 pub use hit::Hit;
 pub use live::{CorpusCopy, LiveSearcher};
-pub use recall::Recall;
+pub use passage_id::PassageId;
+pub use recall::{Listener, Recall};
 pub use related::ClosePairs;
 pub use related_cards::{closely_related, most_similar, similarity};
+pub use relevance::Occasion;
 #[cfg(feature = "fuzzing")]
 pub use searcher::search_cache_bytes;
 pub use searcher::{Corpus, GitTimeouts, Question, Searcher};

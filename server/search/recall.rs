@@ -9,12 +9,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::embedder::{Embedder, MissingVector, missing_passages, missing_summaries};
+use super::errors::{ErrorOutput, passages_quoting};
 use super::filters::Filters;
 use super::hit::Hit;
 use super::order::{Found, in_order};
+use super::passage_id::PassageId;
 use super::query::Query;
-use super::rank::{Located, score_all};
+use super::rank::{Located, Scored, score_all};
 use super::related::CompareBy;
+use super::relevance::Occasion;
 use super::searcher::{Corpus, GitTimeouts, Searcher, query_for_path};
 use super::tree_index::TreeIndex;
 use crate::note::Status;
@@ -22,6 +25,8 @@ use crate::syntax::Slice;
 use crate::workspace::{Layout, Workspace};
 
 const MAX_HITS: usize = 6;
+/// The same at the start of a context, whose reply has more room.
+const MAX_HITS_AT_START: usize = 24;
 /// A longer prompt is mostly pasted text.
 const MAX_PROMPT_LEN: usize = 1_000;
 /// Up to this many missing vectors are all made, which covers the notes that an agent writes in one turn. If more are
@@ -35,7 +40,15 @@ const AT_PROMPT: GitTimeouts = GitTimeouts { dates: GIT_TIMEOUT, moved_paths: GI
 /// Tools are used far more often than prompts are sent, so a note that has changed is dated at the next prompt.
 const AFTER_TOOL: GitTimeouts = GitTimeouts { dates: Duration::ZERO, moved_paths: GIT_TIMEOUT };
 
+/// The agent that will be told.
+pub trait Listener {
+    /// Whether the passage would be news to it. If not, the note is not read.
+    fn needs(&self, note: &Path, id: PassageId) -> bool;
+}
+
 pub struct Recall {
+    /// It has the instruction files, which the index leaves out, and none of the notes.
+    instructions: Workspace,
     searcher: Searcher,
     cwd: PathBuf,
 }
@@ -60,11 +73,16 @@ impl Recall {
             paths.extend(listed.iter().map(|tree| tree.root.clone()));
         }
         let corpus = Corpus { workspace: &workspace, listed: &listed, cwd, paths: &paths };
-        Self { searcher: Searcher::open(corpus, timeouts, /* no progress */ &()), cwd: cwd.to_owned() }
+        let searcher = Searcher::open(corpus, timeouts, /* no progress */ &());
+        Self { instructions: workspace, searcher, cwd: cwd.to_owned() }
     }
 
-    /// Returns the passages that bear on what the user has asked.
-    pub fn for_prompt(layout: &Arc<Layout>, cwd: &Path, prompt: &str) -> Vec<Hit> {
+    pub fn instructions(&self) -> &Workspace {
+        &self.instructions
+    }
+
+    /// Returns the passages that bear on what the user has asked, and then the notes that are due at such a prompt.
+    pub fn for_prompt(layout: &Arc<Layout>, cwd: &Path, prompt: &str, listener: &impl Listener) -> Vec<Hit> {
         let prompt = prompt.trim().before(MAX_PROMPT_LEN);
         let query = Query::new(prompt);
         let embedder = Embedder::for_folder(layout, cwd);
@@ -80,7 +98,46 @@ impl Recall {
         recall.embed_a_few(&query, |tree| [missing_summaries(tree), missing_passages(tree)].concat());
         let mut passages = score_all(&recall.searcher.trees, &query, vector.as_ref());
         passages.retain(|passage| passage.is_confident(&query));
-        recall.hits(in_order(passages, &Filters::default()), &query)
+        let mut hits = recall.hits(in_order(passages, &Filters::default()), &query);
+        hits.extend(recall.due_at(Occasion::Prompt(prompt), listener));
+        hits
+    }
+
+    /// Returns the opening of each typed note whose `relevance` names the occasion, the newest first.
+    pub fn due_at(&self, occasion: Occasion, listener: &impl Listener) -> Vec<Hit> {
+        let mut notes = occasion.select(&self.searcher.trees);
+        // A successor has a `relevance` of its own, so it does not stand in for a superseded note here.
+        notes.retain(|note| note.file.status < Status::Superseded);
+        let openings =
+            notes.into_iter().map(|note| Scored::chosen(note, /* position */ 0, /* score */ 0.0));
+        let limit = if matches!(occasion, Occasion::Start) { MAX_HITS_AT_START } else { MAX_HITS };
+        self.needed_hits(in_order(openings, &Filters::default()), listener, limit)
+    }
+
+    /// Returns those passages as they are now, in the same order. A note that has since been superseded gives way to its
+    /// successor, and one that is now private or retired gives nothing.
+    pub fn again(&self, ids: &[PassageId], listener: &impl Listener) -> Vec<Hit> {
+        let passages = ids.iter().filter_map(|id| id.find(&self.searcher.trees)).take(MAX_HITS_AT_START);
+        let found = passages.flat_map(|passage| in_order([passage], &Filters::default()));
+        self.needed_hits(found.collect(), listener, MAX_HITS_AT_START)
+    }
+
+    fn needed_hits(&self, mut found: Vec<Found>, listener: &impl Listener, limit: usize) -> Vec<Hit> {
+        found.retain(|found| {
+            let id = PassageId::new(found.shown, found.matched.position);
+            may_be_told(found) && listener.needs(&found.shown.file.path, id)
+        });
+        self.searcher.hits(&found, &Query::default(), limit, &self.cwd)
+    }
+
+    /// Returns up to `limit` passages that quote an error in the output, the best first.
+    pub fn quoting_error(&self, output: &ErrorOutput, limit: usize) -> Vec<Hit> {
+        let quoting = passages_quoting(&self.searcher.trees, output);
+        let phrases: Vec<&str> = quoting.iter().map(|it| it.phrase.as_str()).collect();
+        let mut found = in_order(quoting.iter().map(|it| it.passage), &Filters::default());
+        found.truncate(limit);
+        // The query only picks the line for a short quote.
+        self.hits(found, &Query::new(&phrases.join(" ")))
     }
 
     /// Returns the passages of current notes that name a file, and the notes that replace one that does.
@@ -134,12 +191,17 @@ impl Recall {
         }
     }
 
-    /// Reads the best results. An agent is never told of an index or a template, nor of a note that is superseded or
-    /// archived, the last two in the order of `Status`. One that only tells of the past, such as a session's, may pass.
+    /// Reads the best results.
     fn hits(&self, mut found: Vec<Found>, query: &Query) -> Vec<Hit> {
-        found.retain(|found| !found.shown.file.is_list && found.shown.file.status < Status::Superseded);
+        found.retain(may_be_told);
         self.searcher.hits(&found, query, MAX_HITS, &self.cwd)
     }
+}
+
+/// An agent is never told of an index or a template, nor of a note that is superseded or archived, the last two in the
+/// order of `Status`. One that only tells of the past, such as a session's, may pass.
+fn may_be_told(found: &Found) -> bool {
+    !found.shown.file.is_list && found.shown.file.status < Status::Superseded
 }
 
 /// Whether the note's name and description have four fifths of the words, and enough for that to mean something.

@@ -11,6 +11,7 @@ use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
+use super::relevance;
 use super::terms::Class;
 use crate::dialect::{claude, tags};
 use crate::note::comments::{entry_above, markers};
@@ -138,7 +139,7 @@ impl<'a> Source<'a> {
         visit(self.index_line.map_or("", |line| line), 1);
     }
 
-    /// Calls `visit` with each value that a search can be filtered by.
+    /// Calls `visit` with each value that a search can be filtered by, and each occasion on which the note is due.
     pub fn for_each_label(&self, item: Option<Span>, visit: &mut impl FnMut(Class, &str)) {
         let note = self.note;
         let card = &note.card;
@@ -159,6 +160,12 @@ impl<'a> Source<'a> {
         }
         for scope in note.list("scope").iter().filter(|scope| !self.mask().hides(scope.span)) {
             visit(Class::Scope, &scope.text);
+        }
+        // A host loads a file with a `purpose` by itself, as it does a tier rule in `.claude/rules`.
+        if item.is_none() && note.purpose.is_none() {
+            for value in note.list("relevance").iter().filter(|value| !self.mask().hides(value.span)) {
+                relevance::labels_of(&value.text).iter().for_each(|label| visit(Class::Relevance, label));
+            }
         }
         self.tags(item).for_each(|tag| visit(Class::Tag, tag));
         self.categories(item).for_each(|category| visit(Class::Category, category));

@@ -27,6 +27,8 @@ pub enum Class {
     File,
     /// A folder above such a file.
     Folder,
+    /// An occasion on which a typed note is given. See `relevance.rs`.
+    Relevance,
     /// This and those below are the values that a search can be filtered by, as in `--type feedback`.
     Type,
     Kind,
@@ -171,7 +173,7 @@ fn is_camel_case(word: &str) -> bool {
 }
 
 /// Splits a `camelCase` word.
-fn camel_parts(word: &str) -> impl Iterator<Item = &str> {
+pub fn camel_parts(word: &str) -> impl Iterator<Item = &str> {
     let pairs = word.bytes().zip(word.bytes().skip(1)).enumerate();
     let lower_then_upper =
         pairs.filter(|(_, (first, second))| first.is_ascii_lowercase() && second.is_ascii_uppercase());

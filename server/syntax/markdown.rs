@@ -43,6 +43,18 @@ struct OpenLink {
 }
 
 impl Markdown {
+    /// Returns the parts of `span` that are in no comment.
+    pub fn outside_comments(&self, span: Span) -> Vec<Span> {
+        let mut parts = Vec::new();
+        let mut start = span.start();
+        for comment in self.comments.iter().filter(|comment| comment.overlaps(span)) {
+            parts.push(Span::new(start, comment.start()));
+            start = comment.end();
+        }
+        parts.push(Span::new(start, span.end()));
+        parts
+    }
+
     /// Reads `text` from the offset `body` on. Also returns its links, in order: `[text](path)`, images, definitions
     /// such as `[label]: path`, `[[wiki links]]` and `<a href="path">`.
     pub fn read(text: &str, body: usize) -> (Self, Vec<RawLink>) {

@@ -270,6 +270,16 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
+/// Keeps `end_bytes` of each end of a long text, with a line break between them.
+pub fn without_middle(text: &str, end_bytes: usize) -> String {
+    if text.len() <= 2 * end_bytes {
+        return text.to_owned();
+    }
+    let head = text.before(text.floor_char_boundary(end_bytes));
+    let tail = text.after(text.ceil_char_boundary(text.len() - end_bytes));
+    format!("{head}\n{tail}")
+}
+
 /// Cuts `text` to `max_chars`, and adds `…` if it was longer.
 pub fn shorten(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {

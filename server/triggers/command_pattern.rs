@@ -21,6 +21,9 @@ const HARMLESS_OPTIONS: [&str; 2] = ["--help", "--dry-run"];
 /// Nor does it with one of these as its next operand, as in `git stash list`.
 const HARMLESS_SUBCOMMANDS: [&str; 2] = ["list", "show"];
 
+/// What stands for a placeholder such as `<file>` in the words that `CommandPattern::of_pin` is given.
+pub(super) const PLACEHOLDER: &str = "PLACEHOLDER";
+
 /// A word that means the same to `program` as the usual one.
 struct Synonym {
     program: &'static str,
@@ -54,6 +57,8 @@ enum OperandPattern {
     Exact(String),
     /// `db:*` and `release/<name>` stand for any word that starts so, and `<file>` for any word at all.
     Prefix(String),
+    /// A pin's operand with placeholders, part by part between its slashes. `repos/OWNER` is `[Some("repos"), None]`.
+    Template(Vec<Option<String>>),
 }
 
 /// Why a text is no pattern. The messages quote nothing.
@@ -109,6 +114,28 @@ impl CommandPattern {
             operands: invocation.operands.iter().map(|operand| OperandPattern::of(operand.text)).collect(),
             options: invocation.options,
         })
+    }
+
+    /// Reads a pin's command, which is an example to fill in. So the value of an option is left open, and so is a
+    /// placeholder such as `OWNER`, `{owner}`, `:owner` or `$OWNER`.
+    pub(super) fn of_pin(words: &[String]) -> Option<Self> {
+        let mut invocation = Invocation::of(words)?;
+        // An operand with a slash is kept even so, as it is the subject in `gh api --paginate repos/OWNER/REPO`.
+        invocation.operands.retain(|operand| !operand.follows_option || operand.text.contains('/'));
+        invocation.options.retain(|option| !option.contains('='));
+        Some(Self {
+            program: invocation.program.to_owned(),
+            operands: invocation
+                .operands
+                .iter()
+                .map(|operand| OperandPattern::of_pin(operand.text))
+                .collect(),
+            options: invocation.options,
+        })
+    }
+
+    pub(super) fn without_options(&self) -> Self {
+        Self { options: Vec::new(), ..self.clone() }
     }
 
     pub fn key(&self) -> CommandKey {
@@ -173,10 +200,33 @@ impl OperandPattern {
         }
     }
 
+    fn of_pin(word: &str) -> Self {
+        let is_placeholder = |part: &str| {
+            let is_in_capitals = part.contains(char::is_uppercase) && !part.contains(char::is_lowercase);
+            is_in_capitals || part.starts_with(':') || part.contains(['$', '{']) || part.contains(PLACEHOLDER)
+        };
+        if !path_parts(word).any(is_placeholder) {
+            Self::Exact(word.to_owned())
+        } else if word.contains('/') {
+            Self::Template(
+                path_parts(word)
+                    .map(|part| Some(part.to_owned()).filter(|_| !is_placeholder(part)))
+                    .collect(),
+            )
+        } else {
+            Self::Prefix(String::new())
+        }
+    }
+
     fn matches(&self, operand: &str) -> bool {
         match self {
             Self::Exact(word) => operand == word,
             Self::Prefix(start) => operand.starts_with(start),
+            Self::Template(parts) => {
+                let fits =
+                    |(wanted, part): (&Option<String>, &str)| wanted.as_ref().is_none_or(|it| it == part);
+                parts.len() == path_parts(operand).count() && parts.iter().zip(path_parts(operand)).all(fits)
+            }
         }
     }
 }
@@ -232,6 +282,11 @@ impl<'a> Invocation<'a> {
 fn usual_spelling<'a>(program: &str, word: &'a str) -> &'a str {
     let synonym = SYNONYMS.iter().find(|synonym| synonym.program == program && synonym.word == word);
     synonym.map_or(word, |synonym| synonym.usual)
+}
+
+/// Returns `repos` and `shop` for `/repos/shop?page=2`.
+fn path_parts(word: &str) -> impl Iterator<Item = &str> {
+    word.split('?').next().unwrap_or(word).trim_start_matches('/').split('/')
 }
 
 /// Returns `./dist/` as `dist`. `/` and `.` stay as they are.

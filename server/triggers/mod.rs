@@ -7,16 +7,19 @@
 //! - `declared` reads a comment such as `<!-- memls-never: npm install -->`.
 //! - `command_pattern` matches a command.
 //! - `passage` finds the text to quote for a trigger.
+//! - `pinned` tells when a command departs from a pin, which stops nothing and is only quoted afterwards.
 
 mod command_pattern;
 pub mod declared;
 mod english;
 mod passage;
+mod pinned;
 mod prose;
 mod word_lists;
 
 pub use command_pattern::{CommandKey, CommandPattern, PatternError};
 pub use passage::passage;
+pub use pinned::PinnedCommand;
 
 use crate::note::Note;
 use crate::note::comments::ignores;

@@ -157,8 +157,9 @@ fn a_note_is_told_again_only_to_a_context_that_lacks_it() {
         (with(named("PreCompress"), "trigger", "manual"), true),
         (cursor(named("preCompact")), true),
     ] {
-        assert!(!told(&project, &between).contains(POINTER));
-        assert_eq!(is_told(&event), forgets, "{between}");
+        // After a compaction, the note may come again at once.
+        let times_told = [&between, &event].into_iter().filter(|it| is_told(it)).count();
+        assert_eq!(times_told, usize::from(forgets), "{between}");
     }
     assert!(!is_told(&subagent));
 }
@@ -238,14 +239,18 @@ fn a_session_leaves_only_hashes_and_they_go_when_it_is_old() {
     let sessions = project.home().join(".local/state/memls/sessions");
     told(&project, &with(prompt(PROMPT), "session_id", "../../zebra"));
     let marks = Vec::from_iter(files_under(&sessions));
-    let [(name, text)] = marks.as_slice() else { panic!("{marks:?}") };
-    assert!(text.is_empty() && name.chars().all(|c| c == '/' || c.is_ascii_hexdigit()), "{name}");
+    for (name, text) in &marks {
+        let fields: Value = serde_json::from_str(if text.is_empty() { "{}" } else { text }).unwrap();
+        assert!(fields.as_object().unwrap().values().all(Value::is_number), "{text}");
+        assert!(name.chars().all(|c| c == '/' || c.is_ascii_hexdigit()), "{name}");
+    }
+    let (name, _) = &marks[0];
     let folder = std::fs::File::open(sessions.join(name).parent().unwrap()).unwrap();
     folder.set_modified(std::time::UNIX_EPOCH).unwrap();
     told(&project, &prompt(PROMPT));
     told(&project, &json!({"hook_event_name": "SessionStart"}));
     let left = files_under(&sessions);
-    assert!(left.len() == 1 && !left.contains_key(name), "{left:?}");
+    assert!(left.len() == marks.len() && !left.contains_key(name), "{left:?}");
 }
 
 #[test]

@@ -14,14 +14,14 @@ fn it_shows_the_change_and_writes_only_when_told() {
         $ memls init
         --- .claude/settings.json
         +++ .claude/settings.json
-        @@ -1,6 +1,21 @@
+        @@ -1,6 +1,24 @@
          {
              ********
              "hooks": {
         -        "Stop": [{"hooks": [{"command": "********"}]}]
         +        "Stop": [{"hooks": [{"command": "********"}]}, {"hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}],
         +        "PreToolUse": [
-        +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell", "hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
+        +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell|Agent", "hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
         +        ],
         +        "PostToolUse": [
         +            {"matcher": "Write|Edit|MultiEdit|Bash|PowerShell|Read", "hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
@@ -30,6 +30,9 @@ fn it_shows_the_change_and_writes_only_when_told() {
         +            {"matcher": "Bash|PowerShell", "hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
         +        ],
         +        "SessionStart": [
+        +            {"hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
+        +        ],
+        +        "SubagentStart": [
         +            {"hooks": [{"type": "command", "command": "memls hook --agent claude; exit 0", "timeout": 30}]}
         +        ],
         +        "UserPromptSubmit": [

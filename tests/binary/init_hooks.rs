@@ -25,7 +25,7 @@ fn the_hooks_of_an_earlier_version_are_renewed_in_place() {
 
 #[test]
 fn a_hook_with_a_list_of_tools_and_with_args_is_not_added_again() {
-    let item = json!([{"matcher": "Write, Edit,MultiEdit, Bash, PowerShell", "hooks": [{"command": "memls", "args": ["hook"]}]}]);
+    let item = json!([{"matcher": "Write, Edit,MultiEdit, Bash, PowerShell, Agent", "hooks": [{"command": "memls", "args": ["hook"]}]}]);
     let project =
         Project::new(&[(".claude/settings.json", &json!({"hooks": {"PreToolUse": item}}).to_string())]);
     for arguments in [&["init", "--yes"][..], &["init", "--yes", "--remove"]] {

@@ -30,6 +30,7 @@ mod hook_guards;
 mod hook_hosts;
 #[cfg(unix)]
 mod hook_loss;
+mod hook_moments;
 mod hook_protocol;
 mod hook_recall;
 #[cfg(unix)]

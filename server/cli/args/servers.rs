@@ -82,6 +82,11 @@ pub struct McpArgs {
 /// which in Gemini CLI only /compress shows. After mv, rm, git mv, git rm or a patch, up to ten files that
 /// still mention the old path are named.
 ///
+/// After a failed command, up to two passages quote its error. A subagent's task (PreToolUse of Agent) gains
+/// its notes through `updatedInput`. At a start (SubagentStart too), up to 20 notes are given: those with
+/// `relevance: always`, and those that a compaction has taken. Where no session starts after a compaction,
+/// they come with the next prompt or tool.
+///
 /// Of a slash command the arguments count, and of a long prompt the first and last 500 bytes. Text that Claude
 /// Code marks as pasted counts only if nothing is typed beside it, and another agent's message never. In a
 /// command, up to twelve plain arguments that are files count; patterns and variables are not expanded. Nothing is

@@ -7,5 +7,6 @@ use crate::hook::reply::Reply;
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
     // Nothing else is in this reply that the recalled notes could repeat.
     let said_already = "";
-    recall::after_tool(&call.workspace, &call.event, &call.used_files, said_already).map(Reply::Context)
+    recall::after_tool(&call.workspace, &call.event, &call.used_files, /* pins */ &[], said_already)
+        .map(Reply::Context)
 }

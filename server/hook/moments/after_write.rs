@@ -5,7 +5,7 @@ use crate::hook::reply::Reply;
 use crate::hook::{tool_report, triggers};
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
-    triggers::after_tool(call);
+    triggers::after_write(call);
     // Outside a dedicated tree, a file must be read to learn whether it is memory that the history keeps.
     for write in &call.event.writes {
         if call.workspace.layout.dedicated_root(&write.path).is_none() {
@@ -13,5 +13,5 @@ pub fn respond(call: &mut HookCall) -> Option<Reply> {
         }
     }
     let changes = call.recorder.after_write(&call.workspace, &call.event);
-    tool_report::report(call, &changes)
+    tool_report::report(call, &changes, /* pins */ &[])
 }

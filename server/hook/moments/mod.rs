@@ -14,17 +14,38 @@ mod after_read;
 mod after_shell;
 mod after_write;
 mod before_write;
+mod delegation;
 mod prompt;
 mod session_start;
 mod stop;
+mod subagent_start;
 
 use super::call::HookCall;
-use super::reply::Reply;
+use super::recall;
+use super::reply::{Reply, paragraphs, room_beside};
 use crate::host::Moment;
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
+    let reply = reply_at_moment(call);
+    let HookCall { workspace, event, .. } = call;
+    // Some hosts start no session after a compaction. What that took is then said again at the first chance.
+    if !event.moment.takes_context() || !recall::is_catch_up_due(&workspace.layout.environment, event) {
+        return reply;
+    }
+    let text = match reply {
+        Some(Reply::Context(text)) => Some(text),
+        Some(other) => return Some(other),
+        None => None,
+    };
+    let repeated = recall::catch_up(workspace, event, room_beside(text.as_ref()));
+    paragraphs([text, repeated]).map(Reply::Context)
+}
+
+fn reply_at_moment(call: &mut HookCall) -> Option<Reply> {
     match call.event.moment {
         Moment::SessionStart => session_start::respond(call),
+        Moment::Delegation => delegation::respond(call),
+        Moment::SubagentStart => subagent_start::respond(call),
         Moment::Prompt => prompt::respond(call),
         Moment::BeforeWrite => before_write::respond(call),
         Moment::AfterWrite => after_write::respond(call),

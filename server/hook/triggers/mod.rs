@@ -3,8 +3,10 @@
 //! - `refusal`: stops a command or an edit that fires a trigger.
 //! - `prerequisites`: remembers whether files have changed since a command that a trigger `needs` last succeeded.
 //! - `dropping`: asks the user before a declared trigger is lost.
+//! - `pins`: finds the pinned commands that a command has departed from.
 
 mod dropping;
+mod pins;
 mod prerequisites;
 mod refusal;
 
@@ -13,7 +15,7 @@ use std::path::{Path, PathBuf};
 use super::call::HookCall;
 use super::reply::Reply;
 use crate::host::{ChangeKind, Event, ShellChange, changes_of, writes_of};
-use crate::loading::triggers::{ActiveTrigger, Audience, TriggerFiles};
+use crate::loading::triggers::{ActivePin, ActiveTrigger, Audience, TriggerFiles};
 use crate::note::{PublicText, public};
 use crate::syntax::paths::parent_of;
 use crate::syntax::shell::SimpleCommand;
@@ -26,11 +28,20 @@ pub fn before_tool(call: &HookCall) -> Option<Reply> {
     refusal::judge(&tool, &files).or_else(|| dropping::judge(&tool, &files))
 }
 
-/// Takes note of the files that a tool has changed, and of the commands that have succeeded.
-pub fn after_tool(call: &HookCall) {
+/// Takes note of the files that a tool has written.
+pub fn after_write(call: &HookCall) {
     if let Some(tool) = ToolUse::of(call) {
-        prerequisites::record(&tool);
+        prerequisites::record_edits(&tool);
     }
+}
+
+/// Takes note of the files that a command has changed, and of its success. Returns the pins that it departed from.
+pub fn after_shell(call: &HookCall) -> Vec<ActivePin> {
+    let Some(tool) = ToolUse::of(call) else { return Vec::new() };
+    let files = tool.trigger_files();
+    prerequisites::record_edits(&tool);
+    prerequisites::record_successes(&tool, &files);
+    pins::departed_from(&tool, &files)
 }
 
 /// What the event's tool does, as far as triggers care.

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use super::ToolUse;
 use crate::hook::session_marks::SessionMarks;
-use crate::loading::triggers::{ActiveTrigger, Wanted};
+use crate::loading::triggers::{ActiveTrigger, TriggerFiles, Wanted};
 use crate::note::PublicText;
 use crate::syntax::shell::SimpleCommand;
 use crate::triggers::{CommandKey, Prerequisite};
@@ -34,19 +34,23 @@ fn has_project_file(tool: &ToolUse, paths: &[PathBuf]) -> bool {
     paths.iter().any(|path| path.starts_with(&tool.project) && !tool.layout.is_ignored_or_excluded(path))
 }
 
-/// Stores what a tool that has run means for any need.
-pub(super) fn record(tool: &ToolUse) {
-    let marks = marks(tool);
+/// Stores a new edit id if the tool that has run changed a file.
+pub(super) fn record_edits(tool: &ToolUse) {
     if has_project_file(tool, &tool.edited_paths) {
-        marks.set(LAST_EDIT, &EditId::now());
+        marks(tool).set(LAST_EDIT, &EditId::now());
     }
+}
+
+/// Stores the present edit id for each need that the tool's commands have met.
+pub(super) fn record_successes(tool: &ToolUse, files: &TriggerFiles) {
+    let marks = marks(tool);
     let commands = &tool.event.commands;
-    if commands.is_empty() || tool.event.has_failed {
+    if commands.is_empty() || tool.event.failure_output.is_some() {
         return;
     }
     let Some(last_edit) = marks.get::<EditId>(LAST_EDIT) else { return };
     let wanted = commands.iter().flat_map(|command| CommandKey::all_of(&command.words)).map(Wanted::Needing);
-    for trigger in tool.trigger_files().triggers_with(&wanted.collect()) {
+    for trigger in files.triggers_with(&wanted.collect()) {
         for need in trigger.trigger.needs().iter().filter(|need| runs(commands, need)) {
             marks.set(success_key(&trigger, need), &last_edit);
         }

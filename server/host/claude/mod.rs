@@ -61,6 +61,7 @@ pub static HOST: Host = Host {
         // A command that fails may have written files first.
         ("PostToolUseFailure", Moment::AfterShell),
         ("SessionStart", Moment::SessionStart),
+        ("SubagentStart", Moment::SubagentStart),
         ("Stop", Moment::Stop),
         ("UserPromptSubmit", Moment::Prompt),
     ],
@@ -76,6 +77,7 @@ pub static HOST: Host = Host {
     ],
     shell_tools: &["Bash", "PowerShell"],
     read_tools: &["Read"],
+    subagent_tools: &["Agent"],
     // The tags of the blocks that it puts before the user's own words in a prompt.
     prompt_tags: &["task-notification", "system-reminder", "ide_opened_file", "ide_selection"],
     message_tags: &["teammate-message", "cross-session-message", "agent-message"],
@@ -112,6 +114,16 @@ pub(super) fn stop_write(decision: &str, reason: &str) -> Value {
     json!({"hookSpecificOutput": {
         "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
     }})
+}
+
+/// Builds the reply that appends to a subagent's task, from the JSON of the tool's input. It has no decision, so the
+/// user's permissions hold as before.
+pub fn extend_task(input: &str, addition: &str) -> Value {
+    let mut input: Value = serde_json::from_str(input).unwrap_or_default();
+    if let Some(Value::String(prompt)) = input.get_mut("prompt") {
+        prompt.extend(["\n\n", addition]);
+    }
+    json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": input}})
 }
 
 /// Builds the reply whose `text` the model reads.

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::pins::pinned_commands;
 use super::{ActiveTrigger, active_triggers};
 use crate::cache::{CacheFile, StampCache};
 use crate::host::{HOSTS, Host, INDEX_REASON, Start, claude, is_memory_or_rule_name};
@@ -40,6 +41,8 @@ pub enum Wanted {
     ForCommand(CommandKey),
     /// Those that have such a command among their `needs`.
     Needing(CommandKey),
+    /// The pins that such a command may follow or depart from.
+    Pinning(CommandKey),
 }
 
 /// What the cache keeps of a file.
@@ -206,6 +209,9 @@ fn answers_of(note: &Note) -> Vec<Wanted> {
         answers
             .insert(trigger.command().map_or(Wanted::ForEdits, |command| Wanted::ForCommand(command.key())));
         answers.extend(trigger.needs().iter().map(|need| Wanted::Needing(need.command.key())));
+    }
+    for command in pinned_commands(note) {
+        answers.extend(command.keys().map(Wanted::Pinning));
     }
     answers.into_iter().collect()
 }

@@ -1,13 +1,16 @@
 //! Which triggers hold for an agent. A trigger holds only where its file applies: that of `web/CLAUDE.md` in `web/`,
 //! and that of a subagent's memory for the subagent alone.
 //!
-//! This file judges a note that has been read. `files` finds the notes that are worth reading.
+//! This file judges a note that has been read. `files` finds the notes that are worth reading, and `pins` does for
+//! command pins what this file does for triggers.
 
 mod files;
+mod pins;
 
 use std::path::{Path, PathBuf};
 
 pub use files::{Audience, TriggerFiles, Wanted};
+pub use pins::{ActivePin, active_pins};
 
 use super::audience::subagent_of;
 use crate::drift::past::tells_of_the_past;
@@ -128,7 +131,7 @@ fn may_make_triggers(tree: &Tree, id: NoteId, project: &Path) -> bool {
     // The hook does not walk the project, and so never meets a stray note such as `docs/notes/a.md`.
     let is_in_usual_place = tree.is_dedicated
         || note.purpose.is_some()
-        || note.card.kind == Kind::Record
+        || matches!(note.card.kind, Kind::Record | Kind::Pins)
         || parent_of(&note.path) == project
         || settings.include.contains(&note.path);
     !settings.are_triggers_off && is_in_force && is_for_every_task && !is_raw_or_copied && is_in_usual_place

@@ -145,6 +145,13 @@ impl<'a> Mask<'a> {
         self.render(span, |_, name| name.map(|name| format!("<REDACTED:{name}>")).unwrap_or_default())
     }
 
+    /// Like `public`, for a quote. A comment does not show where a person reads the note, so it is no part of what the
+    /// note says.
+    pub fn public_without_comments(&self, note: &Note, span: Span) -> PublicText {
+        let parts = note.markdown.outside_comments(span).into_iter().map(|part| self.public(part));
+        PublicText::join(parts, "").map(|text| text.trim().to_owned())
+    }
+
     /// Returns the text as it is, or `None` if any of it is hidden.
     pub fn unhidden(&self, span: Span) -> Option<PublicText> {
         (!self.hides(span)).then(|| PublicText(span.of(self.text).into()))

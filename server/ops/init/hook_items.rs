@@ -158,13 +158,14 @@ pub fn missing_items(host: &Host, writers: &[&str], present: &[Hook]) -> Vec<Ite
 /// Returns the tools for which the hook must run at a moment.
 fn tools_at<'a>(moment: Moment, host: &Host, writers: &[&'a str]) -> Vec<&'a str> {
     match moment {
-        Moment::BeforeWrite => [writers, host.shell_tools].concat(),
+        Moment::BeforeWrite => [writers, host.shell_tools, host.subagent_tools].concat(),
         // A host may have one event for the end of every tool, so this hook must hear of reads too.
         Moment::AfterWrite => [writers, host.shell_tools, host.read_tools].concat(),
         Moment::AfterShell => host.shell_tools.to_vec(),
+        Moment::Delegation => host.subagent_tools.to_vec(),
         Moment::AfterRead => host.read_tools.to_vec(),
         // This event is matched by its trigger, as the others are by their tool.
         Moment::Compaction => Vec::from_iter(host.compaction_trigger),
-        Moment::SessionStart | Moment::Stop | Moment::Prompt => Vec::new(),
+        Moment::SessionStart | Moment::SubagentStart | Moment::Stop | Moment::Prompt => Vec::new(),
     }
 }

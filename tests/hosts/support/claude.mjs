@@ -13,6 +13,9 @@ const TOOLS = {
   ],
   read: ({ file }) => [{ name: 'Read', input: { file_path: file } }],
   shell: ({ command }) => [{ name: 'Bash', input: { command } }],
+  delegate: ({ task, agent }) => [
+    { name: 'Agent', input: { description: 'Help', prompt: task, subagent_type: agent, run_in_background: false } },
+  ],
   mcp: ({ name, args, server = 'memls' }) => [{ name: `mcp__${server}__${name}`, input: args }],
 };
 /** These stand in for the user's answers to the host's questions. The last is the server as the plugin names it. */

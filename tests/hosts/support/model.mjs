@@ -12,6 +12,8 @@ export const replace = (file, old, line) => ({ tool: 'replace', file, old, line 
 export const read = (file) => ({ tool: 'read', file });
 /** Runs a shell command. */
 export const shell = (command) => ({ tool: 'shell', command });
+/** Gives a subagent a task, and waits for it. The calls that follow are the subagent's, until one is `undefined`. */
+export const delegate = (agent, task) => ({ tool: 'delegate', agent, task });
 /** Calls a tool of the memls MCP server. */
 export const mcp = (name, args) => ({ tool: 'mcp', name, args });
 

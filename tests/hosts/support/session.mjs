@@ -58,14 +58,14 @@ export class Session {
    * Starts the agent, whose model makes `calls` in turn. Returns its `requests`, and as `told` the text that
    * is new in each: `told[0]` is the start, and `told[1]` follows the first call.
    */
-  async converse(calls, { folder = '.', prompt = 'Carry on.' } = {}) {
+  async converse(calls, { folder = '.', prompt = 'Carry on.', flags = [] } = {}) {
     const model = await startModel(this, calls);
     try {
       const { args, env } = this.host.prepare(this, model.url, prompt);
       const program = path.join(import.meta.dirname, '../node_modules', this.host.binary ?? this.host.program ?? `.bin/${this.host.name}`);
       const options = { cwd: this.project.path(folder), env: { ...this.env, ...env }, timeout: PATIENCE_MS };
       const [file, ...script] = this.host.binary ? [program] : [process.execPath, program];
-      const running = promisify(execFile)(file, [...script, ...args], options);
+      const running = promisify(execFile)(file, [...script, ...flags, ...args], options);
       running.child.stdin.end();
       const { stderr } = await running;
       assert.ok(model.requests.length > calls.length, `the agent stopped early:\n${stderr}`);

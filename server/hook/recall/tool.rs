@@ -1,0 +1,237 @@
+//! Recalls what bears on a tool that has just run: on a command's error and its pins, and on the files that it used.
+//!
+//! The *report* is the part of the same reply that lists the findings in what the agent wrote. A *departure* is a file
+//! or folder that the agent has moved or deleted.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::failure::quotes_on_error;
+use super::quote::Quote;
+use super::quotes::Quotes;
+use super::with_opening;
+use crate::history::Observed;
+use crate::hook::departures::notes_naming_old_path;
+use crate::hook::quoting::as_text;
+use crate::host::{Departure, Event, is_memory_or_rule_name};
+use crate::loading::triggers::ActivePin;
+use crate::note::{PublicText, public};
+use crate::search::{ErrorOutput, Hit, Occasion, Recall};
+use crate::syntax::paths::name_of;
+use crate::workspace::Workspace;
+
+/// How many notes one reply lists as still mentioning a departed file.
+const MAX_OUTDATED_MENTIONS: usize = 10;
+/// After a longer report nothing is quoted: the host could cut the quotes off, and they would still count as told.
+const MAX_REPORT_LEN: usize = 3_500;
+
+/// The files that a tool or a command has just used.
+#[derive(Default)]
+pub struct UsedFiles {
+    files: Vec<PathBuf>,
+    /// Those of them whose whole text is new.
+    new_texts: Vec<PathBuf>,
+    departures: Vec<Departure>,
+}
+
+impl UsedFiles {
+    /// Collects the files that the event's tool read, wrote, moved or deleted.
+    pub fn by(workspace: &Workspace, event: &Event) -> Self {
+        let (disk, environment) = (workspace.disk(), &workspace.layout.environment);
+        let reads = event.reads();
+        let files = reads.files(disk, environment);
+        let departures = reads.departures(disk, environment);
+        let mut used = Self { files, departures, ..Self::default() };
+        for write in &event.writes {
+            // `write.from` is set if the write also moves the file.
+            let from = write.from.as_ref().unwrap_or(&write.path);
+            // A patch that deletes a file is read as one that empties it.
+            if (write.from.is_some() || write.content.as_deref() == Some("")) && !disk.exists(from) {
+                used.departures.push(Departure {
+                    from: from.clone(),
+                    to: write.from.as_ref().map(|_| write.path.clone()),
+                });
+            }
+            used.files.extend(write.from.iter().chain([&write.path]).cloned());
+            if write.content.is_some() {
+                used.new_texts.push(write.path.clone());
+            }
+        }
+        used
+    }
+
+    /// Counts as new texts the files that memls's history saw appear, as after `cat > note.md`. A file that the agent's
+    /// tool or command did not name is left out, as someone else may have made it. A file that was written whole, but
+    /// has kept most of its text, was only edited.
+    pub fn with_created(mut self, changes: &[Observed]) -> Self {
+        self.new_texts.retain(|file| !changes.iter().any(|change| change.path == *file && is_edit(change)));
+        for change in changes.iter().filter(|it| it.before.is_none() && self.files.contains(&it.path)) {
+            if !self.new_texts.contains(&change.path) {
+                self.new_texts.push(change.path.clone());
+            }
+        }
+        self
+    }
+}
+
+/// Whether at least three quarters of the file's text is in lines that it had before.
+fn is_edit(change: &Observed) -> bool {
+    let (Some(before), Some(after)) = (&change.before, &change.after) else { return false };
+    let old_lines: HashSet<&str> = before.lines().collect();
+    let new_bytes: usize = after.lines().filter(|line| !old_lines.contains(line)).map(str::len).sum();
+    new_bytes * 4 <= after.len()
+}
+
+/// Returns what memory has on the tool, the most pressing first. `pins` are those that its command departed from, and
+/// `report` is what the same reply says already.
+pub fn after_tool(
+    workspace: &Workspace,
+    event: &Event,
+    used: &UsedFiles,
+    pins: &[ActivePin],
+    report: &str,
+) -> Option<PublicText> {
+    let mut quotes = Quotes::new(workspace, event)?;
+    // `is_memory_or_rule_name` accepts the files that could be notes: Markdown, and the hosts' rule files.
+    for file in used.files.iter().filter(|file| is_memory_or_rule_name(name_of(file))) {
+        quotes.mark_note_as_seen(file);
+    }
+    if report.len() > MAX_REPORT_LEN {
+        return None;
+    }
+    let mut parts = Vec::new();
+    let pin_quotes = pins.iter().map(|pin| Quote::of_text(&event.cwd, &pin.file, pin.line, &pin.parts));
+    if let Some(lines) = quotes.take(pin_quotes) {
+        parts.push(public!("That command differs from the one that is pinned for its task:\n{}", lines));
+    }
+    let error_output = event.failure_output.as_deref().and_then(ErrorOutput::new);
+    let subjects = Subjects::of(workspace, event, used);
+    // Most commands end here, without opening the index.
+    if error_output.is_none() && subjects.is_empty() {
+        return with_opening(parts);
+    }
+    let mut recall = Recall::open(&workspace.layout, &event.cwd);
+    let on_error = error_output.map(|output| quotes_on_error(workspace, event, &recall, &output));
+    if let Some(lines) = quotes.take(on_error.unwrap_or_default()) {
+        parts.push(public!("Memory knows this error:\n{}", lines));
+    }
+    parts.extend(outdated_mentions(&quotes, &recall, &subjects.departures, &event.cwd));
+    for note in subjects.new_notes {
+        parts.extend(earlier_notes(&mut quotes, &mut recall, note, report, &event.cwd));
+    }
+    for file in subjects.files {
+        parts.extend(notes_on_file(&mut quotes, &recall, file, &event.cwd));
+    }
+    with_opening(parts)
+}
+
+/// Those of the used files that are worth looking up.
+struct Subjects<'a> {
+    new_notes: Vec<&'a PathBuf>,
+    /// Only files outside memory. A note shows its own links, and the notes that link to it are no news.
+    files: Vec<&'a PathBuf>,
+    departures: Vec<&'a Departure>,
+}
+
+impl<'a> Subjects<'a> {
+    fn of(workspace: &Workspace, event: &Event, used: &'a UsedFiles) -> Self {
+        let layout = &workspace.layout;
+        let project = layout.project_of(&event.cwd);
+        let is_outside_memory = |file: &Path| layout.dedicated_root(file).is_none();
+        // A file that git ignores is most likely generated, and will be made again.
+        let was_in_project = |path: &Path| {
+            path.starts_with(&project) && is_outside_memory(path) && !layout.is_ignored_or_excluded(path)
+        };
+        Self {
+            new_notes: used.new_texts.iter().filter(|file| workspace.find(file).is_some()).collect(),
+            files: used.files.iter().filter(|file| is_outside_memory(file)).collect(),
+            departures: used.departures.iter().filter(|departure| was_in_project(&departure.from)).collect(),
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.new_notes.is_empty() && self.files.is_empty() && self.departures.is_empty()
+    }
+}
+
+/// Returns a paragraph on the older notes that say what a new note says.
+fn earlier_notes(
+    quotes: &mut Quotes,
+    recall: &mut Recall,
+    note: &Path,
+    report: &str,
+    cwd: &Path,
+) -> Option<PublicText> {
+    let description = quotes.workspace.find(note).map_or("", |(tree, id)| &tree.card(id).description);
+    let mut hits = recall.same_as(note, description);
+    hits.retain(|hit| !is_reported_as_copy(report, hit));
+    let lines = quotes.take_hits(&hits)?;
+    let advice = "If so, keep one: update the older note, or supersede it with `memls supersede OLD NEW`.";
+    Some(public!("Memory may already say what {} says. {}\n{}", name(cwd, note), advice, lines))
+}
+
+/// Returns a paragraph on the passages that name the file, and one on the notes whose `relevance` covers it.
+fn notes_on_file(quotes: &mut Quotes, recall: &Recall, file: &Path, cwd: &Path) -> Vec<PublicText> {
+    let mut parts = Vec::new();
+    if let Some(lines) = quotes.take_hits(&recall.naming(file)) {
+        parts.push(public!("Notes that name {}:\n{}", name(cwd, file), lines));
+    }
+    if let Ok(in_project) = file.strip_prefix(quotes.workspace.layout.project_of(cwd)) {
+        let hits = recall.due_at(Occasion::File(in_project), quotes);
+        if let Some(lines) = quotes.take_hits(&hits) {
+            parts.push(public!("Notes that apply to {}:\n{}", name(cwd, file), lines));
+        }
+    }
+    parts
+}
+
+/// Returns a paragraph for each file that has moved or gone while notes still mention it.
+fn outdated_mentions(
+    quotes: &Quotes,
+    recall: &Recall,
+    departures: &[&Departure],
+    cwd: &Path,
+) -> Vec<PublicText> {
+    let layout = &quotes.workspace.layout;
+    let project = layout.project_of(cwd);
+    let mut parts = Vec::new();
+    let mut room = MAX_OUTDATED_MENTIONS;
+    for departure in departures {
+        let mut notes = notes_naming_old_path(layout, recall, &project, departure);
+        // This is news even of a note that the agent has seen.
+        notes.retain(|mention| quotes.told.mark((&mention.note, &departure.from)));
+        notes.truncate(room);
+        room -= notes.len();
+        if notes.is_empty() {
+            continue;
+        }
+        notes.iter().for_each(|mention| quotes.mark_note_as_seen(&mention.note));
+        let what_happened = match &departure.to {
+            Some(to) => public!("has moved to {}", name(cwd, to)),
+            None => "is gone".into(),
+        };
+        let places = PublicText::join(
+            notes.iter().map(|mention| public!("- {}:{}", name(cwd, &mention.note), mention.line)),
+            "\n",
+        );
+        let file = name(cwd, &departure.from);
+        parts.push(public!(
+            "{} {}. These still mention it, so update them:\n{}",
+            file,
+            what_happened,
+            places
+        ));
+    }
+    parts
+}
+
+/// Whether the report has a finding of the rule `duplicate-memory` that names the hit's file. The agent need not hear
+/// of it twice.
+fn is_reported_as_copy(report: &str, hit: &Hit) -> bool {
+    let mut messages = report.lines().filter_map(|line| line.split_once("[duplicate-memory]"));
+    messages.any(|(_, message)| message.contains(name_of(&hit.file)))
+}
+
+fn name(cwd: &Path, file: &Path) -> PublicText {
+    as_text(&PublicText::path(cwd, file))
+}

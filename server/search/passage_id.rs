@@ -1,0 +1,59 @@
+//! Names a passage without any of its text, so that the hook can keep what it has quoted and find that again.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::indexed_file::IndexedFile;
+use super::rank::{Located, Scored, all_documents};
+use super::tree_index::TreeIndex;
+use super::vectors::VectorId;
+use crate::note::public_types;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PassageId {
+    path_hash: u64,
+    /// A hash of the whole note's text.
+    note_hash: u64,
+    /// A hash of the passage's own words, which an edit elsewhere in the note leaves as it is.
+    words_hash: Option<VectorId>,
+    /// Its position among the passages of all the note's documents, and how many those are.
+    position: usize,
+    passage_count: usize,
+}
+
+public_types!(PassageId);
+
+impl PassageId {
+    /// `position` is the passage's within its document.
+    pub(super) fn new(source: Located, position: usize) -> Self {
+        let documents = source.file.documents.iter();
+        let earlier = documents.clone().take_while(|document| !std::ptr::eq(*document, source.document));
+        Self {
+            path_hash: path_hash(source.file),
+            note_hash: source.file.text_hash,
+            words_hash: source.document.passages.get(position).and_then(|passage| passage.vector),
+            position: earlier.map(|document| document.passages.len()).sum::<usize>() + position,
+            passage_count: documents.map(|document| document.passages.len()).sum(),
+        }
+    }
+
+    /// Finds the passage as it is now. If its words have changed, it is the one in the same place, unless the note has
+    /// gained or lost passages: that place may then have another lesson.
+    pub(super) fn find<'a>(&self, trees: &'a [TreeIndex]) -> Option<Scored<'a>> {
+        let mut passages = Vec::new();
+        for source in all_documents(trees).filter(|source| path_hash(source.file) == self.path_hash) {
+            let positions = 0..source.document.passages.len();
+            passages.extend(positions.map(|position| Scored::chosen(source, position, /* score */ 0.0)));
+        }
+        let has_same_words = |scored: &&Scored| {
+            let passage = scored.source.document.passages.get(scored.position);
+            self.words_hash.is_some() && passage.is_some_and(|passage| passage.vector == self.words_hash)
+        };
+        let in_same_place = || passages.get(self.position).filter(|_| passages.len() == self.passage_count);
+        passages.iter().find(has_same_words).or_else(in_same_place).copied()
+    }
+}
+
+fn path_hash(file: &IndexedFile) -> u64 {
+    xxh3_64(file.path.as_os_str().as_encoded_bytes())
+}
