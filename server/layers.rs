@@ -20,6 +20,7 @@ const LAYERS: &[&str] = &[
     "change",
     "workspace",
     "history",
+    "activity",
     "drift",
     "triggers",
     "refactor",

@@ -2,6 +2,7 @@
 //!
 //! The interface is the `memls` command. This library exists to be called by it.
 
+mod activity;
 mod cache;
 mod change;
 mod cli;

@@ -9,11 +9,12 @@ const GROUPS: [(&str, &[&str]); 6] = [
     (
         "Check",
         &[
+            "status",
             "check",
             "check --home --fix",
             "review --limit 5",
             "context --agent claude",
-            "triggers --format json",
+            "triggers --replay",
             "rules broken-link",
         ],
     ),

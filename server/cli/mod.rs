@@ -59,6 +59,7 @@ pub fn run() -> ExitCode {
 
 fn dispatch(environment: &Environment, command: Command) -> ExitCode {
     let outcome = match command {
+        Command::Status(args) => check::status(environment, &args),
         Command::Check(args) => check::check(environment, args),
         Command::Review(args) => check::review(environment, args),
         Command::Context(args) => check::context(environment, args),

@@ -11,14 +11,14 @@ use super::vocabulary::Term;
 use super::{Dialect, Template};
 use crate::note::blocks::blocks;
 use crate::note::{Card, Kind, Note, record};
-use crate::syntax::text::{after_bullet, lines_from};
+use crate::syntax::text::{after_bullet, lines_from, one_line};
 use crate::syntax::words::words;
 use crate::syntax::{Span, escape, yaml};
 
 pub static DIALECT: Dialect = Dialect {
     name: "conkeeper",
     // A tree is ConKeeper's if a note has a `@category` comment, or it has one of these two files.
-    marks_tree: |card| card.has_category || matches!(&*card.rel, CONFIG | "active-context.md"),
+    marks_tree: |card| card.has_category || matches!(&*card.rel, CONFIG | ACTIVE_CONTEXT),
     // In such a tree, these files are ConKeeper's unless another dialect recognises them.
     claims: |card, _| FILES.contains(&&*card.rel) || matches!(card.folder(), "sessions" | "decisions"),
     budget,
@@ -43,6 +43,31 @@ pub static DIALECT: Dialect = Dialect {
 /// ConKeeper's settings file. Its `token_budget` key names a preset, such as `economy`.
 pub const CONFIG: &str = ".memory-config.md";
 pub const QUEUE: &str = "corrections-queue.md";
+pub const ACTIVE_CONTEXT: &str = "active-context.md";
+/// What Claude Code's settings call the plugin.
+pub const PLUGIN_ID: &str = "context-keeper@swannysec-plugins";
+/// The start of the comment that ConKeeper's own hook puts in a queue that it fills.
+pub const FILLED_BY_CONKEEPER: &str = "<!-- Auto-populated by ConKeeper";
+/// A file at the project's top. A prompt that has one of its lines is not to be queued.
+pub const IGNORED_CORRECTIONS: &str = ".correction-ignore";
+
+/// What `CONFIG` says of the automatic sync, as in `auto_sync_threshold: 60`.
+#[derive(Default)]
+pub struct SyncSettings {
+    /// How full the agent's context must be.
+    pub threshold_percent: Option<u64>,
+    pub context_window_tokens: Option<u64>,
+}
+
+impl SyncSettings {
+    pub fn of(config: &Note) -> Self {
+        let number = |key| config.value(key)?.text.trim_end_matches('%').parse().ok();
+        Self {
+            threshold_percent: number("auto_sync_threshold"),
+            context_window_tokens: number("context_window_tokens"),
+        }
+    }
+}
 
 /// The files that ConKeeper keeps at the top of its tree.
 pub const FILES: [&str; 8] = [
@@ -134,6 +159,16 @@ pub struct Correction {
     pub source: Option<Span>,
     /// Whether the queue marks it as `friction`, something that got in the way, and not as a `correction`.
     pub is_friction: bool,
+}
+
+/// Returns the user's words as the queue holds them: on one line, and unable to open a comment.
+pub fn as_queued(words: &str) -> String {
+    escape::controls(&one_line(words)).replace("<!--", "&lt;!--")
+}
+
+/// Returns the queue's line for `text`, which has passed `as_queued`.
+pub fn queue_line(time: jiff::civil::DateTime, text: &str) -> String {
+    format!("- **{}** | correction | \"{text}\" | ref: the user's prompt", time.strftime("%Y-%m-%d %H:%M:%S"))
 }
 
 pub fn corrections(note: &Note) -> impl Iterator<Item = Correction> {

@@ -12,7 +12,9 @@
 
 use std::ops::Range;
 
+use crate::note::Note;
 use crate::note::privacy::{CLOSE, OPEN};
+use crate::syntax::dates::date_in;
 use crate::syntax::text::line_at;
 use crate::syntax::{Slice, Span};
 
@@ -20,13 +22,20 @@ const MAX_TAG_BYTES: usize = 200;
 
 /// Each XML element and the section it becomes.
 pub const SECTIONS: [(&str, &str); 6] = [
-    ("request", "Request"),
+    ("request", REQUEST),
     ("investigated", "Investigated"),
     ("learned", "Learned"),
     ("completed", "Completed"),
-    ("next_steps", "Next steps"),
+    ("next_steps", NEXT_STEPS),
     ("notes", "Notes"),
 ];
+pub const REQUEST: &str = "Request";
+pub const NEXT_STEPS: &str = "Next steps";
+
+/// Returns the day of a recap's session, from its `date` or else its file name.
+pub fn date_of(recap: &Note) -> Option<jiff::civil::Date> {
+    recap.value("date").and_then(|date| date_in(&date.text)).or_else(|| date_in(recap.card.file_name()))
+}
 
 /// Returns the sections of the summary that say something, in their fixed order. No word is dropped:
 /// a repeated element or summary joins the first, and text outside any element goes to the last section.

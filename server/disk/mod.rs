@@ -4,6 +4,7 @@
 //! - `bytes`: questions about files that need not be text.
 //! - `error`: why a file has no text.
 //! - `given_path`: makes a path from a user or an agent absolute, in one spelling.
+//! - `private_folder`: makes a folder for memls's own files.
 //! - `reads`: records what the check of a note looks up.
 //! - `stamp`: tells whether a file may have changed.
 //! - `walk`: lists the files below a folder.
@@ -13,6 +14,7 @@ mod assumed;
 mod bytes;
 mod error;
 mod given_path;
+mod private_folder;
 pub mod reads;
 mod stamp;
 mod walk;
@@ -27,6 +29,7 @@ use std::sync::Arc;
 use dashmap::{DashMap, DashSet};
 pub use error::ReadError;
 pub use given_path::{resolve_given, with_case_on_disk};
+pub use private_folder::make_private_folder;
 pub use stamp::Stamp;
 pub use walk::Skip;
 

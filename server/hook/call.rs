@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::linked_paths::name_in_memory;
 use super::recall::{self, UsedFiles};
 use super::recorder::Recorder;
-use crate::host::{Event, Purpose, is_memory_or_rule_name};
+use crate::activity::ActivityLog;
+use crate::dialect::conkeeper;
+use crate::host::{Event, Moment, Purpose, claude, is_memory_or_rule_name};
 use crate::syntax::paths::name_of;
 use crate::workspace::Workspace;
 use crate::workspace::settings::is_settings_file;
@@ -20,11 +22,12 @@ pub struct HookCall {
     /// Every file that the agent has just read, written or moved, source files too.
     pub used_files: UsedFiles,
     pub recorder: Recorder,
+    pub activity: ActivityLog,
 }
 
 impl HookCall {
     /// Does what every moment needs first. It finds the real file of each write, drops the writes that cannot concern
-    /// memory, and forgets what the agent was told if it has lost its context.
+    /// memory, forgets what the agent was told if it has lost its context, and logs the call.
     pub fn new(mut workspace: Workspace, mut event: Event) -> Self {
         for write in &mut event.writes {
             // Some tools search for the file that a partial path means. The search skips the folders that the project's
@@ -39,6 +42,11 @@ impl HookCall {
             recall::forget_context(&workspace.layout.environment, &event, loss);
         }
         let used_files = UsedFiles::by(&workspace, &event);
+        let activity = ActivityLog::of(&workspace.layout, &event);
+        activity.record_call(&event);
+        if matches!(event.moment, Moment::AfterRead | Moment::AfterShell) {
+            used_files.possible_notes().for_each(|file| activity.record_read(file));
+        }
         let written_paths =
             event.writes.iter().flat_map(|write| write.from.iter().chain([&write.path])).cloned().collect();
         event.writes.retain(|write| {
@@ -47,7 +55,15 @@ impl HookCall {
             is_moved_from_memory || may_concern_memory(&mut workspace, &write.path)
         });
         let recorder = Recorder::new(&workspace.layout, &event.cwd);
-        Self { workspace, event, written_paths, used_files, recorder }
+        Self { workspace, event, written_paths, used_files, recorder, activity }
+    }
+
+    /// Whether ConKeeper's own hooks run in this session too.
+    pub fn runs_conkeeper_plugin(&self) -> bool {
+        let layout = &self.workspace.layout;
+        let project = layout.project_of(&self.event.cwd);
+        self.event.host.name == claude::HOST.name
+            && claude::has_plugin(&layout.start(&project, &project), conkeeper::PLUGIN_ID)
     }
 }
 

@@ -19,6 +19,9 @@
 //! - `loss`: the text that has gone from memory.
 //! - `own_prompts`: the hook's own words, when a host sends them back as a prompt.
 //! - `recall`: the notes that bear on a prompt, a task, a file or an error.
+//! - `recaps`: carrying work from one session to the next.
+//! - `standing`: a rule in the user's prompt that is worth a note.
+//! - `phrases`: finding phrases in a prompt.
 //! - `departures`: the notes that name a file which was just moved or deleted.
 //! - `missing_index`: the index that an agent does not load itself.
 //! - `stranded`: the memory that a renamed project left behind.
@@ -40,12 +43,15 @@ mod missing_index;
 mod moments;
 mod notices;
 mod own_prompts;
+mod phrases;
 mod quoting;
 mod recall;
+mod recaps;
 mod recorder;
 pub mod reply;
 mod session_folder;
 mod session_marks;
+mod standing;
 mod stranded;
 mod tool_report;
 mod triggers;

@@ -4,15 +4,16 @@
 //! process can create a file, so hooks that run side by side need no lock.
 #![allow(clippy::disallowed_methods, reason = "marks are files in memls's own state folder")]
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::hash::{BuildHasher, Hash};
-use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::disk::make_private_folder;
 use crate::host::{Environment, Event};
 
 /// A session that has been told nothing for this long is taken to be over.
@@ -148,12 +149,4 @@ fn places(environment: &Environment) -> impl Iterator<Item = PathBuf> {
 
 pub fn hashed(key: impl Hash) -> String {
     format!("{:016x}", rustc_hash::FxBuildHasher.hash_one(key))
-}
-
-/// Makes a folder that only its owner can open. The folders above it may be new too, and will hold the history.
-fn make_private_folder(folder: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
 }

@@ -1,8 +1,9 @@
 //! What the agent hears after a tool has written a file or a command has run: what memory lost, which faults are new,
-//! and which notes bear on what it did.
+//! which notes bear on what it did, and whether a recap is due.
 
 use super::call::HookCall;
-use super::reply::{Reply, paragraphs};
+use super::recaps::request;
+use super::reply::{Reply, paragraphs, room_beside};
 use super::{cut_values, faults, recall};
 use crate::history::Observed;
 use crate::loading::triggers::ActivePin;
@@ -16,5 +17,7 @@ pub fn report(call: &mut HookCall, changes: &[Observed], pins: &[ActivePin]) -> 
     // `recall` finds the notes about those files. It is given the report of faults, so as not to repeat that.
     let said_already = faults.as_deref().unwrap_or_default();
     let recalled = recall::after_tool(&call.workspace, &call.event, &used_files, pins, said_already);
-    paragraphs([cut_values::report(&call.workspace, &call.event), faults, recalled]).map(Reply::Context)
+    let text = paragraphs([cut_values::report(&call.workspace, &call.event), faults, recalled]);
+    let recap = request::after_tool(call, room_beside(text.as_ref()));
+    paragraphs([text, recap]).map(Reply::Context)
 }

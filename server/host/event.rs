@@ -92,6 +92,10 @@ pub struct Event {
     pub read_paths: Vec<String>,
     /// The user's own words, or those of the task, cut short.
     pub prompt: String,
+    /// The session's transcript, if the host names one.
+    pub transcript: Option<PathBuf>,
+    /// How many tokens the model's context holds, if the host says.
+    pub context_window_tokens: Option<u64>,
 }
 
 impl Event {
@@ -125,6 +129,8 @@ impl Event {
             task: None,
             read_paths: Vec::new(),
             prompt: prompt::own_words(payload.text("prompt"), host),
+            transcript: Some(PathBuf::from(payload.text("transcript_path"))).filter(|it| it.is_absolute()),
+            context_window_tokens: payload.value("context_window")["context_window_size"].as_u64(),
         };
         event.add_tool_call(tool_call, environment);
         Ok(event)
@@ -155,6 +161,12 @@ impl Event {
             }
             ToolCall::Read(_) | ToolCall::Delegate(_) | ToolCall::Other => {}
         }
+    }
+
+    /// Whether `prompt` is so long that its middle may have been left out.
+    pub fn is_prompt_cut(&self) -> bool {
+        // Each end may be a character short.
+        self.prompt.len() > 2 * (prompt::KEPT_AT_EACH_END - char::MAX.len_utf8())
     }
 
     /// Returns what a shell command or a reading tool has just been asked to read.

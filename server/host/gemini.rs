@@ -80,6 +80,7 @@ pub static HOST: Host = Host {
         }),
         ..Wiring::BASE
     }),
+    usual_context_tokens: 1_048_576,
     ..Host::BASE
 };
 

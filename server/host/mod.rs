@@ -181,6 +181,8 @@ pub struct Host {
     pub compaction_trigger: Option<&'static str>,
     /// Whether a hook can put a question to the user.
     pub can_ask: bool,
+    /// How many tokens its models' context usually holds, for when neither an event nor the transcript says.
+    pub usual_context_tokens: u64,
     /// Builds the reply that stops a write, from the decision (`deny` or `ask`) and its reason.
     pub stop_write: fn(&str, &str) -> Value,
     /// Builds the reply that the model reads, from the event's name and the text.
@@ -234,6 +236,7 @@ impl Host {
         message_tags: &[],
         compaction_trigger: None,
         can_ask: false,
+        usual_context_tokens: 200_000,
         stop_write: claude::stop_write,
         add_context: claude::add_context,
         keep_going: |reason| serde_json::json!({"decision": "block", "reason": reason}),

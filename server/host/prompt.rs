@@ -5,7 +5,7 @@ use crate::syntax::text::without_middle;
 use crate::syntax::{Slice, Span};
 
 /// The bytes that are kept of each end of a long prompt. A request stands before or after what was pasted.
-const KEPT_AT_EACH_END: usize = 500;
+pub(super) const KEPT_AT_EACH_END: usize = 500;
 
 /// The tag in which Claude Code wraps text that the user has pasted.
 const PASTE_TAG: &str = "pasted_content";

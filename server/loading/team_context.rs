@@ -14,13 +14,13 @@ use std::path::{Path, PathBuf};
 use super::memory_files::memory_files;
 use super::walk::{Fitted, fit};
 use crate::change::edits::apply_edits;
+use crate::dialect::recap;
 use crate::host::{self, COMMON_INSTRUCTIONS, Environment, HOSTS, Start};
 use crate::note::{Form, Mask, Note, Status};
 use crate::refactor::link_edits::path_edit;
 use crate::syntax::Span;
 use crate::syntax::escape::{controls_in_lines, inline};
 use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of, relative_to};
-use crate::syntax::words::date_in;
 use crate::workspace::{Workspace, mask_in_tree};
 
 pub struct TeamContext<'a> {
@@ -96,8 +96,7 @@ impl<'a> TeamContext<'a> {
             // A recap tells of the past, so it need not be current. It must only be neither superseded nor archived.
             let is_retired = card.status >= Status::Superseded;
             if !card.is_private && !is_retired && self.is_shared(&note.path) {
-                let written = note.value("date").and_then(|date| date_in(&date.text));
-                recaps.extend(written.or_else(|| date_in(card.file_name())).map(|date| (date, note)));
+                recaps.extend(recap::date_of(note).map(|date| (date, note)));
             }
         }
         recaps.retain(|(_, note)| !self.is_ignored(&note.path));

@@ -12,6 +12,7 @@
 //! | `browse` | Show notes and projects |
 //! | `context` | Say what each agent loads |
 //! | `init` | Connect agents and git |
+//! | `status` | Say whether memls is at work, and what to do next |
 //! | `setup` | Trust paths, and fetch the model |
 //! | `routines` | The steps that some memory formats prescribe |
 //!
@@ -62,6 +63,7 @@ pub mod search;
 pub mod select;
 pub mod sessions;
 pub mod setup;
+pub mod status;
 
 pub use error::Error;
 pub use operation::{NotAsShown, Operation, Written, run};

@@ -18,9 +18,18 @@ use crate::workspace::Tree;
 const MAX_NAME_LEN: usize = 60;
 const MAX_DESCRIPTION_LEN: usize = 200;
 
+/// Where and when the session took place.
+pub struct Origin<'a> {
+    pub date: jiff::civil::Date,
+    /// The name of the project's folder.
+    pub project: &'a str,
+    pub branch: Option<String>,
+}
+
 /// Plans the recap. Its name and description come from the public text of the first section, normally the request.
-/// `project` is the name of the project's folder. Secrets are redacted if `redact` is set, and otherwise refused.
-pub fn new_recap(tree: &Tree, xml: &str, date: jiff::civil::Date, project: &str, redact: bool) -> Plan {
+/// Secrets are redacted if `redact` is set, and otherwise refused.
+pub fn new_recap(tree: &Tree, xml: &str, origin: Origin, redact: bool) -> Plan {
+    let Origin { date, project, branch } = origin;
     let sections = read_summary(xml);
     let (_, first) = sections.first().ok_or(Refusal::NoSummary)?;
     let body: String = sections.iter().map(|(title, text)| format!("\n## {title}\n\n{text}\n")).collect();
@@ -37,6 +46,8 @@ pub fn new_recap(tree: &Tree, xml: &str, date: jiff::civil::Date, project: &str,
     // `scope` is the front-matter key that says where a note applies, as in `scope: [project-shop]`.
     let scope = scalar(&format!("project-{}", slug(project)));
     let keys = format!("name: {}\ndescription: {}", scalar(&name), quoted(&description));
-    let text = format!("---\n{keys}\ntype: session-recap\nscope: [{scope}]\ndate: {date}\n---\n{body}");
+    let branch = branch.map(|name| format!("branch: {}\n", scalar(&name))).unwrap_or_default();
+    let text =
+        format!("---\n{keys}\ntype: session-recap\nscope: [{scope}]\ndate: {date}\n{branch}---\n{body}");
     Ok(new_file(tree, &rel, &text))
 }

@@ -167,7 +167,7 @@ mod tests {
                 "hook": table("The agent hook", json!({
                     "recall": {"description": "Point the agent to the notes that bear on a prompt or a file", "type": "boolean", "default": true},
                     "triggers": {"description": "Stop a command or an edit that memory forbids", "type": "boolean", "default": true},
-                    "recap": {"description": "Ask once for a recap when the agent stops", "type": "boolean", "default": false},
+                    "recap": {"description": "Ask for a recap after real work, and when the context is 60% full", "type": "boolean", "default": false},
                 })),
             }),
         );

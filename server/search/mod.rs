@@ -33,6 +33,7 @@
 //! | `errors` | Finds the passages that quote a command's error |
 //! | `relevance` | Finds the typed notes that are due at a start, a prompt or a file |
 //! | `passage_id` | Names a passage without its text |
+//! | `statement` | Tells whether memory already says what a sentence says |
 //! | `pairs` | Finds the close pairs among many vectors |
 //! | `related` | Finds the notes on another's subject |
 //! | `related_cards` | Does the same from cards alone, with nothing indexed |
@@ -61,6 +62,7 @@ mod relevance;
 mod searcher;
 mod sessions;
 mod source;
+mod statement;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -81,3 +83,4 @@ pub use relevance::Occasion;
 pub use searcher::search_cache_bytes;
 pub use searcher::{Corpus, GitTimeouts, Question, Searcher};
 pub use sessions::{SessionHit, search_sessions};
+pub use statement::Statement;

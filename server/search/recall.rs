@@ -19,6 +19,7 @@ use super::rank::{Located, Scored, score_all};
 use super::related::CompareBy;
 use super::relevance::Occasion;
 use super::searcher::{Corpus, GitTimeouts, Searcher, query_for_path};
+use super::statement::Statement;
 use super::tree_index::TreeIndex;
 use crate::note::Status;
 use crate::syntax::Slice;
@@ -138,6 +139,16 @@ impl Recall {
         found.truncate(limit);
         // The query only picks the line for a short quote.
         self.hits(found, &Query::new(&phrases.join(" ")))
+    }
+
+    /// Returns the current notes that say what the statement does.
+    pub fn stating(&self, statement: &Statement) -> Vec<Hit> {
+        let query = &statement.query;
+        let mut found = in_order(score_all(&self.searcher.trees, query, None), &Filters::default());
+        found.retain(|found| found.matched.source.file.status.is_current());
+        let mut hits = self.hits(found, query);
+        hits.retain(|hit| statement.is_in(&hit.passage) || statement.is_in(&hit.own_description));
+        hits
     }
 
     /// Returns the passages of current notes that name a file, and the notes that replace one that does.

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use super::about::About;
 use super::embedder::Embedder;
+use super::embedder::{missing_passages, missing_summaries};
 use super::filters::Filters;
 use super::hit::Hit;
 use super::indexed_file::IndexedFile;
@@ -287,6 +288,11 @@ impl Searcher {
 
     pub fn model_error(&self) -> Option<&ModelError> {
         self.embedder.error()
+    }
+
+    /// Counts the vectors that the model has yet to make.
+    pub fn missing_vector_count(&self) -> usize {
+        self.trees.iter().map(|tree| missing_summaries(tree).len() + missing_passages(tree).len()).sum()
     }
 
     pub fn has_saved_vectors(&self) -> bool {

@@ -28,6 +28,13 @@ pub(super) struct Bookmark {
     end: u64,
 }
 
+impl Bookmark {
+    /// Skips all before `offset`. If that is within a line, its rest is skipped as any unknown line is.
+    pub fn at(offset: u64) -> Self {
+        Self { end: offset, ..Self::default() }
+    }
+}
+
 pub(super) struct Lines {
     /// The bookmark's lines that have yet to be given, the next one last.
     earlier: Vec<Vec<u8>>,

@@ -32,7 +32,7 @@ mod transcript;
 
 pub use listing::{Listed, Listing};
 pub use project::ProjectSessions;
-pub use session::{Event, Session, Speaker, Turn};
-pub use summary::Summary;
+pub use session::{Event, Outcome, Session, Speaker, Turn};
+pub use summary::{Section, Summary};
 #[cfg(feature = "fuzzing")]
 pub use transcript::read_in_every_format;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::formats::{FORMATS, Found, Places};
 use super::lines::Bookmark;
-use super::session::Session;
+use super::session::{ContextUse, Session};
 use super::transcript::Transcript;
 use crate::host::Host;
 use crate::secrets::Scanner;
@@ -63,12 +63,22 @@ impl<'a> ProjectSessions<'a> {
     }
 
     /// Reads the transcript that a hook's payload names. `None` if memls has no reader for the host's transcripts.
-    #[cfg_attr(not(test), allow(dead_code, reason = "no hook moment reads a transcript yet"))]
     pub fn read_file(&self, host: &Host, path: &Path) -> Option<Session> {
+        let scanner = self.scanner_for(&self.layout.environment.cwd)?;
+        Some(self.transcript_at(host, path)?.session(&self.layout.disk, &Bookmark::default(), &scanner))
+    }
+
+    /// Returns how full the context is, by the end of such a transcript alone, so that a hook can ask after every tool.
+    pub fn context_use(&self, host: &Host, path: &Path) -> Option<ContextUse> {
+        const TAIL_BYTES: u64 = 256 * 1024;
+        let disk = &self.layout.disk;
+        let tail = Bookmark::at(disk.stamp(path).size().saturating_sub(TAIL_BYTES));
+        self.transcript_at(host, path)?.read_from(disk, &tail).recorder.context
+    }
+
+    fn transcript_at(&self, host: &Host, path: &Path) -> Option<Transcript> {
         let format = FORMATS.into_iter().find(|format| format.host.name == host.name)?;
-        let folder = &self.layout.environment.cwd;
-        let transcript = Transcript { format, path: path.to_owned(), folder: Some(folder.clone()) };
-        Some(transcript.session(&self.layout.disk, &Bookmark::default(), &self.scanner_for(folder)?))
+        Some(Transcript { format, path: path.to_owned(), folder: Some(self.layout.environment.cwd.clone()) })
     }
 
     /// Returns every transcript that may be the project's.

@@ -61,6 +61,13 @@ pub struct Prerequisite {
     pub span: Span,
 }
 
+impl Prerequisite {
+    /// Whether one of `commands` is this one.
+    pub fn is_among(&self, commands: &[SimpleCommand]) -> bool {
+        commands.iter().any(|command| self.command.matches_for_real(&command.words))
+    }
+}
+
 impl Trigger {
     /// Whether a comment makes it, and not a sentence.
     pub fn is_declared(&self) -> bool {

@@ -93,41 +93,6 @@ fn a_session_start_names_the_errors_that_the_settings_leave_on() {
     start().hides("[unquoted-description]").says("error [one-way-supersedes]");
 }
 
-/// Claude Code and Codex send `Stop`, and Gemini CLI `AfterAgent`.
-#[test]
-fn a_recap_is_asked_for_once_a_session_and_only_by_setting() {
-    let project = Project::new(&[]);
-    project.transcript(
-        r#"
-        $ memls hook
-        < {"hook_event_name": "Stop", "cwd": "[ROOT]", "session_id": "first", "transcript_path": null}
-        [exit 0]
-        "#,
-    );
-    project.write("memls.toml", "hook.recap = true");
-    project.transcript(
-        r#"
-        $ memls hook
-        < {"hook_event_name": "Stop", "cwd": "[ROOT]", "session_id": "first", "transcript_path": null}
-        {"hookSpecificOutput":{"additionalContext":"This project keeps a recap of each session. If this one did or learned anything worth keeping, pipe <summary><request/><investigated/><learned/><completed/><next_steps/><notes/></summary>, filled in, to `memls new recap` (with --home for Claude Code's own memory).","hookEventName":"Stop"}}
-        [exit 0]
-
-        $ memls hook
-        < {"hook_event_name": "Stop", "cwd": "[ROOT]", "session_id": "first", "transcript_path": null}
-        [exit 0]
-
-        $ memls hook
-        < {"hook_event_name": "AfterAgent", "cwd": "[ROOT]", "session_id": "second", "transcript_path": null}
-        {"decision":"block","reason":"This project keeps a recap of each session. If this one did or learned anything worth keeping, pipe <summary><request/><investigated/><learned/><completed/><next_steps/><notes/></summary>, filled in, to `memls new recap` (with --home for Claude Code's own memory)."}
-        [exit 0]
-
-        $ memls hook
-        < {"hook_event_name": "Stop", "cwd": "[ROOT]", "session_id": "third", "stop_hook_active": true}
-        [exit 0]
-        "#,
-    );
-}
-
 #[test]
 fn after_a_typo_in_the_settings_the_guards_still_hold() {
     let project = Project::new(&[("memls.toml", "bogus = 1\n")]);

@@ -9,6 +9,7 @@ fn cursor_is_answered_in_its_own_words_whichever_settings_ran_the_hook() {
         ("memory/a.md", "---\nname: a\ndescription: Now: weekly\ntype: project\n---\nText\n"),
         ("memls.toml", "[hook]\nrecap = true\n"),
     ]);
+    crate::hook_sessions::do_real_work(&project, "c");
     project.transcript(
         r#"
         $ cd .. && memls hook
@@ -40,7 +41,7 @@ fn cursor_is_answered_in_its_own_words_whichever_settings_ran_the_hook() {
 
         $ memls hook
         < {"hook_event_name": "stop", "cursor_version": "3", "conversation_id": "c", "status": "completed"}
-        {"followup_message":"This project keeps a recap of each session. If this one did or learned anything worth keeping, pipe <summary><request/><investigated/><learned/><completed/><next_steps/><notes/></summary>, filled in, to `memls new recap` (with --home for Claude Code's own memory)."}
+        {"followup_message":"memls: This session has done real work. This project keeps a recap of each session. Pipe the summary below to `memls new recap` (with --home for Claude Code's own memory), with what you learned and what is left to do.\n<summary><request/><investigated/><learned/><completed/><next_steps/><notes/></summary>"}
         [exit 0]
 
         $ memls hook

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 
 use serde_json::{Value, json};
 
+use crate::hook_sessions::do_real_work;
 use crate::project::{BINARY, Project, Ran, finish, note, token};
 
 const POOL: (&str, &str) = (
@@ -73,7 +74,10 @@ fn a_turn_is_kept_going_in_the_senders_own_words() {
         ("--agent claude", "timestamp", "decision"),
         ("--agent claude", "cursor_version", "followup_message"),
     ] {
-        let reply = hook(&project, flags, &json!({"hook_event_name": "Stop", mark: "1"})).json();
+        let session = format!("{flags} {mark}");
+        do_real_work(&project, &session);
+        let stop = json!({"hook_event_name": "Stop", "session_id": session, mark: "1"});
+        let reply = hook(&project, flags, &stop).json();
         assert!(reply.get(key).is_some(), "{flags} {mark}: {reply}");
     }
 }
@@ -159,6 +163,7 @@ fn a_description_that_the_host_cut_is_reported() {
 fn the_hooks_own_request_recalls_nothing_when_it_comes_back_as_a_prompt() {
     let about_recaps = "---\nname: recaps\ndescription: This project keeps a recap of each session\ntype: project\n---\nPipe a summary of what was learned, completed and investigated to memls new recap.\n";
     let project = Project::new(&[("memls.toml", "hook.recap = true"), ("memory/recaps.md", about_recaps)]);
+    do_real_work(&project, "s");
     let stop =
         hook(&project, "--agent gemini", &json!({"hook_event_name": "AfterAgent", "session_id": "s"})).json();
     let prompt =

@@ -33,6 +33,7 @@ mod hook_loss;
 mod hook_moments;
 mod hook_protocol;
 mod hook_recall;
+mod hook_sessions;
 #[cfg(unix)]
 mod hostile;
 mod index;
@@ -68,6 +69,7 @@ mod secret_names;
 mod sessions;
 #[cfg(unix)]
 mod stale_paths;
+mod status;
 mod sync;
 mod tiny_model;
 mod transcript;

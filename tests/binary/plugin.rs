@@ -29,6 +29,7 @@ fn shell(project: &Project, script: &str, has_memls: bool, input: &str) -> Ran {
 #[test]
 fn the_hooks_run_with_memls_on_the_path_and_stay_out_of_the_way_without_it() {
     let project = Project::new(&[("memory/a.md", &token()), ("memls.toml", "hook.recap = true")]);
+    crate::hook_sessions::do_real_work(&project, "s");
     let hooks: Value = serde_json::from_str(&plugin()["hooks/hooks.json"]).unwrap();
     for (event, expected) in [
         ("PreToolUse", "\"deny\""),

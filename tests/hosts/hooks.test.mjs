@@ -27,7 +27,8 @@ for (const host of HOSTS) {
       // Gemini CLI looks for a file that is named without its folder.
       replace(host.name === 'gemini' ? 'pool.md' : 'memory/pool.md', 'Twenty.', `Twenty, with ${TOKEN}.`),
       write('memory/deploy.md', faulty),
-      shell('memls search twenty'),
+      // Three new files count as real work, after which a recap is due.
+      shell('echo a > a.txt && echo b > b.txt && echo c > c.txt && memls search twenty'),
     ]);
 
     await context.test('the session starts with the errors in memory', () => {

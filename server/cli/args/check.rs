@@ -209,11 +209,30 @@ pub struct ContextArgs {
 /// JSON has `version` (1), `enabled` (false with `[hook] triggers = false`) and `triggers`. Each has `kind`
 /// (prose, never, never-edit or before), `subject` (the command or glob), `needs` (a list of commands),
 /// `summary`, `path`, `line` and `passage` (what the agent is told). `folder` and `subagent` are null unless
-/// it holds only there.
+/// it holds only there. With --replay, each also has `firings`, the latest first, with `session`, `agent`,
+/// `time` and `action` (the start of the command, or the edit).
 #[derive(Args)]
 pub struct TriggersArgs {
+    /// Show where each would have stopped an agent in the project's past sessions
+    #[arg(long)]
+    pub replay: bool,
     /// A folder of the project [default: .]
     pub path: Option<PathBuf>,
+    /// The form of the output
+    #[arg(long, default_value = "text")]
+    pub format: PlainFormat,
+}
+
+/// Show whether memls is at work here, and what to do next
+///
+/// JSON has `version` (1), `agents`, `search`, `activity` and `next` (a sentence). An agent has `name`, `title`,
+/// `hook` (set-up, not-set-up or unsupported), `last_call` (null if none is on record) and `loads`, each with
+/// `path`, `bytes` and `is_cut`. `search` has `notes`, `model` (null without one) and `missing_vectors`.
+///
+/// `activity` has the hook's last 50 actions, the latest first: `time`, `agent`, `session`, `kind` (recalled or
+/// stopped), `path`, `line` (as it was then) and `followed_up` (the agent opened the note, or tried again).
+#[derive(Args)]
+pub struct StatusArgs {
     /// The form of the output
     #[arg(long, default_value = "text")]
     pub format: PlainFormat,

@@ -31,6 +31,7 @@ pub struct Arguments {
 // The blank lines part the groups of `--help`. The largest variants are boxed, to keep the enum small.
 #[derive(Subcommand)]
 pub enum Command {
+    Status(StatusArgs),
     Check(CheckArgs),
     Review(ReviewArgs),
     Context(ContextArgs),

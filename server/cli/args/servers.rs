@@ -73,7 +73,7 @@ pub struct McpArgs {
 /// or whose command names it is told; failing that, the first to look.
 ///
 /// At the end of a turn (Stop, AfterAgent or stop) it does the same, and keeps the agent going once to hear
-/// it. At session start (SessionStart or sessionStart) it names up to 20 index entries past the cut and four
+/// it or a request for a recap. At session start (SessionStart or sessionStart) it names up to 20 index entries past the cut and four
 /// errors, without walking the whole project.
 ///
 /// Recall (at a prompt, and after a tool) gives at most three notes, and none that is

@@ -1,10 +1,11 @@
-//! `memls check`, `review`, `context`, `triggers` and `rules`. Each turns its arguments into a request of `ops/`, and prints the
+//! `memls status`, `check`, `review`, `context`, `triggers` and `rules`. Each turns its arguments into a request of `ops/`, and prints the
 //! result.
 
 use std::io::IsTerminal;
 
 use crate::cli::args::{
-    CheckArgs, CheckFormat, ContextArgs, PlainFormat, ReviewArgs, RulesArgs, TriggersArgs, WriteOptions,
+    CheckArgs, CheckFormat, ContextArgs, PlainFormat, ReviewArgs, RulesArgs, StatusArgs, TriggersArgs,
+    WriteOptions,
 };
 use crate::cli::console::{CliResult, eprint_line, fail_if, print, print_line, print_warnings};
 use crate::cli::output::{self, diff, findings, first_screen, formats, review};
@@ -17,6 +18,7 @@ use crate::ops;
 use crate::ops::check::{Check, CheckOutcome};
 use crate::ops::context::Context;
 use crate::ops::review::Review;
+use crate::ops::status::Status;
 use crate::rules::Safety;
 use crate::workspace::Severity;
 
@@ -145,7 +147,9 @@ pub fn context(environment: &Environment, args: ContextArgs) -> CliResult {
 }
 
 pub fn triggers(environment: &Environment, args: &TriggersArgs) -> CliResult {
-    let list = ops::context::triggers::list(environment, &args.path)?;
+    let request = ops::context::triggers::Request { path: args.path.clone(), replays: args.replay };
+    let list = ops::context::triggers::list(environment, &request, &Bar::new())?;
+    print_warnings(&list.warnings);
     match args.format {
         PlainFormat::Json => print(&PublicText::render(&(list.is_off, &list.rows), |(is_off, rows)| {
             formats::pretty_json(&serde_json::json!({"version": 1, "enabled": !is_off, "triggers": rows}))
@@ -154,8 +158,29 @@ pub fn triggers(environment: &Environment, args: &TriggersArgs) -> CliResult {
         PlainFormat::Text if list.rows.is_empty() => print_line(
             "Memory here stops no command. `memls help triggers` tells how to write a rule that does.",
         ),
-        PlainFormat::Text => print(&PublicText::render(&*list.rows, output::triggers::text)),
+        PlainFormat::Text => {
+            print(&PublicText::render(&*list.rows, output::triggers::text))?;
+            if args.replay {
+                print_line(public!("Replayed {}.", counted(list.replayed_sessions, "session")))?;
+            }
+            Ok(())
+        }
     }
+}
+
+pub fn status(environment: &Environment, args: &StatusArgs) -> CliResult {
+    let status = ops::status::status(environment, &Bar::new())?;
+    print_warnings(&status.warnings);
+    print(&match args.format {
+        PlainFormat::Text => PublicText::render(&status, output::status::text),
+        PlainFormat::Json => {
+            PublicText::render(&status, |Status { agents, search, activity, next, .. }| {
+                formats::pretty_json(&serde_json::json!({
+                    "version": 1, "agents": agents, "search": search, "activity": activity, "next": next,
+                }))
+            })
+        }
+    })
 }
 
 pub fn rules(args: RulesArgs) -> CliResult {

@@ -69,7 +69,7 @@ fn without_colour(styled: &str) -> String {
 
 /// Breaks a line at its spaces, but not within backticks or quotes, and adds a newline. `indent` starts each later
 /// line.
-fn wrapped(line: &str, indent: &str) -> String {
+pub(super) fn wrapped(line: &str, indent: &str) -> String {
     // The backtick or quote that has yet to be closed.
     let mut open_quote = None;
     let mut previous = ' ';

@@ -12,6 +12,7 @@
 //! | `projects` | The list of home memory folders |
 //! | `review` | The items that need a decision |
 //! | `sessions` | Past sessions, and what was found in them |
+//! | `status` | The screen of `memls status` |
 //! | `triggers` | The list of triggers |
 
 pub mod diff;
@@ -23,4 +24,5 @@ pub mod hits;
 pub mod projects;
 pub mod review;
 pub mod sessions;
+pub mod status;
 pub mod triggers;

@@ -47,7 +47,7 @@ fn headline(row: &SessionRow) -> String {
     controls(&format!("{}  {}  {}  ({branch}{size})", local_time(row.ended), row.agent, row.id)).into_owned()
 }
 
-fn local_time(time: Option<Timestamp>) -> String {
+pub(super) fn local_time(time: Option<Timestamp>) -> String {
     let local = time.map(|time| time.to_zoned_datetime(TimeZone::system()));
     local.map_or("(no time)".to_owned(), |time| time.strftime("%Y-%m-%d %H:%M").to_string())
 }

@@ -1,11 +1,12 @@
 //! A session starts: the agent hears of the errors in memory, and gets the notes that always apply, what a
-//! compaction has taken, and any index that it has not loaded. The history
+//! compaction has taken, the latest recap's next steps, and any index that it has not loaded. The history
 //! takes every note as it is, so that a later overwrite can be undone.
 
 use std::path::Path;
 
 use crate::hook::call::HookCall;
 use crate::hook::faults::{can_reach, finding_line};
+use crate::hook::recaps::next_steps;
 use crate::hook::reply::{Reply, paragraphs, room_beside};
 use crate::hook::{missing_index, recall, session_marks, stranded};
 use crate::loading::{always_on, index, name_lost};
@@ -36,6 +37,8 @@ pub fn respond(call: &mut HookCall) -> Option<Reply> {
         let notes = recall::catch_up(workspace, event, room_beside(text.as_ref()));
         text = paragraphs([text, notes]);
     }
+    let steps = next_steps::give(workspace, event, room_beside(text.as_ref()));
+    text = paragraphs([text, steps]);
     let indexes = missing_index::give(workspace, event, room_beside(text.as_ref()));
     paragraphs([text, indexes]).map(Reply::Context)
 }

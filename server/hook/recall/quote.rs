@@ -18,6 +18,8 @@ const MAX_CONTEXT_CHARS: usize = 200;
 
 pub struct Quote {
     pub file: PathBuf,
+    /// The line on which the passage starts.
+    pub line: usize,
     /// The passage alone, by which the same one is known again.
     pub passage: PublicText,
     /// `None` for a text that search did not find: a pin, or a passage of an instruction file.
@@ -44,6 +46,7 @@ impl Quote {
         let matched = if hit.text.is_empty() { &hit.description } else { &hit.text };
         Self {
             file: hit.file.clone(),
+            line: hit.passage_line,
             passage: hit.passage.clone(),
             id: Some(hit.id),
             full: line_of_hit(hit, hit.passage_line, &parts),
@@ -67,6 +70,7 @@ impl Quote {
         let short_parts: Vec<PublicText> = parts.iter().map(cut_short).collect();
         Self {
             file: file.to_owned(),
+            line,
             passage: PublicText::join(parts, "\n"),
             id: None,
             full: quote_line(&place, parts),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::quote::Quote;
+use crate::activity::{ActivityLog, Place};
 use crate::hook::session_marks::SessionMarks;
 use crate::host::{Event, claude};
 use crate::note::PublicText;
@@ -30,6 +31,7 @@ impl Budget {
 
 pub struct Quotes<'a> {
     pub workspace: &'a Workspace,
+    event: &'a Event,
     /// What the agent has been told in its present context, kept between runs of the hook. `mark` records a key and
     /// returns whether it was new.
     pub told: SessionMarks,
@@ -54,6 +56,7 @@ impl<'a> Quotes<'a> {
         }
         Some(Self {
             workspace,
+            event,
             told: SessionMarks::in_context(&layout.environment, event),
             subagent_name: &event.subagent_name,
             budget: Budget::USUAL,
@@ -94,7 +97,8 @@ impl<'a> Quotes<'a> {
             }
         }
         let mut lines = Vec::new();
-        for Quote { full, short, .. } in taken {
+        for Quote { file, line, full, short, .. } in taken {
+            ActivityLog::of(&self.workspace.layout, self.event).record_recall(Place { file, line });
             let bytes_with_full = self.bytes - short.len() + full.len();
             if bytes_with_full <= self.budget.full_bytes {
                 self.bytes = bytes_with_full;

@@ -60,6 +60,11 @@ impl UsedFiles {
         used
     }
 
+    /// Returns the files that could be notes: Markdown, and the hosts' rule files.
+    pub fn possible_notes(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().filter(|file| is_memory_or_rule_name(name_of(file)))
+    }
+
     /// Counts as new texts the files that memls's history saw appear, as after `cat > note.md`. A file that the agent's
     /// tool or command did not name is left out, as someone else may have made it. A file that was written whole, but
     /// has kept most of its text, was only edited.
@@ -92,8 +97,7 @@ pub fn after_tool(
     report: &str,
 ) -> Option<PublicText> {
     let mut quotes = Quotes::new(workspace, event)?;
-    // `is_memory_or_rule_name` accepts the files that could be notes: Markdown, and the hosts' rule files.
-    for file in used.files.iter().filter(|file| is_memory_or_rule_name(name_of(file))) {
+    for file in used.possible_notes() {
         quotes.mark_note_as_seen(file);
     }
     if report.len() > MAX_REPORT_LEN {

@@ -51,14 +51,10 @@ pub(super) fn record_successes(tool: &ToolUse, files: &TriggerFiles) {
     let Some(last_edit) = marks.get::<EditId>(LAST_EDIT) else { return };
     let wanted = commands.iter().flat_map(|command| CommandKey::all_of(&command.words)).map(Wanted::Needing);
     for trigger in files.triggers_with(&wanted.collect()) {
-        for need in trigger.trigger.needs().iter().filter(|need| runs(commands, need)) {
+        for need in trigger.trigger.needs().iter().filter(|need| need.is_among(commands)) {
             marks.set(success_key(&trigger, need), &last_edit);
         }
     }
-}
-
-fn runs(commands: &[SimpleCommand], need: &Prerequisite) -> bool {
-    commands.iter().any(|command| need.command.matches_for_real(&command.words))
 }
 
 /// Returns the trigger's needs that have not succeeded since the last edit. One among `earlier`, the commands before it
@@ -70,7 +66,7 @@ pub(super) fn unmet(tool: &ToolUse, trigger: &ActiveTrigger, earlier: &[SimpleCo
     let is_outdated = |need| edits_first || marks.get::<EditId>(success_key(trigger, need)) != last_edit;
     let needs = trigger.trigger.needs().iter().zip(&trigger.needs);
     needs
-        .filter(|(need, _)| !runs(earlier, need) && is_outdated(*need))
+        .filter(|(need, _)| !need.is_among(earlier) && is_outdated(*need))
         .map(|(_, text)| text.clone())
         .collect()
 }

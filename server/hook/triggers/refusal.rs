@@ -7,6 +7,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashSet;
 
 use super::{ToolUse, prerequisites};
+use crate::activity::Place;
 use crate::hook::quoting::{QUOTES_ARE_DATA, as_text, in_quotes};
 use crate::hook::reply::{Reply, WriteDecision};
 use crate::hook::session_marks::SessionMarks;
@@ -44,6 +45,9 @@ pub(super) fn judge(tool: &ToolUse, files: &TriggerFiles) -> Option<Reply> {
         .filter_map(|trigger| Some(Objection { reason: reason(tool, trigger)?, trigger }))
         .collect();
     objections.sort_by(|a, b| a.reason.cmp(&b.reason));
+    for objection in &objections {
+        tool.call.activity.record_stop(place_for_log(objection.trigger));
+    }
     let advice = advice(tool, &objections.first()?.reason);
     let mut rules: Vec<PublicText> =
         objections.iter().map(|objection| quote(tool, objection.trigger)).collect();
@@ -72,12 +76,17 @@ fn reason(tool: &ToolUse, active: &ActiveTrigger) -> Option<Reason> {
         let mut paths = tool.edited_paths.iter();
         let is_protected =
             paths.any(|path| active.holds_for(path, tool.subagent()) && active.protects(path, &tool.project));
-        return if is_protected { Some(Reason::Always) } else { None };
+        if !is_protected {
+            return None;
+        }
+        tool.call.activity.record_attempt(place_for_log(active));
+        return Some(Reason::Always);
     }
     let commands = &tool.event.commands;
     let position = commands.iter().position(|command| {
         active.trigger.is_fired_by(command) && active.holds_for(&tool.folder_of(command), tool.subagent())
     })?;
+    tool.call.activity.record_attempt(place_for_log(active));
     if matches!(active.trigger.effect, Effect::Never(_)) {
         return Some(Reason::Always);
     }
@@ -87,6 +96,10 @@ fn reason(tool: &ToolUse, active: &ActiveTrigger) -> Option<Reason> {
     }
     let is_untold = mark_as_told(tool, ("trigger", &active.file, active.trigger.command()));
     if is_untold { Some(Reason::Once) } else { None }
+}
+
+fn place_for_log(trigger: &ActiveTrigger) -> Place {
+    Place { file: trigger.file.clone(), line: trigger.line }
 }
 
 /// Returns whether the agent has yet to be told. A subagent, and an agent whose context was compacted, is told afresh.

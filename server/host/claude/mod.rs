@@ -21,8 +21,8 @@ pub use memory::{
     SUBAGENT_FOLDERS, project_memory, subagent_definition, subagent_memory, transcript_folders,
 };
 use settings::Flag;
-pub use settings::allows_only_managed_hooks;
 pub(super) use settings::project_lists;
+pub use settings::{allows_only_managed_hooks, has_plugin};
 
 pub const FOLDER: &str = ".claude";
 /// Keeps the host from loading any instruction file, and its `MEMORY.md` too.

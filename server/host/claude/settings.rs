@@ -60,6 +60,11 @@ pub fn allows_only_managed_hooks(start: &Start) -> bool {
     start.setting(&managed_files(start), "/allowManagedHooksOnly") == Some(Value::Bool(true))
 }
 
+/// Whether the settings turn on the plugin with this id, which has the form `plugin@marketplace`.
+pub fn has_plugin(start: &Start, id: &str) -> bool {
+    start.setting(&files(start), &format!("/enabledPlugins/{id}")) == Some(Value::Bool(true))
+}
+
 /// Reads one of the host's variables. The `env` block of its settings outranks the process's own variables.
 pub(super) fn flag(start: &Start, variable: &str) -> Flag {
     let value = match start.setting(&files(start), &format!("/env/{variable}")) {

@@ -6,11 +6,13 @@
 //! | `loads` | The same in the form that the viewer shows |
 //! | `cursor_rule` | Writes what the other agents load into a Cursor rule |
 //! | `triggers` | Lists the triggers that hold |
+//! | `replay` | Tries those triggers on past sessions |
 //! | `error` | Why the request failed |
 
 pub mod cursor_rule;
 mod error;
 pub mod loads;
+pub mod replay;
 pub mod report;
 pub mod triggers;
 

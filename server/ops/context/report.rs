@@ -20,7 +20,7 @@ const MAX_FILES_LISTED: usize = 6;
 /// How many of the entries past the cut are named.
 const MAX_LOST_NAMED: usize = 8;
 /// A rough average for English text.
-const BYTES_PER_TOKEN: usize = 4;
+pub const BYTES_PER_TOKEN: usize = 4;
 const NOTHING_LOADS: &str =
     "Nothing loads at start: there is no instruction file, always-on rule or MEMORY.md here.";
 

@@ -37,4 +37,4 @@ mod toml_tables;
 
 #[cfg(feature = "fuzzing")]
 pub use json::Json;
-pub use run::{Init, loses_hooks, would_lead_to};
+pub use run::{Init, loses_hooks, runs_hooks, would_lead_to};

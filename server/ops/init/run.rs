@@ -138,6 +138,15 @@ pub fn loses_hooks(scope: &Scope, host: &Host, start: &Start) -> bool {
         && !hooks::is_set_up(&plan, host, wiring, start.folder)
 }
 
+/// Whether the host runs memls's hooks if it starts at the project's top, or in the working folder.
+pub fn runs_hooks(scope: &Scope, host: &Host) -> bool {
+    let plan = InitPlan::new(scope);
+    let is_set_up = |wiring| {
+        [plan.project.as_path(), scope.cwd].iter().any(|it| hooks::is_set_up(&plan, host, wiring, it))
+    };
+    host.wiring.as_ref().is_some_and(is_set_up)
+}
+
 /// Whether setting up `host` in `project` would add a line that leads to `index`.
 pub fn would_lead_to(scope: &Scope, project: &Path, host: &'static Host, index: &Path) -> bool {
     let mut plan = InitPlan::new(scope);

@@ -4,7 +4,7 @@
 use crate::engine::Scope;
 use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
-use crate::refactor::new_recap::new_recap;
+use crate::refactor::new_recap::{Origin, new_recap};
 use crate::rules::guard::without_new_errors;
 use crate::syntax::paths::name_of;
 
@@ -21,7 +21,10 @@ impl Operation for WriteRecap {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let tree = scope.tree_for_new_note()?;
         let date = self.date.unwrap_or_else(|| jiff::ZonedDateTime::now().date());
-        let change = new_recap(&tree, &self.summary, date, name_of(&scope.project()), self.redact)?;
+        let project = scope.project();
+        let branch = crate::vcs::current_branch(scope.workspace.disk(), &project);
+        let origin = Origin { date, project: name_of(&project), branch };
+        let change = new_recap(&tree, &self.summary, origin, self.redact)?;
         // This refuses a recap in which `memls check` would find an error.
         without_new_errors(&tree, &change)?;
         Ok(Planned::adding_to(scope, &tree, change))

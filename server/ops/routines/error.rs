@@ -3,11 +3,13 @@
 
 use crate::ops::Error;
 
-/// The answers no longer fit the queue.
+/// The queue cannot be changed as asked.
 #[derive(Debug, thiserror::Error)]
 pub enum SyncRefusal {
     #[error("a line of the queue changed after it was answered; run memls sync again")]
     QueueChanged,
+    #[error("there is no queue that git ignores")]
+    NoIgnoredQueue,
 }
 
 impl From<SyncRefusal> for Error {

@@ -134,6 +134,29 @@ pub fn index_project(environment: &Environment, progress: &dyn Progress) -> Resu
     Ok(searcher.note_count())
 }
 
+/// What `memls status` says of search.
+#[derive(serde::Serialize)]
+pub struct IndexState {
+    pub notes: usize,
+    /// `None` if no model has been fetched.
+    pub model: Option<PublicText>,
+    pub missing_vectors: usize,
+}
+
+crate::note::public_struct!(IndexState: notes, model, missing_vectors);
+
+/// Brings the project's index of words up to date, and describes it. It makes no vector. `model` is the
+/// fetched one's name.
+pub fn index_state(
+    environment: &Environment,
+    model: Option<PublicText>,
+    progress: &dyn Progress,
+) -> Result<IndexState> {
+    let options = OpenOptions { home: true, extent: Extent::Listing, ..OpenOptions::default() };
+    let (_, searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
+    Ok(IndexState { notes: searcher.note_count(), model, missing_vectors: searcher.missing_vector_count() })
+}
+
 /// Returns the memory that a request covers, for a workspace whose trees have all been read.
 pub fn corpus_of<'a>(scope: &'a Scope) -> Corpus<'a> {
     Corpus { workspace: scope.workspace, listed: &[], cwd: scope.cwd, paths: &scope.paths }

@@ -103,3 +103,9 @@ pub fn advice_to_fetch(environment: &Environment) -> Option<PublicText> {
     (matches!(configured.choice, ModelSource::Hub(_)) && configured.files().is_none())
         .then(|| "To find notes by meaning as well as by words, run `memls model fetch` once.".into())
 }
+
+/// Returns the name of the model that search uses, if it is there.
+pub fn fetched_name(environment: &Environment) -> Option<PublicText> {
+    let configured = ConfiguredModel::read(environment).ok()?;
+    configured.files().map(|_| configured.name())
+}

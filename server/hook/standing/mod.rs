@@ -1,0 +1,98 @@
+//! Notices a *standing instruction*: a rule in the user's prompt that is meant to outlast the task, such as "From now on,
+//! write the changelog first". The agent is asked to propose it as a note, or told which note has it already.
+//!
+//! - `detect` finds the sentence, by the phrases in `word_lists`.
+
+mod detect;
+mod word_lists;
+
+use std::path::{Path, PathBuf};
+
+use super::call::HookCall;
+use super::departures::INSTRUCTIONS;
+use super::quoting::as_text;
+use super::session_marks::SessionMarks;
+use crate::dialect::conkeeper::{FILLED_BY_CONKEEPER, IGNORED_CORRECTIONS, QUEUE};
+use crate::engine::Target;
+use crate::note::{Note, PublicText, public};
+use crate::ops::{self, routines::queue_correction::QueueCorrection};
+use crate::search::{Recall, Statement};
+use crate::workspace::mask_in_tree;
+use crate::workspace::usual_folders::memory_folders;
+use detect::Instruction;
+
+const REQUEST_TO_SAVE: &str = "memls: the user may have just given a standing instruction. If it is meant for later \
+    sessions too, offer to keep it with `save_memory` (or `memls new note`).";
+
+/// Returns one line for the agent, if the prompt has a standing instruction that is new to the session.
+pub fn notice(call: &HookCall) -> Option<PublicText> {
+    let HookCall { workspace, event, .. } = call;
+    let layout = &workspace.layout;
+    let settings = layout.settings_at(&event.cwd);
+    // Few prompts have one, so the others are spared the scan for secrets. In a long prompt, the cut may have taken a
+    // `<private>` tag.
+    if settings.is_recall_off || event.is_prompt_cut() || detect::find(&event.prompt).is_none() {
+        return None;
+    }
+    let instruction = detect::find_public(&Note::of_text(&event.prompt, &settings.scanner).public_text())?;
+    if !SessionMarks::in_session(&layout.environment, event).mark(("instruction", &instruction.gist)) {
+        return None;
+    }
+    if let Some(place) = place_in_memory(call, &instruction) {
+        return Some(public!(
+            "memls: {} seems to have this instruction already, so it may not have been followed. Read it and heed it. \
+             If it says otherwise, offer to update it.",
+            as_text(&place)
+        ));
+    }
+    Some(match add_to_queue(call, instruction) {
+        Some(queue) => public!(
+            "memls: the user's instruction now waits in {}, for the user to file. Follow it, and leave it there.",
+            as_text(&PublicText::path(&event.cwd, &queue))
+        ),
+        None => REQUEST_TO_SAVE.into(),
+    })
+}
+
+/// Returns where a note or an instruction file says the same, such as `CLAUDE.md:12`.
+fn place_in_memory(call: &HookCall, instruction: &Instruction) -> Option<PublicText> {
+    let layout = &call.workspace.layout;
+    let cwd = &call.event.cwd;
+    let statement = Statement::new(&instruction.gist)?;
+    let recall = Recall::open(layout, cwd);
+    if let Some(hit) = recall.stating(&statement).iter().find(|hit| !hit.file.ends_with(QUEUE)) {
+        return Some(public!("{}:{}", hit.path, hit.line));
+    }
+    INSTRUCTIONS.iter().find_map(|name| {
+        let (tree, id) = recall.instructions().find(&layout.project_of(cwd).join(name))?;
+        let note = tree.note(id);
+        let line = statement.line_in(note, &mask_in_tree(tree, note))?;
+        Some(public!("{}:{}", PublicText::path(cwd, &note.path), line))
+    })
+}
+
+/// Adds the instruction to the project's ConKeeper queue, and returns the queue's path. `None` if there is no queue,
+/// ConKeeper fills it itself, or the write is refused.
+fn add_to_queue(call: &HookCall, instruction: Instruction) -> Option<PathBuf> {
+    let layout = &call.workspace.layout;
+    let project = layout.project_of(&call.event.cwd);
+    let root =
+        memory_folders().map(|name| project.join(name)).find(|root| layout.disk.exists(&root.join(QUEUE)))?;
+    let queue = root.join(QUEUE);
+    let text_of = |file: &Path| layout.read(file).and_then(Result::ok).unwrap_or_default();
+    let is_filled_already = call.runs_conkeeper_plugin() || text_of(&queue).contains(FILLED_BY_CONKEEPER);
+    if is_filled_already || has_line_in(&text_of(&project.join(IGNORED_CORRECTIONS)), &call.event.prompt) {
+        return None;
+    }
+    let operation = QueueCorrection { text: instruction.sentence };
+    let target = Target { root: Some(root), home: false };
+    ops::run(&layout.environment, &operation, &target, /* is_dry_run */ false).ok()?;
+    Some(queue)
+}
+
+/// Whether `prompt` contains a line of `list`, in any case. A line that starts with `#` is a comment.
+fn has_line_in(list: &str, prompt: &str) -> bool {
+    let prompt = prompt.to_lowercase();
+    let mut lines = list.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    lines.any(|line| prompt.contains(&line.to_lowercase()))
+}

@@ -1,0 +1,195 @@
+//! The English phrases by which `detect.rs` knows a standing instruction.
+
+/// What may come before an instruction, and adds nothing to it.
+pub const FILLERS: &[&str] = &[
+    "no",
+    "nope",
+    "yes",
+    "ok",
+    "okay",
+    "oh",
+    "hey",
+    "please",
+    "pls",
+    "and",
+    "also",
+    "but",
+    "so",
+    "just",
+    "again",
+    "actually",
+    "btw",
+    "note",
+    "important",
+    "rule",
+    "good",
+    "great",
+    "thanks",
+    "well",
+];
+
+/// Each says outright that what follows is to last.
+pub const FROM_NOW_ON: &[&str] = &[
+    "from now on",
+    "from now onward",
+    "from now onwards",
+    "from here on out",
+    "from here on",
+    "from this point on",
+    "from this point forward",
+    "henceforth",
+];
+
+/// These say so only before an order. "In the future we may add a cache" is a plan.
+pub const IN_FUTURE: &[&str] = &[
+    "going forward",
+    "moving forward",
+    "in the future",
+    "in future sessions",
+    "in future",
+    "next time",
+    "for future reference",
+    "as a general rule",
+    "as a rule",
+];
+
+pub const ALWAYS_OR_NEVER: &[&str] =
+    &["never ever", "always", "never", "don't ever", "dont ever", "do not ever"];
+
+/// These may stand before an order, as in "you must never push".
+pub const OBLIGATIONS: &[&str] = &[
+    "you should",
+    "you must",
+    "you need to",
+    "you have to",
+    "you are to",
+    "i want you to",
+    "i need you to",
+    "i'd like you to",
+    "i told you to",
+    "i told you",
+    "i said",
+    "make sure to",
+    "make sure you",
+    "be sure to",
+    "remember to",
+    "remember",
+    "please",
+];
+
+pub const PROHIBITIONS: &[&str] = &["don't", "dont", "do not", "stop", "avoid"];
+
+/// Verbs for how an agent goes about its work. Those that as often say what a program is to do are left out, such as
+/// those of "always show the sidebar" and "never return null".
+pub const VERBS_OF_WORK: &[&str] = &[
+    "add",
+    "amend",
+    "answer",
+    "ask",
+    "assume",
+    "branch",
+    "build",
+    "bump",
+    "change",
+    "check",
+    "commit",
+    "consult",
+    "create",
+    "delete",
+    "deploy",
+    "do",
+    "document",
+    "edit",
+    "explain",
+    "follow",
+    "force",
+    "format",
+    "git",
+    "give",
+    "go",
+    "guess",
+    "hardcode",
+    "hard code",
+    "include",
+    "install",
+    "lint",
+    "make",
+    "mention",
+    "merge",
+    "mock",
+    "modify",
+    "prefer",
+    "push",
+    "put",
+    "read",
+    "rebase",
+    "refer",
+    "remember",
+    "remove",
+    "reply",
+    "respond",
+    "restart",
+    "review",
+    "run",
+    "say",
+    "sign",
+    "skip",
+    "squash",
+    "talk",
+    "tell",
+    "test",
+    "touch",
+    "update",
+    "use",
+    "verify",
+    "work",
+    "write",
+];
+
+/// After a phrase such as "going forward", these verbs are as sure a sign as `VERBS_OF_WORK`.
+pub const OTHER_VERBS: &[&str] = &["be", "call", "keep", "let me", "name", "only", "try"];
+
+pub const EACH_TIME: &[&str] =
+    &["whenever you", "every time you", "everytime you", "each time you", "any time you", "anytime you"];
+
+pub const REMEMBER: &[&str] =
+    &["remember that", "remember this", "remember for next time", "remember for the future"];
+
+/// After "remember that", these tell of the task in hand, as in "remember that we just renamed it".
+pub const OF_THE_MOMENT: &[&str] = &[
+    "now",
+    "just",
+    "earlier",
+    "still",
+    "yet",
+    "already",
+    "currently",
+    "was",
+    "were",
+    "had",
+    "did",
+    "said",
+    "these",
+    "those",
+    "it",
+    "trying",
+    "want",
+];
+
+/// Each limits an instruction to the task in hand.
+pub const LIMITS: &[&str] = &[
+    "for now",
+    "this time",
+    "today",
+    "this session",
+    "this chat",
+    "this conversation",
+    "this task",
+    "this pr",
+    "this branch",
+    "this case",
+    "this one",
+];
+
+/// A clause that starts so is a condition on a program, as in "if it fails, always run the fallback".
+pub const CONDITIONS: &[&str] = &["if", "when", "on", "for", "in", "otherwise", "else", "instead", "then"];
