@@ -244,13 +244,14 @@ fn a_session_leaves_only_hashes_and_they_go_when_it_is_old() {
         assert!(fields.as_object().unwrap().values().all(Value::is_number), "{text}");
         assert!(name.chars().all(|c| c == '/' || c.is_ascii_hexdigit()), "{name}");
     }
-    let (name, _) = &marks[0];
-    let folder = std::fs::File::open(sessions.join(name).parent().unwrap()).unwrap();
-    folder.set_modified(std::time::UNIX_EPOCH).unwrap();
+    for (name, _) in &marks {
+        let folder = std::fs::File::open(sessions.join(name).parent().unwrap()).unwrap();
+        folder.set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
     told(&project, &prompt(PROMPT));
     told(&project, &json!({"hook_event_name": "SessionStart"}));
     let left = files_under(&sessions);
-    assert!(left.len() == marks.len() && !left.contains_key(name), "{left:?}");
+    assert!(left.len() == marks.len() && marks.iter().all(|(name, _)| !left.contains_key(name)), "{left:?}");
 }
 
 #[test]
