@@ -15,11 +15,12 @@ use super::hit::Hit;
 use super::order::{Found, in_order};
 use super::passage_id::PassageId;
 use super::query::Query;
-use super::rank::{Located, Scored, score_all};
+use super::rank::{Located, Scored, all_documents, score_all};
 use super::related::CompareBy;
-use super::relevance::Occasion;
+use super::relevance::{self, Occasion};
 use super::searcher::{Corpus, GitTimeouts, Searcher, query_for_path};
 use super::statement::Statement;
+use super::terms::Class;
 use super::tree_index::TreeIndex;
 use crate::note::Status;
 use crate::syntax::Slice;
@@ -106,7 +107,11 @@ impl Recall {
 
     /// Returns the opening of each typed note whose `relevance` names the occasion, the newest first.
     pub fn due_at(&self, occasion: Occasion, listener: &impl Listener) -> Vec<Hit> {
-        let mut notes = occasion.select(&self.searcher.trees);
+        let any = Class::Relevance.term(relevance::ANY);
+        let mut notes: Vec<Located> =
+            all_documents(&self.searcher.trees).filter(|note| note.document.has_label(any)).collect();
+        let terms = occasion.terms();
+        notes.retain(|note| terms.iter().any(|term| note.document.has_label(*term)));
         // A successor has a `relevance` of its own, so it does not stand in for a superseded note here.
         notes.retain(|note| note.file.status < Status::Superseded);
         let openings =

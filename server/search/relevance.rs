@@ -15,14 +15,12 @@
 use std::path::Path;
 
 use super::language::Language;
-use super::rank::{Located, all_documents};
 use super::terms::{Class, Term, camel_parts};
-use super::tree_index::TreeIndex;
 use crate::syntax::words::{is_among, words};
 
 const ALWAYS: &str = "always";
 /// Every note that has a label has this one too, so one look-up rules out most notes.
-const ANY: &str = "any";
+pub const ANY: &str = "any";
 /// What a label starts with, by where its words are looked for.
 const IN_PATH: &str = "path";
 const IN_PROMPT: &str = "prompt";
@@ -97,16 +95,9 @@ pub fn labels_of(value: &str) -> Vec<String> {
 }
 
 impl Occasion<'_> {
-    /// Returns the documents whose `relevance` names this occasion.
-    pub(super) fn select(self, trees: &[TreeIndex]) -> Vec<Located<'_>> {
-        let any = Class::Relevance.term(ANY);
-        let mut selected: Vec<Located> =
-            all_documents(trees).filter(|it| it.document.has_label(any)).collect();
-        if !selected.is_empty() {
-            let terms: Vec<Term> = self.labels().iter().map(|label| Class::Relevance.term(label)).collect();
-            selected.retain(|it| terms.iter().any(|term| it.document.has_label(*term)));
-        }
-        selected
+    /// Returns the terms of which a note must have one to be due.
+    pub(super) fn terms(self) -> Vec<Term> {
+        self.labels().iter().map(|label| Class::Relevance.term(label)).collect()
     }
 
     fn labels(self) -> Vec<String> {
