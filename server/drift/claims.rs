@@ -45,6 +45,7 @@ pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
             return enclosing_labels(note, mention).any(|label| is_dated(note, label));
         }
         reports_past_work(&before_mention, &lower_sentence)
+            || tells_of_a_mistake(note, &before_mention)
             || is_ticked(line_at(&note.text, mention.start()).text)
             || enclosing_labels(note, mention).any(|label| introduces_work(note, label))
     };
@@ -180,6 +181,22 @@ fn reports_past_work(before_mention: &str, sentence: &str) -> bool {
         || has_phrase(before_mention, lists::SIGHTINGS)
         || has_phrase(sentence, lists::OCCASIONS)
         || has_phrase(sentence, lists::CHANGE_MARKS)
+}
+
+/// Whether a note of lessons tells here what was once done, as in "**Haste** — Left two drafts in `tmp/`".
+fn tells_of_a_mistake(note: &Note, before_mention: &str) -> bool {
+    let names: [&str; 3] = [note.card.stem(), &note.card.title, &note.card.description];
+    if !names.iter().flat_map(|name| name.split('_')).any(|name| has_word(name, lists::LESSON_WORDS)) {
+        return false;
+    }
+    let clause = before_mention.rsplit(['—', '–', ':']).next().unwrap_or_default();
+    let mut opening =
+        words(clause).filter(|word| word.contains(char::is_alphabetic) && !is_among(word, "i we"));
+    let Some(verb) = opening.next() else { return false };
+    // "Need" and "proceed" are no past tenses.
+    let is_past =
+        (verb.ends_with("ed") && !verb.ends_with("eed")) || is_among(verb, lists::IRREGULAR_PAST_VERBS);
+    is_past && !opening.next().is_some_and(|next| is_among(next, lists::PREPOSITIONS))
 }
 
 /// Returns the labels that apply to the mention: the headings that enclose it (but not the note's title), the labels
@@ -346,5 +363,12 @@ mod tests {
         ] {
             assert_eq!(speaks_of_today(&sample("a.md", text)), is_of_today, "{text}");
         }
+    }
+
+    #[test]
+    fn a_past_mistake_or_a_file_that_must_not_return_claims_nothing() {
+        let text = "# Lessons\n\n- **Haste** — Left two drafts in `a/`\n- **Keys** — Defined in `b.rs`\n\
+            - Delete `c.rs` if it reappears\n- Always run `d.sh`\n";
+        assert_eq!(claimed(text), ["b.rs", "d.sh"]);
     }
 }

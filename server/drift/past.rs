@@ -135,16 +135,27 @@ pub(super) fn is_ticked(line: &str) -> bool {
 /// of one day or one change.
 pub fn is_said_to_be_gone(note: &Note, mention: Span) -> bool {
     let sentence = sentence_around(note, mention);
-    let before = note.text.before(mention.start()).trim_end_matches('`').trim_end();
-    // As in "there is no `config.rs`".
-    let is_denied =
-        before.rsplit(char::is_whitespace).next().is_some_and(|word| word.eq_ignore_ascii_case("no"));
     let heading = note.markdown.headings.iter().rfind(|heading| heading.span.start() <= mention.start());
-    is_denied
+    is_denied(note, mention)
         || says_something_is_gone(note, sentence)
         || tells_of_an_event(note, sentence)
         || heading.is_some_and(|heading| says_something_is_gone(note, heading.title))
         || list_labels(note, mention).any(|label| says_something_is_gone(note, label))
+}
+
+/// Whether the text says that there is none, as in "there is no `config.rs`" and "keep no local `adr/` folder".
+fn is_denied(note: &Note, mention: Span) -> bool {
+    let before = note.text.before(mention.start()).trim_end_matches('`');
+    let mut earlier = before.split_whitespace().rev();
+    let previous = earlier.next().unwrap_or_default();
+    let is_called_a_path = || {
+        let next = words(note.text.after(mention.end())).next();
+        next.is_some_and(|word| is_among(word, lists::PATH_NOUNS))
+    };
+    is_among(previous, "no")
+        || (earlier.next().is_some_and(|word| is_among(word, "no"))
+            && previous.chars().all(char::is_alphabetic)
+            && is_called_a_path())
 }
 
 /// Returns the short lines that introduce the mention's list item: the items that it is nested in, and a line over

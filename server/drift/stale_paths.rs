@@ -10,8 +10,8 @@ use std::path::Path;
 use super::claims::{cites_a_line, is_a_destination, makes_no_claim, speaks_of_today};
 use super::mentions::{Mention, has_extension, is_made_or_removed, path_mentions};
 use super::past::{is_said_to_be_gone, sentence_around};
-use crate::host::Purpose;
-use crate::note::{Kind, Note};
+use crate::host::{Purpose, claude};
+use crate::note::{INDEX_NAME, Kind, Note};
 use crate::syntax::Span;
 use crate::syntax::paths::{file_name, is_markdown, normalize, parent_of, relative_to};
 use crate::vcs::{Files, KnownFiles, PathChange, has_tail};
@@ -175,6 +175,9 @@ impl<'a> ProjectCode<'a> {
         if change.to.is_none() && is_a_lock_file(path) {
             return None;
         }
+        if change.to.is_none() && is_made_for_a_subagent(change.from) {
+            return None;
+        }
         if change.to.is_none() && !is_full_path(&change) && self.is_an_ignored_folder_elsewhere(files, path) {
             return None;
         }
@@ -266,6 +269,13 @@ fn is_specific(path: &str) -> bool {
     let stem = path.rsplit_once('.').map_or("", |(stem, _)| stem).trim_matches(['_', '.']);
     let is_camel_case = stem.chars().skip(1).any(char::is_uppercase) && stem.contains(char::is_lowercase);
     (stem.contains(['_', '-', '.']) || is_camel_case) && !stem.ends_with(|c: char| c.is_ascii_digit())
+}
+
+/// Whether Claude Code makes the path again when a subagent runs: `agent-memory/`, a subagent's folder in it, or that
+/// folder's index.
+fn is_made_for_a_subagent(path: &str) -> bool {
+    let Some(folder) = path.strip_suffix(INDEX_NAME).unwrap_or(path).strip_suffix('/') else { return false };
+    folder.rsplit('/').take(2).any(|name| claude::SUBAGENT_FOLDERS.contains(&name))
 }
 
 fn is_a_lock_file(path: &str) -> bool {

@@ -79,6 +79,16 @@ pub const GONE_PHRASES: &[&str] = &[
 ];
 /// The same in Chinese, Japanese and Korean, where they stand inside longer runs of letters.
 pub const GONE_IN_CJK: &[&str] = &["删除", "已删", "刪除", "移除", "退役", "废弃", "旧", "削除", "廃止", "삭제", "제거"];
+/// Beside a link, these show that the writer knows its note to be replaced.
+pub const SUPERSESSION_WORDS: &str = "superseded superceded supersedes replaced deprecated obsolete retired";
+/// After "no", a word and a path, these make the path what there is none of: "no local `adr/` folder".
+pub const PATH_NOUNS: &str = "directory directories dir dirs folder folders file files";
+/// A note with one of these in its name or description tells what went wrong.
+pub const LESSON_WORDS: &str = "mistake mistakes lesson lessons failures";
+/// These are past tenses that do not end in "ed".
+pub const IRREGULAR_PAST_VERBS: &str = "built left made broke forgot ran kept took lost spent gave";
+/// After such a verb, these show that it describes a thing, as in "Defined in".
+pub const PREPOSITIONS: &str = "in by at on with from under to as via for into";
 /// A sentence that opens with one of these reports what someone did.
 pub const REPORTING_VERBS: &str = "added created fixed extracted measured confirmed verified caught updated \
     implemented refactored introduced modified changed enhanced improved resolved completed wrote rewrote \
@@ -105,6 +115,8 @@ pub const EXAMPLE_PHRASES: &[&str] = &[
 /// A path or a name in the sentence may not be there, or not yet.
 pub const DOUBT_PHRASES: &[&str] = &[
     "if available", "if present", "if it exists", "if exists", "(planned)", "to be created", "予定", "예정",
+    "reappear", "if it comes back", "should it come back", "not recreate", "n't recreate", "never recreate",
+    "not reintroduce", "n't reintroduce", "never reintroduce",
 ];
 /// A command or a link in the sentence is an example or a plan, or may not be there.
 pub const HEDGE_WORDS: &str = "example examples equivalent similar whatever planned proposed future todo \

@@ -17,7 +17,13 @@ pub struct RuleFolder {
     pub keys: &'static [&'static str],
 }
 
-static RULE_FOLDERS: [RuleFolder; 2] = [
+static RULE_FOLDERS: [RuleFolder; 3] = [
+    RuleFolder {
+        host: &claude::HOST,
+        folder: ".claude/rules",
+        ending: ".md",
+        keys: &["alwaysApply", "globs", "paths", "description"],
+    },
     RuleFolder {
         host: &cursor::HOST,
         folder: ".cursor/rules",
@@ -46,8 +52,9 @@ impl Misnaming {
     pub fn of(disk: &Disk, path: &Path) -> Option<Self> {
         let name = name_of(path);
         let folder = parent_of(path);
+        let is_markdown_or_rule = is_markdown(name) || name.ends_with(".mdc");
         // Some releases of Cursor read a `RULE.md` in a folder of its own.
-        if !is_markdown(name) || stem(name).eq_ignore_ascii_case("README") || name == "RULE.md" {
+        if !is_markdown_or_rule || stem(name).eq_ignore_ascii_case("README") || name == "RULE.md" {
             return None;
         }
         let holds_it =
@@ -56,7 +63,7 @@ impl Misnaming {
         let text = folder.to_string_lossy();
         let mut likely = RULE_FOLDERS.iter().filter(|rules| text.contains(file_name(rules.folder)));
         if let Some(rules) = likely.find(holds_it) {
-            return Some(Self::Ending(rules));
+            return Some(Self::Ending(rules)).filter(|_| !name.ends_with(rules.ending));
         }
         let names = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "SKILL.md"];
         let right = names.into_iter().find(|usual| *usual != name && usual.eq_ignore_ascii_case(name))?;

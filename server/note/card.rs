@@ -33,6 +33,8 @@ pub struct Card {
     pub note_kind: PublicText,
     /// The links that bear on the note at their other end too: `supersedes`, `superseded_by` and `contradicts`.
     pub relations: Box<[(Role, Target<'static>)]>,
+    /// In an index, the notes whose lines call them superseded.
+    pub called_superseded: Box<[Target<'static>]>,
     /// Present only for a decision record.
     pub record: Option<Box<RecordCard>>,
     pub is_private: bool,
@@ -115,6 +117,10 @@ impl Card {
             note_type: public("type").unwrap_or_default(),
             note_kind: public("kind").unwrap_or_default(),
             relations: relation_links.map(|link| (link.role, link.target(note).into_owned())).collect(),
+            called_superseded: match note.card.kind {
+                Kind::Index | Kind::SubIndex => super::status::called_superseded(note).into(),
+                _ => Box::default(),
+            },
             record: (note.card.kind == Kind::Record).then(|| Box::new(RecordCard::of(note, &mask))),
             is_private: note.card.is_private,
             status: Status::Current,

@@ -1,10 +1,10 @@
 //! Decides whether a note is current, or is history, superseded or archived, from its place and its own words.
 
 use super::record::is_partial;
-use super::{Kind, Note};
+use super::{Kind, Note, Target};
 use crate::syntax::Slice;
 use crate::syntax::dates::date_in;
-use crate::syntax::text::{lines_from, strip_prefix_any_case};
+use crate::syntax::text::{line_at, lines_from, strip_prefix_any_case};
 use crate::syntax::words::{is_one_of, words};
 
 /// A card has the status that its note shows by itself; `workspace::status` adds what other notes say.
@@ -60,6 +60,44 @@ impl Status {
 /// `superceded` is a common misspelling.
 const RETIRED: [&str; 6] = ["superseded", "superceded", "deprecated", "obsolete", "retired", "outdated"];
 
+/// These are plain as a `status` too. They are not in `RETIRED`, which is also sought in prose.
+const RETIRING_STATUSES: [&str; 3] = ["replaced", "archived", "withdrawn"];
+
+/// Whether `text` has any word by which a note can say that it is superseded. It is quicker than reading the note.
+pub fn has_retiring_word(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    RETIRED.iter().chain(&RETIRING_STATUSES).any(|word| text.contains(word))
+}
+
+/// Returns the notes that an index calls superseded: by the first word after the link, as in
+/// `- [Pool](pool.md) — SUPERSEDED by the proxy`, or in its title, as in `- [Pool (superseded)](pool.md)`.
+pub(super) fn called_superseded(index: &Note) -> Vec<Target<'static>> {
+    let mut targets = Vec::new();
+    let mut line_done = None;
+    for link in index.links.iter().filter(|link| link.span.start() >= index.body_start()) {
+        let line = line_at(&index.text, link.span.start());
+        // Only a line's first link is its entry. A later one may well be the successor.
+        if line_done.replace(line.start) == Some(line.start) {
+            continue;
+        }
+        let summary = line.text.after(link.span.end() - line.start);
+        let has_label = index.slice(link.span).to_ascii_lowercase().contains("(superseded)");
+        if has_label || opens_with_superseded(summary) {
+            targets.push(link.target(index).into_owned());
+        }
+    }
+    targets
+}
+
+/// "Superseded flags and their successors" only starts with the word, and "superseded in part" leaves the rest.
+fn opens_with_superseded(summary: &str) -> bool {
+    let text = summary.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let Some(rest) = strip_prefix_any_case(text, "superseded") else { return false };
+    let has_object = rest.trim_start().starts_with(char::is_alphabetic)
+        && !words(rest).next().is_some_and(|next| is_one_of(next, &["by", "on"]));
+    !has_object && !is_partial(rest.split(" by ").next().unwrap_or_default())
+}
+
 /// Whether the front matter has `status: superseded`, `deprecated: true` or the like.
 fn has_retiring_status(note: &Note) -> bool {
     // A record's status has a vocabulary of its own.
@@ -68,9 +106,7 @@ fn has_retiring_status(note: &Note) -> bool {
     }
     let retires = |status: &str| {
         let first = words(status).next().unwrap_or_default();
-        // These three further words are plain as a status. They are not in `RETIRED`, which is also sought in prose.
-        let is_retiring =
-            is_one_of(first, &RETIRED) || is_one_of(first, &["replaced", "archived", "withdrawn"]);
+        let is_retiring = is_one_of(first, &RETIRED) || is_one_of(first, &RETIRING_STATUSES);
         // With "superseded in part by b.md", the rest of the note holds. Words after "by" only name the successor.
         is_retiring && !is_partial(status.split(" by ").next().unwrap_or_default())
     };

@@ -2,12 +2,13 @@
 //! name as a front-matter value, or `mem:pool`, which is how the Serena agent toolkit refers to one of its memories.
 
 use super::prelude::*;
+use super::unlinked_names::missing_notes;
 use crate::dialect::serena;
 use crate::drift::code_paths::project_files;
 use crate::drift::samples::{is_hedged, is_sample_file, may_be_third_party};
 use crate::drift::word_lists::SAMPLE_LINK_WORDS;
 use crate::refactor::generated;
-use crate::syntax::paths::{folder, is_markdown, join, leaves_root, parent_of, relative_to};
+use crate::syntax::paths::{folder, is_markdown, join, leaves_root, name_of, parent_of, relative_to};
 use crate::syntax::words::words;
 
 pub static RULE: Rule = Rule {
@@ -22,8 +23,11 @@ pub static RULE: Rule = Rule {
         is judged only when its folder exists, and one that works from the project's root is \
         left alone. Among Serena's memories, a `mem:name` that names none of them counts too. In an \
         instruction file, examples and ignored files are exempt. A skill or a subagent may come from elsewhere, so its \
-        link counts only if the file was once there or lies deeper in the same folder.",
-    fix: "Safe when exactly one note has that file name and lies in any folders that the link names; \
+        link counts only if the file was once there or lies deeper in the same folder. A file that git ignores \
+        is exempt, unless the note is ignored too. Many links into one missing folder are one finding. An index that \
+        says `see pool.md`, with no link and no such file, gets an info.",
+    fix: "Safe when exactly one note has that file name and lies in any folders that the link names, \
+        or when only the letter case differs; \
         otherwise a choice of likely notes.",
     example: "
 //- memory/MEMORY.md
@@ -44,7 +48,6 @@ fn check(cx: &mut Check) {
     // If this note is a generated index with lines for files that have gone, this tells where its list is.
     let stale_list =
         LazyCell::new(|| generated::rebuild(tree, note).filter(|stale| stale.removed_as_stale > 0));
-    let is_current = LazyCell::new(|| status(tree, id).is_current());
     // A key such as `files` may list anything, so its values count only if one of them is a note.
     let keys_that_name_notes = LazyCell::new(|| {
         let in_front = note.links.iter().filter(|link| note.front.span.covers(link.path));
@@ -55,6 +58,7 @@ fn check(cx: &mut Check) {
     // the three forms that the top of this file lists, in that order.
     let is_plain =
         |link: &&Link| link.role == Role::Plain && matches!(link.form, Form::Path | Form::Value | Form::Mem);
+    let mut broken = Vec::new();
     for link in note.links.iter().filter(is_plain) {
         let target = link.target(note).text;
         let names_a_note = link.form == Form::Mem || is_markdown(&target);
@@ -79,24 +83,97 @@ fn check(cx: &mut Check) {
         if !is_reference || stale_list.as_ref().is_some_and(|stale| stale.extent.covers(link.span)) {
             continue;
         }
-        // A `mem:` link holds a name and not a path, so the file's name does not show which note it means.
-        let fixes = match intended_note(cx, &target).filter(|_| link.form != Form::Mem) {
-            Some(only) => {
-                let title = public!("Point at {}", cx.mask_if_hidden_at(link.path, &tree.card(only).rel));
-                vec![Fix::edits(title, [link_edits::retarget(tree, note, link, only)]).rated_safe()]
-            }
-            None => {
-                cx.choices_if_requested(link.path, || super::broken_relation::fixes_to_likely_notes(cx, link))
-            }
+        broken.push(link);
+    }
+    if !broken.is_empty() {
+        // A broken link matters less in a note that is retired or tells of the past.
+        let severity = if status(tree, id).is_current() { Severity::Warning } else { Severity::Info };
+        for link in report_missing_folders(cx, broken, severity) {
+            report_link(cx, link).severity(severity);
+        }
+    }
+    if note.card.kind == Kind::Index {
+        for span in missing_notes(tree, note) {
+            let message = public!("No note is called '{}'. Write it, or remove the mention.", cx.quote(span));
+            cx.report(span, message).severity(Severity::Info);
+        }
+    }
+}
+
+/// Reports once each missing folder that many of the `broken` links lead into. Returns the other links.
+fn report_missing_folders<'a>(cx: &mut Check, broken: Vec<&'a Link>, severity: Severity) -> Vec<&'a Link> {
+    const MIN_LINKS: usize = 10;
+    let Check { tree, note, .. } = *cx;
+    let mut by_folder: BTreeMap<PathBuf, Vec<&Link>> = BTreeMap::new();
+    let mut others = Vec::new();
+    for link in broken {
+        let target = link.target(note).text;
+        let path = tree.path_of(&join(note.card.folder(), &target));
+        let missing = parent_of(&path).ancestors().take_while(|folder| !tree.disk.is_folder(folder)).last();
+        // A link that can be fixed keeps a finding of its own.
+        let has_fix = || intended_note(cx, &target).is_some() || in_real_case(cx, &target).is_some();
+        match missing.filter(|_| link.form == Form::Path && !has_fix()) {
+            Some(folder) => by_folder.entry(folder.to_owned()).or_default().push(link),
+            None => others.push(link),
+        }
+    }
+    for (folder, links) in by_folder {
+        let Some(first) = links.first().filter(|_| links.len() >= MIN_LINKS) else {
+            others.extend(links);
+            continue;
         };
         let message = public!(
-            "'{}' does not exist, so the agent finds nothing there. Correct the link or remove it.",
-            cx.quote(link.path)
+            "The folder '{}' does not exist, so {} here lead nowhere. Restore it, or remove them.",
+            cx.mask_if_hidden_at(first.path, &relative_to(parent_of(&note.path), &folder)),
+            counted(links.len(), "link")
         );
-        // A broken link matters less in a note that is retired or tells of the past.
-        let severity = if *is_current { Severity::Warning } else { Severity::Info };
-        cx.report(link.path, message).severity(severity).fixes(fixes);
+        cx.report(first.path, message).severity(severity);
     }
+    others
+}
+
+fn report_link<'c>(cx: &'c mut Check, link: &Link) -> &'c mut Finding {
+    let Check { tree, note, .. } = *cx;
+    let target = link.target(note).text;
+    let mut message = public!(
+        "'{}' does not exist, so the agent finds nothing there. Correct the link or remove it.",
+        cx.quote(link.path)
+    );
+    // A `mem:` link holds a name and not a path, so the file's name does not show which note it means.
+    let fixes = if let Some(only) = intended_note(cx, &target).filter(|_| link.form != Form::Mem) {
+        let title = public!("Point at {}", cx.mask_if_hidden_at(link.path, &tree.card(only).rel));
+        vec![Fix::edits(title, [link_edits::retarget(tree, note, link, only)]).rated_safe()]
+    } else if let Some(real) = in_real_case(cx, &target).filter(|_| link.form == Form::Path) {
+        let shown = cx.mask_if_hidden_at(link.path, &real);
+        message = public!(
+            "The file is spelt '{}', so on Linux the agent finds nothing here. Correct the link.",
+            shown
+        );
+        let spelling = crate::syntax::escape::destination(&real);
+        vec![Fix::replace(public!("Point at {}", shown), link.path, spelling).rated_safe()]
+    } else {
+        cx.choices_if_requested(link.path, || super::broken_relation::fixes_to_likely_notes(cx, link))
+    };
+    cx.report(link.path, message).fixes(fixes)
+}
+
+/// Returns `target` as the disk spells it, if one file differs from it only in letter case.
+fn in_real_case(cx: &Check, target: &str) -> Option<String> {
+    let disk = &cx.tree.disk;
+    let mut path = parent_of(&cx.note.path).to_owned();
+    let mut parts = Vec::new();
+    for part in target.split('/') {
+        let mut name = part.to_owned();
+        if !disk.exists(&path.join(part)) {
+            let mut children = disk.children(&path);
+            children.retain(|child| name_of(child).eq_ignore_ascii_case(part));
+            let [only] = children.as_slice() else { return None };
+            name = name_of(only).to_owned();
+        }
+        path.push(&name);
+        parts.push(name);
+    }
+    Some(parts.join("/")).filter(|real| real != target)
 }
 
 /// Returns the note that a broken link must mean. `None` if that would be a guess.
@@ -130,7 +207,12 @@ fn is_broken_in_note(cx: &Check, target: &str) -> bool {
     // As in `ADR-NNN.md`, `YYYY-MM-DD.md` or `{topic}.md`.
     let is_pattern =
         target.contains(['{', '<', '*', '$']) || target.contains("NNN") || target.contains("YYYY");
-    !is_pattern && !tree.exists_from_project(target)
+    // A shared index may list notes that each user keeps out of git, and that a clone therefore lacks.
+    let is_absent_by_design = || {
+        tree.layout.is_ignored_or_excluded(&tree.path_of(&rel))
+            && !tree.layout.is_ignored_or_excluded(&note.path)
+    };
+    !is_pattern && !tree.exists_from_project(target) && !is_absent_by_design()
 }
 
 /// Like `is_broken_in_note`, for an instruction file. That is read from the project's top, often through a symbolic link,
@@ -272,6 +354,49 @@ mod tests {
              `mem:db/pool` `mem:db` `mem:db/*` `mem:global/style` `mem:name` mem:512m\n\n\
              Link so, e.g. `mem:web/core`.\n\n```\nmem:heap\n```\n\nRead `mem:db/gone`.\n\
              // < warning: 'db/gone' does not exist, so the agent finds nothing there. Correct the link or remove it.\n",
+        );
+    }
+
+    #[test]
+    fn an_ignored_target_counts_only_from_an_ignored_note() {
+        check_marks(
+            &RULE,
+            "//- .gitignore\nmemory/mine/\n//- memory/a.md\n[b](mine/b.md)\n//- memory/mine/c.md\n[d](d.md)\n\
+             // < warning: 'd.md' does not exist, so the agent finds nothing there. Correct the link or remove it.\n",
+        );
+    }
+
+    #[test]
+    fn many_links_into_one_missing_folder_are_one_finding() {
+        let rest: String = (1..12).map(|number| format!("[n](db/old/{number}.md)\n")).collect();
+        check_marks(
+            &RULE,
+            &format!(
+                "//- memory/a.md\n[n](db/0.md)\n\
+                 // < warning: The folder 'db' does not exist, so 12 links here lead nowhere. Restore it, or remove them.\n{rest}"
+            ),
+        );
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_project_file_in_another_letter_case_is_named() {
+        check_fix(
+            &RULE,
+            "//- Docs/Setup.md\nA\n//- AGENTS.md\nRead [this](docs/SETUP.md).\n\
+             // < warning: The file is spelt 'Docs/Setup.md', so on Linux the agent finds nothing here. Correct the link.\n",
+            Safety::Safe,
+            "(Docs/Setup.md)",
+        );
+    }
+
+    #[test]
+    fn an_index_may_name_a_missing_note_without_a_link() {
+        check_marks(
+            &RULE,
+            "//- docs/setup.md\nA\n//- memory/pool.md\nB\n//- memory/MEMORY.md\n- See pool.md, and see setup.md\n\
+             - Reports are saved as daily.md\n- Details in `tabs.md`.\n\
+             // < info: No note is called 'tabs.md'. Write it, or remove the mention.\n",
         );
     }
 }

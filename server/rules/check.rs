@@ -7,10 +7,10 @@ use super::{Applies, Decoration, Finding, Fix, RULES, Rule, Safety, Topic};
 use crate::change::Edit;
 use crate::dialect::Dialect;
 use crate::host::Purpose;
-use crate::note::{Kind, Mask, Note, PublicText, conflicts};
+use crate::note::{Kind, Mask, Note, PublicText, Status, conflicts};
 use crate::syntax::words::likeness;
 use crate::syntax::{Span, escape};
-use crate::workspace::{NoteId, Settings, Tree, mask_in_tree, parallel_map};
+use crate::workspace::{NoteId, Settings, Tree, mask_in_tree, parallel_map, status};
 
 /// What a caller wants from a check.
 #[derive(Clone, Copy)]
@@ -155,6 +155,14 @@ pub fn check_note(tree: &Tree, id: NoteId, options: Options) -> Vec<Finding> {
         }
     }
     let mut findings = check.findings;
+    // A rule sees what a note says of itself. One that others call superseded need not be true today either.
+    let is_outdated = |finding: &Finding| finding.rule.topic == Topic::Outdated;
+    if note.card.status.is_current()
+        && findings.iter().any(is_outdated)
+        && status(tree, id) == Status::Superseded
+    {
+        findings.retain(|finding| !is_outdated(finding));
+    }
     if !findings.is_empty() && !options.overrides_ignores {
         drop_ignored(note, &mut findings);
     }

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::change::FileOutcome;
+use crate::workspace::{Usage, working_file_usage};
 
 pub static RULE: Rule = Rule {
     name: "empty-note",
@@ -9,7 +10,8 @@ pub static RULE: Rule = Rule {
     applies: Applies::Notes,
     summary: "A file with nothing in it.",
     details: "It is usually a write that failed, and the agent opens it for nothing. A blank \
-        `MEMORY.md` or corrections queue is fine.",
+        `MEMORY.md` or corrections queue is fine, and so is a file that a skill or an instruction file has the \
+        agent empty, such as an inbox.",
     fix: "Choice: delete it, with its index line. A line with words of its own stays, without the link.",
     example: "
 //- memory/pool.md
@@ -25,6 +27,9 @@ fn check(cx: &mut Check) {
     let may_be_blank = note.card.kind == Kind::Index
         || matches!(note.rel(), conkeeper::QUEUE | conkeeper::CONFIG | "friction.md");
     if note.has_front_matter() || !note.body().is_empty() || may_be_blank {
+        return;
+    }
+    if working_file_usage(cx.tree, note) == Some(Usage::Emptied) {
         return;
     }
     let delete = Fix::planned("Delete the note and its index line", move |tree| {
@@ -61,6 +66,16 @@ mod tests {
              //- .claude/memory/MEMORY.md\n",
             Safety::Choice,
             "- Deploys — never on Fridays\n",
+        );
+    }
+
+    #[test]
+    fn only_a_file_that_the_agent_is_told_to_empty_may_be_blank() {
+        check_marks(
+            &RULE,
+            "//- .claude/commands/mail.md\nAnswer `memory/{name}/mail.md` and clear it.\nRead `memory/plan.md`.\n\
+             //- memory/ann/mail.md\n//- memory/plan.md\n\n\
+             // < warning: This note is empty, so whatever it was meant to hold is lost. Write it or delete it.\n",
         );
     }
 }

@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     summary: "A `type`, `kind`, `relevance`, `origin`, `mode` or relation type outside its vocabulary.",
     details: "Loaders filter on these values, so a note with an unknown one is passed over. A `type` \
         or `kind` that five notes of the tree share is the tree's own, as is one listed under \
-        `[vocabulary]`. A `claude` note may use the other keys freely, so there only a near miss \
+        `[vocabulary]`, and outside Claude Code's folders a `type` that names the note's folder. A `claude` note may use the other keys freely, so there only a near miss \
         is reported. Serena's memories may hold any value.",
     fix: "Choice: each valid value, the nearest first.",
     example: "
@@ -71,12 +71,26 @@ fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
     }
     match key {
         // A recap is the summary of one session. Its type is left to the rule `malformed-recap`.
-        "type" => cx.note.card.is_recap || is_in_tree_vocabulary(&cx.settings.types, Key::Type(value)),
+        "type" => {
+            cx.note.card.is_recap
+                || is_in_tree_vocabulary(&cx.settings.types, Key::Type(value))
+                || names_own_folder(cx, value)
+        }
         "kind" => is_in_tree_vocabulary(&cx.settings.kinds, Key::NoteKind(value)),
         // Any `when-…` or `during-…` is valid too, whatever condition follows.
         "relevance" => vocabulary::is_relevance(value),
         _ => false,
     }
+}
+
+/// Whether the tree sorts its notes into folders by type, as with `type: rule` in `rules/`. Claude Code knows only its
+/// own types, wherever the note lies.
+fn names_own_folder(cx: &Check, value: &str) -> bool {
+    let root = &cx.tree.root;
+    let is_claude_codes = cx.tree.layout.is_home_memory(root)
+        || root.iter().rev().take(3).any(|name| name == crate::host::claude::FOLDER);
+    let plural = value.strip_suffix('y').map_or(format!("{value}s"), |stem| format!("{stem}ies"));
+    !is_claude_codes && (cx.note.card.is_under(value) || cx.note.card.is_under(&plural))
 }
 
 /// Reports the value with the nearest of `terms`.
@@ -138,5 +152,10 @@ mod tests {
     #[test]
     fn serena_has_no_vocabulary() {
         check_marks(&RULE, "//- .serena/memories/a.md\n---\nname: a\ndescription: d\ntype: pattern\n---\n");
+    }
+
+    #[test]
+    fn a_type_may_be_the_name_of_its_folder() {
+        check_marks(&RULE, "//- memory/policies/a.md\n---\nname: a\ndescription: d\ntype: policy\n---\n");
     }
 }

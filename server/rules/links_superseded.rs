@@ -3,6 +3,8 @@
 
 use super::broken_relation::point_at;
 use super::prelude::*;
+use crate::drift::past::sentence_around;
+use crate::drift::word_lists::{SUPERSESSION_WORDS, has_word};
 
 pub static RULE: Rule = Rule {
     name: "links-superseded",
@@ -10,7 +12,8 @@ pub static RULE: Rule = Rule {
     applies: Applies::Notes,
     summary: "A link from a current note to a superseded one.",
     details: "The agent has to follow the chain to reach what is in force. The link is shown struck \
-        through. A successor may link to what it replaced, and history to anything.",
+        through. A successor may link to what it replaced, and history to anything. A sentence or a row \
+        that itself says `superseded` is exempt.",
     fix: "Choice: point at the end of the chain.",
     example: "
 //- memory/release.md
@@ -51,6 +54,10 @@ fn check(cx: &mut Check) {
         if chain.contains(&id) || (is_list && entries.binary_search(&link.span).is_ok()) {
             continue;
         }
+        // The writer knows, as in the row `| [ADR 1](0001.md) | Superseded |`.
+        if has_word(note.slice(sentence_around(note, link.span)), SUPERSESSION_WORDS) {
+            continue;
+        }
         let choices = cx.choices_if_requested(link.span, || [point_at(cx, link, new)]);
         let message = public!("This note is superseded; {} is in force. Link to that.", tree.card(new));
         cx.report(link.span, message).fixes(choices).decoration = Decoration::StruckThrough;
@@ -73,6 +80,14 @@ mod tests {
             ),
             Safety::Choice,
             "[x](c.md)",
+        );
+    }
+
+    #[test]
+    fn a_row_that_gives_the_status_knows_it() {
+        check_marks(
+            &RULE,
+            "//- memory/a.md\n---\nsuperseded_by: b.md\n---\n//- memory/b.md\nB\n//- memory/c.md\n| [A](a.md) | Superseded |\n",
         );
     }
 }

@@ -98,7 +98,10 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
     let without_home = Environment::default();
     let environment = if is_in_host_folder { &layout.environment } else { &without_home };
     // Work out what the host loads if it is started in the note's folder.
-    let start = Start { environment, ..layout.start(cx.tree.project.as_deref().unwrap_or(folder), folder) };
+    // The host starts from the checkout's top, even if memls was run in a folder below it.
+    let project = crate::vcs::checkout_of(&layout.disk, folder).filter(|_| !is_in_host_folder);
+    let project = project.or(cx.tree.project.as_deref()).unwrap_or(folder);
+    let start = Start { environment, ..layout.start(project, folder) };
     let sources = (host.loads)(&start);
     if !sources.iter().any(|source| source.path == note.path) {
         return None;

@@ -6,6 +6,7 @@ use super::prelude::*;
 use crate::dialect::serena;
 use crate::syntax::text::{one_line, shorten};
 use crate::syntax::yaml;
+use crate::workspace::working_file_usage;
 
 pub static RULE: Rule = Rule {
     name: "missing-field",
@@ -15,7 +16,8 @@ pub static RULE: Rule = Rule {
     summary: "A required key that is missing or empty.",
     details: "A `capture` note needs `name`, `description`, `type`, `scope` and, unless it is a recap, \
         `relevance`. An Open Forge record needs `description` and `tags`. A `claude` note needs \
-        only `description`, and only if it has front matter. Serena needs no key.",
+        only `description`, and only if it has front matter. Serena needs no key, nor does a note with no \
+        `type` that a skill or an instruction file names as memory.",
     fix: "Choice: add the key, with a value drawn from the note.",
     example: "
 //- memory/pool.md
@@ -62,6 +64,10 @@ fn check(cx: &mut Check) {
         // `list` gives a single value too, so it is empty only if the key is missing or has no value.
         if !note.list(key).is_empty() || is_unreadable {
             continue;
+        }
+        // The agent opens such a file by its name, and needs no key to find it.
+        if cx.dialect.loader == Loader::Forgives && working_file_usage(cx.tree, note).is_some() {
+            return;
         }
         let span = note.indexed_field(key).map_or(note.headline(), |(_, field)| field.key);
         let choices = cx.choices_if_requested(span, || {
@@ -134,6 +140,14 @@ mod tests {
         check_marks(
             &RULE,
             "//- .serena/memories/MEMORY.md\n//- .serena/memories/a.md\n---\ntype: reference\n---\nText\n",
+        );
+    }
+
+    #[test]
+    fn a_file_that_is_opened_by_name_needs_no_description() {
+        check_marks(
+            &RULE,
+            "//- CLAUDE.md\nRead .claude/memory/next.md.\n//- .claude/memory/MEMORY.md\n//- .claude/memory/next.md\n---\nbranch: a\n---\n",
         );
     }
 }

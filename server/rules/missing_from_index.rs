@@ -1,7 +1,9 @@
 //! The `missing-from-index` rule, which finds a note that the agent has no way to come across.
 
 use super::prelude::*;
-use crate::workspace::{Unreached, has_room_for_a_line, must_not_be_listed_in, unreached};
+use crate::workspace::{
+    Unreached, has_room_for_a_line, must_not_be_listed_in, unreached, working_file_usage,
+};
 
 pub static RULE: Rule = Rule {
     name: index::MISSING_NOTE_RULE,
@@ -12,7 +14,8 @@ pub static RULE: Rule = Rule {
     details: "The agent loads only the index, and opens a note only if something leads there: a link, \
         a front-matter value, or a mention of its file name or a wildcard over it, through any \
         number of notes. A `feedback` or `user` note must be within two steps. History, what an \
-        archive index lists, `refine/`, README, superseded and private notes are exempt.",
+        archive index lists, `refine/`, README, superseded and private notes are exempt. So is a note with no \
+        `type` that a skill or an instruction file names as memory.",
     fix: "Unsafe, as the owner may have retired the note: add a line from its name and \
         description. Once `MEMORY.md` is 90% full the line goes into a sub-index that it links; \
         with none there is no fix. Nor is there if git ignores the note but not the index, which is only info.",
@@ -36,6 +39,9 @@ fn check(cx: &mut Check) {
     let Some(reason) = unreached(tree, id) else { return };
     // An empty note has a rule of its own, and one that is not current needs no line.
     if !index::belongs_in_index(tree, id) {
+        return;
+    }
+    if working_file_usage(tree, cx.note).is_some() {
         return;
     }
     // A note that git ignores must not be named in an index that is shared.
@@ -117,6 +123,16 @@ mod tests {
             &format!(
                 "//- memory/MEMORY.md\n**one**, see two words.md, `plan-*` and db/; 见三.md文件\n//- memory/MEMORY-archive.md\n- [[old]]\n{notes}"
             ),
+        );
+    }
+
+    #[test]
+    fn a_file_that_a_skill_names_is_reached_unless_it_is_an_example() {
+        check_marks(
+            &RULE,
+            "//- .claude/skills/go/SKILL.md\nStart with `next.md` in memory.\nKeep memory by topic (e.g. `bugs.md`).\n\
+             //- .claude/memory/MEMORY.md\n# Memory\n//- .claude/memory/next.md\nShip.\n//- .claude/memory/bugs.md\nNone.\n\
+             // < warning: Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it.\n",
         );
     }
 }

@@ -10,6 +10,7 @@
 //! - `harness`: what the rules' tests call.
 //! - `ignore`: `memls-ignore` comments.
 //! - `manual`: the rules' text as Markdown.
+//! - `unlinked_names`: the missing notes that an index names without a link.
 
 mod check;
 mod examples;
@@ -21,6 +22,7 @@ pub mod harm;
 pub mod harness;
 mod ignore;
 pub mod manual;
+mod unlinked_names;
 
 mod always_on_budget;
 mod body_over_budget;
@@ -33,6 +35,7 @@ mod duplicate_adr_number;
 mod duplicate_atom;
 mod duplicate_index_entry;
 mod duplicate_memory;
+mod duplicate_passage;
 mod elided_content;
 mod empty_note;
 mod expired_note;
@@ -115,6 +118,7 @@ pub static RULES: &[&Rule] = &[
     &missing_field::RULE,
     &empty_note::RULE,
     &duplicate_memory::RULE,
+    &duplicate_passage::RULE,
     &open_contradiction::RULE,
     &stale_path::RULE,
     &stale_name::RULE,

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     applies: Applies::Files("files that are written for a host"),
     topic: Topic::NotLoaded,
     summary: "A file is written for an agent, and the agent never loads it.",
-    details: "Cursor reads only `.mdc` rules, and Copilot only `.instructions.md`. On Linux, `Claude.md` or \
+    details: "Cursor reads only `.mdc` rules, Claude Code only `.md`, and Copilot only `.instructions.md`. On Linux, `Claude.md` or \
         `agents.md` at the project's top, a `skill.md` and a subagent's `memory.md` are not found. Claude Code \
         follows no link from `CLAUDE.md` to `AGENTS.md`, stops loading `AGENTS.md` once there is a `CLAUDE.local.md`, \
         and reads one memory folder for each subagent. Codex and \
@@ -84,7 +84,13 @@ fn check_index_name(cx: &mut Check) {
     let root = &cx.tree.root;
     let is_claude_project_memory =
         cx.tree.layout.is_home_memory(root) && parent_of(parent_of(root)).ends_with("projects");
-    if is_subagents(cx.tree) || is_claude_project_memory {
+    // In `.claude/memory`, the name matters only if the file lists the notes, and no instruction gives it as it is.
+    let is_meant_as_index = || {
+        name_of(parent_of(root)) == host::claude::FOLDER
+            && claude::entries(cx.note).any(|entry| cx.tree.follow(cx.note, entry.link).is_some())
+            && !cx.tree.layout.is_named_by_instructions(&cx.note.path)
+    };
+    if is_subagents(cx.tree) || is_claude_project_memory || is_meant_as_index() {
         report_case(cx, INDEX_NAME);
     }
 }
@@ -364,6 +370,17 @@ mod tests {
                  //- api/.claude/agents/a.md\n---\nmemory: project\n---\n//- api/.claude/agent-memory/a/MEMORY.md\nD\n\
                  //- web/.claude/agent-memory/b/MEMORY.md\nE\n//- .claude/memory/MEMORY.md\nF\n"
             ),
+        );
+    }
+
+    #[test]
+    fn a_copied_cursor_rule_and_a_misspelt_index_do_not_load() {
+        check_marks(
+            &RULE,
+            "//- .claude/rules/a.mdc\n---\n\
+             // < warning: Claude Code reads only .md files here, so this rule never loads. Rename it.\n\
+             globs: a\n---\nA\n//- .claude/memory/b.md\nB\n//- .claude/memory/Memory.md\n- [B](b.md)\n\
+             // < warning: Agents look for MEMORY.md, so on Linux this file never loads. Rename it.\n",
         );
     }
 }

@@ -228,4 +228,38 @@ mod tests {
             ]
         );
     }
+
+    #[test]
+    fn a_folder_that_a_rule_denies_need_not_exist() {
+        let note = "Keep no local `src/ui/` folder. No tests cover `src/a.rs`.";
+        assert_eq!(messages_after(&[], &["rm -r src/ui src/a.rs"], note), ["'src/a.rs' was deleted"]);
+    }
+
+    #[test]
+    fn a_subagents_memory_folder_is_made_again_but_not_its_notes() {
+        let files = "//- .claude/agent-memory/qa/flaky_tests.md\nA\n\
+            //- CLAUDE.md\nRead `.claude/agent-memory/qa/`.\n\nMind `qa/flaky_tests.md`.\n";
+        let fixture = crate::fixture::Fixture::new(files);
+        for step in ["init", "add .", "commit -m one", "rm -r .claude", "commit -m two"] {
+            fixture.git(step);
+        }
+        assert_eq!(reported_paths(&fixture), ["'qa/flaky_tests.md'"]);
+    }
+
+    #[test]
+    fn a_file_goes_with_its_folder_though_git_pairs_it_with_a_namesake() {
+        let files = "//- old/api/a.rs\na\n//- old/api/b.rs\nb\n//- old/api/mod.rs\nshared\n\
+            //- memory/a.md\nSee `old/api/mod.rs`.\n";
+        let fixture = crate::fixture::Fixture::new(files);
+        for step in ["init", "add .", "commit -m one", "mv old new"] {
+            fixture.git(step);
+        }
+        fixture.write("new/api/mod.rs", "rewritten\n");
+        fixture.write("web/mod.rs", "shared\n");
+        for step in ["add .", "commit -m two"] {
+            fixture.git(step);
+        }
+        let found = crate::rules::harness::findings(&fixture);
+        assert!(found[0].1.message.contains("moved to 'new/api/mod.rs'"), "{found:?}");
+    }
 }

@@ -125,12 +125,7 @@ fn superseded_note(tree: &Tree, path: &Path) -> Option<Note> {
     // A status stands near the top, and this spares a keystroke the parsing of every linked file.
     const MAX_HEAD_BYTES: usize = 4096;
     let text = tree.disk.text(path)?;
-    let top = text.before(MAX_HEAD_BYTES).to_ascii_lowercase();
-    // `superceded` is a common misspelling.
-    if !["superseded", "superceded", "deprecated", "obsolete", "retired", "outdated"]
-        .iter()
-        .any(|word| top.contains(word))
-    {
+    if !crate::note::has_retiring_word(text.before(MAX_HEAD_BYTES)) {
         return None;
     }
     let note = Note::read(path.to_owned(), name_of(path), Ok(text), &tree.settings.scanner);
@@ -205,5 +200,34 @@ mod tests {
                 "//- .claude/memory/MEMORY.md\n- [[new]] replaces [[old]]\n//- .claude/memory/MEMORY-archive.md\n- [[old]]\n{NOTES}"
             ),
         );
+    }
+
+    #[test]
+    fn every_retiring_status_counts_for_an_instruction() {
+        for status in ["replaced", "archived", "withdrawn"] {
+            check_marks(
+                &RULE,
+                &format!(
+                    "//- memory/daily.md\n---\nstatus: {status}\n---\nText.\n//- CLAUDE.md\nRead `memory/daily.md`.\n\
+                     // < warning: This is no longer in force, but the agent is still sent to it. Cite what is.\n"
+                ),
+            );
+        }
+    }
+
+    #[test]
+    fn a_note_that_its_line_calls_superseded_is_so_and_needs_no_warning() {
+        let notes: String = ["a", "b", "c", "d"].map(|name| format!("//- memory/{name}.md\nText\n")).concat();
+        let files = format!(
+            "//- memory/MEMORY.md\n- [A](a.md) — **SUPERSEDED** by [B](b.md)\n- [C (superseded)](c.md)\n\
+             - [D](d.md) — superseded flags and their successors\n{notes}"
+        );
+        check_marks(&RULE, &files);
+        let fixture = crate::fixture::Fixture::new(&files);
+        let statuses = ["a", "b", "c", "d"].map(|name| {
+            let (tree, id) = fixture.note(&format!("memory/{name}.md"));
+            status(&tree, id).name()
+        });
+        assert_eq!(statuses, ["superseded", "current", "superseded", "current"]);
     }
 }

@@ -96,12 +96,15 @@ fn commit_days(
     }
     // Each commit is printed as the byte 1, its day and its id, followed by two fields for each file: the change and
     // the name. A NUL ends each field. Moves are printed as a deletion and an addition, which `add_versions` pairs.
-    let options = ["--format=%x01%as %H", "--raw", "--no-abbrev", "--no-renames", "-z", "--", &pathspec];
+    // `-c` adds the files of a merge that differ from all of its parents.
+    let options =
+        ["--format=%x01%as %H", "--raw", "-c", "--no-abbrev", "--no-renames", "-z", "--", &pathspec];
     let log = git(top, Subcommand::Log).args(options).timeout(time_left(deadline)).output()?;
     // Git's file `shallow` lists the commits at which a shallow clone's history is cut off.
     let shallow_commits = disk.text(&common_git_folder(disk, top).join("shallow")).unwrap_or_default();
     for commit in log.split('\u{1}') {
-        let mut fields = commit.split_terminator('\0');
+        // In a merge, an empty field follows the id.
+        let mut fields = commit.split('\0').filter(|field| !field.is_empty());
         let Some((day, id)) = fields.next().and_then(|head| head.split_once(' ')) else { continue };
         let day = day.parse().ok().filter(|_| !shallow_commits.contains(id));
         let lines: Vec<LogLine> = std::iter::from_fn(|| log_line(fields.next()?, fields.next()?)).collect();
@@ -110,10 +113,14 @@ fn commit_days(
     days_of_same_wording(disk, top, by_name.into_values().flatten().collect(), deadline)
 }
 
-/// `change` has two modes, two blob ids and a status letter, as in `:100644 100644 5be4a4a… 0123abc… M`.
+/// `change` has two modes, two blob ids and a status letter, as in `:100644 100644 5be4a4a… 0123abc… M`. In a merge
+/// it has a colon, an old mode, an old id and a letter for each parent, of which the first is taken.
 fn log_line<'a>(change: &'a str, name: &'a str) -> Option<LogLine<'a>> {
-    let mut parts = change.split(' ').skip(2);
-    Some(LogLine { name, old_blob: parts.next()?, new_blob: parts.next()?, status: parts.next()? })
+    let parents = change.matches(':').count();
+    let old_blob = change.split(' ').nth(parents + 1)?;
+    let mut from_end = change.rsplit(' ');
+    let status = from_end.next()?.get(..1)?;
+    Some(LogLine { name, old_blob, new_blob: from_end.next()?, status })
 }
 
 /// Adds what one commit did to each file, and follows a file that the commit moved to its former name.

@@ -124,6 +124,7 @@ fn plain_keys_of(note: &Note) -> Vec<u64> {
             }
         }
     }
+    card.called_superseded.iter().for_each(|target| add(Key::Relates(&loose_name(&target.text))));
     note.signature.iter().flat_map(|signature| signature.bands()).for_each(|band| add(Key::Band(band)));
     // Private text is not indexed, so that no finding can reveal that another note repeats it.
     for atom in refine::atoms(note).into_iter().filter(|atom| !note.is_private_at(atom.span)) {

@@ -32,6 +32,7 @@
 //! - `reach`: which notes `MEMORY.md` does not lead to.
 //! - `reach_cache`: what is remembered of that between edits.
 //! - `supersession`: which notes replace which.
+//! - `working_files`: which notes a skill or an instruction file has the agent use by name.
 //! - `near_copy`: which note says nearly the same as another.
 //! - `privacy`: which lines of an index give away a private note.
 //! - `private_phrases`: the phrases by which such a note is recognised.
@@ -66,6 +67,7 @@ mod severity;
 mod supersession;
 mod tree;
 pub mod usual_folders;
+mod working_files;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -97,6 +99,7 @@ pub use settings::{HistoryLimits, Settings, SettingsError};
 pub use severity::Severity;
 pub use supersession::{descends_from, direct_successors, named_by, related, status, successors};
 pub use tree::Tree;
+pub use working_files::{Usage, working_file_usage};
 
 /// The trees that have been read, and what is needed to keep them current.
 #[derive(Default)]

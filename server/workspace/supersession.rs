@@ -10,17 +10,26 @@ use crate::note::{Card, Kind, Role, Status};
 const MAX_CHAIN_LEN: usize = 200;
 
 /// Returns the status that the note declares, unless other notes retire it further. It is superseded if another note
-/// claims to replace it, and is history if only an archive's index lists it. `Status` is ordered: current, history,
+/// claims to replace it or its index line says so, and is history if only an archive's index lists it. `Status` is ordered: current, history,
 /// superseded, archived.
 pub fn status(tree: &Tree, id: NoteId) -> Status {
     let declared = tree.card(id).status;
-    if declared < Status::Superseded && !named_by(tree, id, Role::Supersedes).is_empty() {
+    if declared < Status::Superseded && is_superseded_by_others(tree, id) {
         Status::Superseded
     } else if declared.is_current() && is_only_in_archive_index(tree, id) {
         Status::History
     } else {
         declared
     }
+}
+
+/// Whether another note claims to replace this one, or an index calls it superseded.
+fn is_superseded_by_others(tree: &Tree, id: NoteId) -> bool {
+    tree.referrers(tree.card(id), |name| Key::Relates(name)).into_iter().any(|source| {
+        let card = tree.card(source);
+        related(tree, card, Role::Supersedes).contains(&id)
+            || card.called_superseded.iter().any(|target| tree.resolve(&card.rel, target) == Some(id))
+    })
 }
 
 /// Whether some index links the note, and every index that does is one of archived notes.

@@ -242,6 +242,7 @@ impl Layout {
     /// server.
     pub fn cache_folder_infos(&mut self) {
         self.folder_cache = Some(DashMap::new());
+        self.working_files_cache = Some(DashMap::new());
     }
 
     /// Like `folder_info`, but starts from the nearest cached folder above, if the cache is on.

@@ -19,6 +19,7 @@ use std::sync::Arc;
 use dashmap::DashMap;
 
 use super::settings::{SettingsCache, SettingsSources};
+use super::working_files::UsageByPath;
 use super::{Settings, SettingsError};
 use crate::disk::{Contents, Disk};
 use crate::host::{Environment, Start, claude};
@@ -52,6 +53,8 @@ pub struct Layout {
     pub watch: Option<Watch>,
     /// Each folder that has been looked at. It is `None` in a server, where folders change.
     folder_cache: Option<DashMap<PathBuf, FolderInfo>>,
+    /// The working files of each project that has been asked about. It is `None` in a server too.
+    pub(super) working_files_cache: Option<DashMap<PathBuf, Arc<UsageByPath>>>,
 }
 
 impl Layout {
