@@ -19,7 +19,7 @@ pub mod reads;
 mod stamp;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::{self, FileType};
 use std::io::{ErrorKind, Read};
@@ -51,6 +51,8 @@ pub struct Disk {
     /// The files that count as written, or with `None` as removed, by their real paths. It is empty except in a view
     /// that `assuming` made of a planned change.
     assumed: BTreeMap<PathBuf, Option<Arc<String>>>,
+    /// The name of each assumed file, and of each folder above one.
+    assumed_names: BTreeSet<OsString>,
 }
 
 impl Disk {
@@ -130,7 +132,11 @@ impl Disk {
         self.track(path);
         match self.assumed(path) {
             Some(text) => text.is_some(),
-            None => self.buffers.contains_key(path) || fs::symlink_metadata(path).is_ok(),
+            None => {
+                self.buffers.contains_key(path)
+                    || fs::symlink_metadata(path).is_ok()
+                    || !self.assumed_children(path).is_empty()
+            }
         }
     }
 

@@ -84,7 +84,7 @@ pub const SUPERSESSION_WORDS: &str = "superseded superceded supersedes replaced 
 /// After "no", a word and a path, these make the path what there is none of: "no local `adr/` folder".
 pub const PATH_NOUNS: &str = "directory directories dir dirs folder folders file files";
 /// A note with one of these in its name or description tells what went wrong.
-pub const LESSON_WORDS: &str = "mistake mistakes lesson lessons failures";
+pub const LESSON_WORDS: &str = "mistake mistakes lesson lessons failures anti antipatterns pitfalls";
 /// These are past tenses that do not end in "ed".
 pub const IRREGULAR_PAST_VERBS: &str = "built left made broke forgot ran kept took lost spent gave";
 /// After such a verb, these show that it describes a thing, as in "Defined in".

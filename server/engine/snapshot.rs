@@ -124,6 +124,16 @@ fn add_named(layout: &mut Layout, named: &Named, options: &OpenOptions) -> Vec<P
 impl Snapshot {
     /// Finds the project, loads its settings, and reads what the options ask for as far as the user trusts it.
     pub fn open(environment: &Environment, options: &OpenOptions) -> Result<Self, OpenError> {
+        Self::open_with(environment, options, |_| {})
+    }
+
+    /// Like `open`, but lets `adjust` change the layout, such as its view of the disk. That happens once the named
+    /// paths have been found on the real disk, and before any note is read.
+    pub fn open_with(
+        environment: &Environment,
+        options: &OpenOptions,
+        adjust: impl FnOnce(&mut Layout),
+    ) -> Result<Self, OpenError> {
         let cwd = environment.cwd.clone();
         if !cwd.is_absolute() {
             return Err(OpenError::WorkingFolder);
@@ -144,6 +154,7 @@ impl Snapshot {
             });
         }
         let mut named = resolve(&layout.disk, &cwd, options)?;
+        adjust(&mut layout);
         let mut paths = add_named(&mut layout, &named, options);
         // A snapshot is short-lived, so the layout may keep what it learns of the disk.
         layout.cache_folder_infos();

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::check::report::{FileFindings, Report};
+use super::check::file_findings::FileFindings;
+use super::check::report::Report;
 use super::error::Result;
 use super::{Operation, Planned, Written};
 use crate::disk::Disk;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::objects::read_objects;
+use super::objects::{ids_on_disk, read_objects};
 use super::program::{HISTORY_TIMEOUT, Subcommand, git};
 use super::{is_sparse, submodules};
 use crate::disk::Disk;
@@ -129,11 +129,9 @@ pub fn old_texts_of_changed_files(disk: &Disk, top: &Path, filter: &FileFilter) 
         blobs.partition(|blob| disk.is_missing(&top.join(blob.path)));
     // One file that cannot be opened would make `hash-object` fail for all.
     present.retain(|blob| disk.try_open(&top.join(blob.path)).is_ok());
-    // `HashFiles` is `git hash-object`. It takes a path on each line, and prints the id of each file as it is now.
-    let request = present.iter().map(|blob| format!("./{}\n", blob.path)).collect();
-    let ids = git(top, Subcommand::HashFiles).timeout(HISTORY_TIMEOUT).output_for(request).ok()?;
-    let ids = String::from_utf8_lossy(&ids);
-    let edited = present.iter().zip(ids.lines()).filter(|(blob, id)| blob.id != *id).map(|(blob, _)| blob);
+    let paths: Vec<&str> = present.iter().map(|blob| blob.path).collect();
+    let ids = ids_on_disk(top, &paths).ok()?;
+    let edited = present.iter().zip(ids).filter(|(blob, id)| blob.id != id).map(|(blob, _)| blob);
     // Nothing is known to have left a file that cannot be read.
     let readable =
         edited.filter(|blob| disk.read_saved(&top.join(blob.path)).is_some_and(|text| text.is_ok()));

@@ -177,14 +177,14 @@ impl Files {
 
     /// Returns the file's place in its folder's new home, if the same commit moved that folder whole. Git pairs files
     /// by likeness, and so may take one package's `index.ts` for another's.
-    fn moved_with_folder<'a>(&'a self, step: &'a Step) -> Option<&'a str> {
+    fn moved_with_folder<'a>(&'a self, step: &'a PathMove) -> Option<&'a str> {
         let is_namesake = step.to.as_deref().is_some_and(|to| file_name(to) == file_name(&step.from));
         if !is_namesake || step.from.ends_with('/') {
             return None;
         }
         // The outermost folder comes first, as the most files have voted for its move.
         folders_above(&step.from).filter(|folder| !self.has(folder)).find_map(|folder| {
-            let mut moves = with_same_name(&self.steps, |step| &step.from, folder).iter();
+            let mut moves = with_same_last_component(&self.path_moves, |step| &step.from, folder).iter();
             let moved = moves.find(|other| other.from == folder && other.commit == step.commit)?;
             let place = format!("{}{}", moved.to.as_deref()?, step.from.strip_prefix(folder)?);
             self.ending_with(&place).find(|found| *found == place)

@@ -26,11 +26,19 @@ pub enum WaitPolicy {
     NoWait,
 }
 
+/// The files that the checkout at `top` had at an earlier commit, by their paths from there.
+pub struct PastListing {
+    pub top: PathBuf,
+    pub files: Vec<String>,
+}
+
 /// The lists that have been read. Its clones share them.
 #[derive(Clone, Default)]
 pub struct KnownFiles {
     pub wait_policy: WaitPolicy,
     pub cache_folder: Option<PathBuf>,
+    /// Stands in for the files at HEAD, in a workspace that shows an earlier commit.
+    pub past_listing: Option<Arc<PastListing>>,
     /// `None` for a project whose list was asked for and is not there yet.
     by_project: Arc<Mutex<BTreeMap<PathBuf, Option<Arc<Files>>>>>,
     /// The projects that were asked for under `WaitPolicy::NoWait`.
@@ -93,6 +101,16 @@ impl KnownFiles {
     fn read(&self, disk: &Disk, project: &Path, timeout: Duration) -> Option<Arc<Files>> {
         // Outside a checkout, the files come from a walk of the project's folder.
         let top = checkout_of(disk, project).unwrap_or(project);
-        read_files(disk, top, self.cache_folder.as_deref(), timeout).map(Arc::new)
+        let files = read_files(disk, top, self.cache_folder.as_deref(), timeout)?;
+        let Some(past) = self.past_listing.as_ref().filter(|past| past.top == top) else {
+            return Some(Arc::new(files));
+        };
+        let paths: Vec<&str> = past.files.iter().map(String::as_str).collect();
+        let past_files = Files::new(files.top, files.head, &paths, files.path_moves);
+        Some(Arc::new(Files {
+            is_sparse: files.is_sparse,
+            submodule_commits: files.submodule_commits,
+            ..past_files
+        }))
     }
 }

@@ -15,6 +15,8 @@
 //! - `known_files`: keeping them for each project.
 //! - `code`: a project's commits and their patches.
 //! - `objects`: the text of a file as git stores it.
+//! - `index`: the ids of the tracked files, and whether the disk still has them.
+//! - `since`: what a branch has changed.
 //! - `dates`: when files were committed.
 //! - `replaced`: whether git itself replaced a file.
 //! - `merge`: git's merge of lines, and the settings for memls's merge driver.
@@ -26,12 +28,14 @@ mod dates;
 mod files;
 mod head;
 mod ignore;
+mod index;
 mod known_files;
 pub mod merge;
 mod moves;
 mod objects;
 mod program;
 mod replaced;
+mod since;
 mod submodules;
 mod tracked;
 mod worktrees;
@@ -46,9 +50,10 @@ pub use dates::days_changed;
 pub use files::{Files, PathChange, has_tail};
 pub use head::{head, head_folders};
 pub use ignore::{IgnoreCache, IgnoreRules, is_globally_ignored, is_ignore_file};
-pub use known_files::{KnownFiles, WaitPolicy};
+pub use known_files::{KnownFiles, PastListing, WaitPolicy};
 use program::{Subcommand, git};
 pub use replaced::{ChangedFile, replaced_by_git};
+pub use since::{BranchChanges, BranchFile, SinceError};
 pub use tracked::may_be_tracked;
 pub use worktrees::{bare_repository_of, is_nested_worktree, linked_worktrees};
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::program::{GitError, Subcommand, git};
+use super::program::{GitError, HISTORY_TIMEOUT, Subcommand, git};
 
 /// Returns the text of each object, such as a blob by its id. One that is missing has none. `top` is the
 /// top folder of the checkout.
@@ -17,6 +17,25 @@ pub(super) fn read_objects(
     let reply = command.output_for(request)?;
     let mut rest = reply.as_slice();
     Ok(objects.iter().map(|_| take_text(&mut rest)).collect())
+}
+
+/// Returns the size of each object in bytes. One that is missing, as in a partial clone, has none.
+pub(super) fn sizes(top: &Path, objects: &[&str]) -> Result<Vec<Option<usize>>, GitError> {
+    let request = objects.iter().flat_map(|object| [object, "\n"]).collect();
+    let command = git(top, Subcommand::CatFile).arg("--batch-check=%(objectsize)").timeout(HISTORY_TIMEOUT);
+    let reply = command.output_for(request)?;
+    Ok(String::from_utf8_lossy(&reply).lines().map(|line| line.parse().ok()).collect())
+}
+
+/// Returns the id that each file on the disk would have in git. `paths` are from `top`. Each must be readable, and
+/// have no line break in its name.
+pub(super) fn ids_on_disk(top: &Path, paths: &[&str]) -> Result<Vec<String>, GitError> {
+    if paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    let request = paths.iter().map(|path| format!("./{path}\n")).collect();
+    let ids = git(top, Subcommand::HashFiles).timeout(HISTORY_TIMEOUT).output_for(request)?;
+    Ok(String::from_utf8_lossy(&ids).lines().map(str::to_owned).collect())
 }
 
 /// Takes one answer of `git cat-file`: a line with the size and then the text, or a line that says it is missing.

@@ -65,6 +65,7 @@ pub(super) enum Subcommand {
     /// A listing whose paths may have options, such as `:(icase)`.
     LsFilesOfPatterns,
     LsTree,
+    MergeBase,
     MergeFile,
     RevList,
 }
@@ -84,6 +85,7 @@ impl Subcommand {
             Self::LsFiles => &["--literal-pathspecs", "ls-files", "-z"],
             Self::LsFilesOfPatterns => &["ls-files", "-z"],
             Self::LsTree => &["--literal-pathspecs", "ls-tree", "-z"],
+            Self::MergeBase => &["merge-base", "--end-of-options"],
             Self::MergeFile => &["merge-file", "--stdout"],
             Self::RevList => &["--literal-pathspecs", "rev-list"],
         }

@@ -33,6 +33,7 @@
 //! - `reach_cache`: what is remembered of that between edits.
 //! - `supersession`: which notes replace which.
 //! - `working_files`: which notes a skill or an instruction file has the agent use by name.
+//! - `usage`: whether such a note is only read, or also emptied.
 //! - `near_copy`: which note says nearly the same as another.
 //! - `privacy`: which lines of an index give away a private note.
 //! - `private_phrases`: the phrases by which such a note is recognised.
@@ -66,6 +67,7 @@ pub mod settings;
 mod severity;
 mod supersession;
 mod tree;
+mod usage;
 pub mod usual_folders;
 mod working_files;
 
@@ -99,7 +101,8 @@ pub use settings::{HistoryLimits, Settings, SettingsError};
 pub use severity::Severity;
 pub use supersession::{descends_from, direct_successors, named_by, related, status, successors};
 pub use tree::Tree;
-pub use working_files::{Usage, working_file_usage};
+pub use usage::Usage;
+pub use working_files::working_file_usage;
 
 /// The trees that have been read, and what is needed to keep them current.
 #[derive(Default)]

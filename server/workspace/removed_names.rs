@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::disk::reads;
 use crate::vcs::code::Commit;
 
 /// One project's removed names, such as those of deleted functions. `removed` and `written` together tell whether a
 /// note's line was written before the name that it mentions was removed.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct RemovedNames {
     /// The commits that `removed` and `written` point into, the oldest first.
     pub commits: Vec<Commit>,
@@ -41,5 +41,15 @@ impl RemovedNamesByProject {
     pub fn store(&self, project: &Path, names: RemovedNames) -> bool {
         let names = Arc::new(names);
         self.0.insert(project.to_owned(), names.clone()).unwrap_or_default() != names
+    }
+
+    /// Forgets every removal but those that one of `commit_ids` made, and those that are not committed.
+    pub fn keep_removals_by(&self, commit_ids: &FxHashSet<String>) {
+        for mut names in self.0.iter_mut() {
+            let RemovedNames { commits, removed, .. } = Arc::make_mut(names.value_mut());
+            removed.retain(|_, index| {
+                commits.get(*index as usize).is_none_or(|commit| commit_ids.contains(&commit.id))
+            });
+        }
     }
 }

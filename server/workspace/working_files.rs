@@ -5,11 +5,11 @@
 //! Read `.claude/agent-memory/<agent>/inbox.md`, then clear it.
 //! ```
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Tree;
+use super::usage::{Usage, UsageByPath};
 use crate::host::HOSTS;
 use crate::note::Note;
 use crate::syntax::paths::{is_markdown, name_of, with_forward_slashes};
@@ -21,16 +21,6 @@ const INSTRUCTION_FOLDERS: [&str; 4] = ["agents", "commands", "rules", "skills"]
 /// A line with one of these has the agent empty the file that it names.
 const EMPTYING_WORDS: &str =
     "clear clears cleared empty empties emptied truncate truncates reset resets wipe";
-
-/// What the agent is told to do with a working file. The later one includes the earlier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Usage {
-    Read,
-    Emptied,
-}
-
-/// The usage of each path that a project's instructions name. A path may be only the end of a longer one.
-pub(super) type UsageByPath = BTreeMap<String, Usage>;
 
 /// Returns how the note is used, or `None` if it is no working file.
 pub fn working_file_usage(tree: &Tree, note: &Note) -> Option<Usage> {

@@ -14,6 +14,7 @@ NOTES = 1_000
 SOURCES = 2_000
 RUNS = 15
 COLD_RUNS = 3
+BRANCH_COMMITS = 20
 
 
 def source_path(number: int, folder: str = "src") -> str:
@@ -79,8 +80,11 @@ def drift(bench: Bench) -> None:
     log = ["git", "log", "-M", "--name-status", "--diff-filter=RD"]
     row("Command", "Empty cache", "Warm")
     first = cold(bench, check, top)
-    warm, without, git = bench.race([check, [*check, "--ignore", "stale-path"], log], top, RUNS)
+    since = [*check, "--since", f"HEAD~{BRANCH_COMMITS}"]
+    first_since = cold(bench, since, top)
+    warm, warm_since, without, git = bench.race([check, since, [*check, "--ignore", "stale-path"], log], top, RUNS)
     row("`memls check`", duration(first), duration(warm))
+    row(f"`memls check --since HEAD~{BRANCH_COMMITS}`", duration(first_since), duration(warm_since))
     row("`memls check --ignore stale-path`", "", duration(without))
     row("One `git log` of the moves and deletions", "", duration(git))
     row("`memls review`", duration(cold(bench, review, top)), duration(bench.race([review], top, RUNS)[0]))

@@ -192,7 +192,7 @@ fn a_wrong_call_or_bad_settings_exit_2() {
 
         $ memls check --format xml
         2> error: invalid value 'xml' for '--format <FORMAT>'
-        2>   [possible values: text, json, github, sarif]
+        2>   [possible values: text, json, github, markdown, sarif]
         2>
         2> For more information, try '--help'.
         [exit 2]

@@ -15,6 +15,8 @@ mod broken_settings;
 mod check;
 mod check_fixes;
 mod check_formats;
+#[cfg(unix)]
+mod check_since;
 mod claude_code;
 mod client;
 mod context;

@@ -33,6 +33,7 @@ fn rules_lists_every_rule() {
         missing-field          warning  A required key that is missing or empty.
         empty-note             warning  A file with nothing in it.
         duplicate-memory       info     Two current notes that are nearly the same.
+        duplicate-passage      info     A passage that stands three times or more in a file that is always loaded.
         open-contradiction     info     A `contradicts` relation between two notes that are both current.
         stale-path             info     A path in backticks or in a command that git shows to have moved or gone.
         stale-name             info     A name in backticks that the project declared and that no code has now.

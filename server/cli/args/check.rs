@@ -9,7 +9,7 @@ use crate::workspace::Severity;
 
 /// Find faults in memory and instruction files, and fix them
 ///
-/// On a terminal, check shows up to five findings, errors first, and then the counts by rule and any index
+/// On a terminal, check shows any index that no agent loads, up to five findings, the worst first, and then the counts by rule and any index
 /// that is 85% full. Piped, it shows eight of each rule, in order of path. Colour follows the terminal and
 /// NO_COLOR. --select and --fail-on lower --level as needed.
 ///
@@ -25,6 +25,11 @@ use crate::workspace::Severity;
 /// both sides' entries. An entry that one side removed comes back, unless git wrote the conflict in the diff3
 /// style.
 ///
+/// --since compares the working files, uncommitted work included, with the merge base of REV and HEAD, under
+/// today's settings. A path or a name that the branch made stale is a warning. JSON then has `since`, with
+/// `base`, `notes` (each a `path`, and the edited `files` that it names) and `loads` (each an `agent`, a `path`,
+/// a `change` of added, removed or edited, `bytes_before`, `bytes` and `cut_at_line`).
+///
 /// The github and sarif formats name files from the top of the repository. SARIF is version 2.1.0, and its
 /// partialFingerprints outlast a moved line.
 #[derive(Args)]
@@ -34,7 +39,7 @@ pub struct CheckArgs {
     /// The form of the output
     #[arg(long, default_value = "text")]
     pub format: CheckFormat,
-    /// The lowest severity shown [default: warning for text and github, else hint]
+    /// The lowest severity shown [default: hint for json and sarif, else warning]
     #[arg(long, value_name = "SEVERITY")]
     pub level: Option<Severity>,
     /// The lowest severity that makes the exit code 1
@@ -52,6 +57,9 @@ pub struct CheckArgs {
     /// Count the findings by rule instead of showing them
     #[arg(long)]
     pub statistics: bool,
+    /// Report only what has changed since this branch left REV
+    #[arg(long, value_name = "REV", conflicts_with_all = ["fix", "diff", "write_baseline"])]
+    pub since: Option<String>,
     /// Hide the findings that this file records
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
@@ -77,6 +85,7 @@ pub enum CheckFormat {
     Text,
     Json,
     Github,
+    Markdown,
     Sarif,
 }
 

@@ -29,10 +29,12 @@ const MAX_PER_RULE: usize = 8;
 /// if `--diff` has something to show.
 pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
     // GitHub's format counts too, as it becomes annotations that people read.
-    let is_for_people = matches!(args.format, CheckFormat::Text | CheckFormat::Github);
+    let is_for_people =
+        matches!(args.format, CheckFormat::Text | CheckFormat::Github | CheckFormat::Markdown);
     let shows_excerpts = args.format == CheckFormat::Text && !args.statistics;
     // On a terminal, the short report shows only the worst findings.
-    let is_first_screen = shows_excerpts && !args.all && std::io::stdout().is_terminal();
+    let is_first_screen =
+        shows_excerpts && !args.all && args.since.is_none() && std::io::stdout().is_terminal();
     let max_per_rule = if is_first_screen { first_screen::MAX_PER_RULE } else { MAX_PER_RULE };
     let excerpts_per_rule = if !shows_excerpts {
         0
@@ -54,13 +56,15 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
         is_dry_run: args.diff,
         baseline: args.baseline,
         write_baseline: args.write_baseline,
+        since: args.since,
+        is_first_screen,
         is_for_people,
         excerpts_per_rule,
     };
     let (checked, warnings) = request.run(environment, &Bar::new())?;
     print_warnings(&warnings);
     let report = match checked {
-        CheckOutcome::Report(report) => report,
+        CheckOutcome::Report(report) => *report,
         CheckOutcome::Fixes { files, count } => {
             print(&PublicText::render(&*files, diff::unified))?;
             let would_apply = public!("Would apply {}.", counted(count, "fix"));
@@ -80,7 +84,9 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
         None => {}
     }
     let render = match args.format {
-        CheckFormat::Text | CheckFormat::Github if args.statistics => findings::statistics,
+        CheckFormat::Text | CheckFormat::Github | CheckFormat::Markdown if args.statistics => {
+            findings::statistics
+        }
         CheckFormat::Text if is_first_screen => first_screen::render,
         CheckFormat::Text => findings::findings,
         CheckFormat::Json if args.statistics => {
@@ -88,6 +94,7 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
         }
         CheckFormat::Json => |report: &_| formats::json(report, /* with_statistics */ false),
         CheckFormat::Github => formats::github,
+        CheckFormat::Markdown => formats::markdown,
         CheckFormat::Sarif => formats::sarif,
     };
     print(&PublicText::render(&report, render))?;

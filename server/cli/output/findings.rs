@@ -146,7 +146,9 @@ pub fn rule_counts(report: &Report) -> String {
 }
 
 pub fn summary(report: &Report) -> String {
-    summary_naming_trees(report, /* names_trees */ true)
+    let lists =
+        report.since.as_ref().map(|branch| super::branch::lists(branch, |item| controls(item).into_owned()));
+    lists.unwrap_or_default() + &summary_naming_trees(report, /* names_trees */ true)
 }
 
 /// Returns the closing line: what was fixed, what was found, and what other flags would do. With `names_trees`, it
@@ -175,7 +177,8 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
     if report.can_undo {
         sentences.push("`memls undo` takes that back.".into());
     }
-    sentences.push(format!("{found} in {files} of {}{names}.", counted(roots.len(), "memory folder")));
+    let since = report.since.as_ref().map(|branch| format!(" since {}", branch.base)).unwrap_or_default();
+    sentences.push(format!("{found}{since} in {files} of {}{names}.", counted(roots.len(), "memory folder")));
     if safe > 0 {
         sentences.push(format!("--fix would repair {safe}."));
     }

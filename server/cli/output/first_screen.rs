@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use super::findings::{ExcerptLimits, MAX_TREES_NAMED, rule_counts, snippet, summary_naming_trees};
 use crate::ops::check::report::Report;
+use crate::rules::Topic;
 use crate::syntax::escape::controls;
 
 /// How many findings of one rule are shown, at most.
@@ -23,11 +24,12 @@ pub fn render(report: &Report) -> String {
     // Only the first `MAX_PER_RULE` findings of each rule come with an excerpt, the quoted line.
     for row in report.findings.iter().filter(|row| row.excerpt.is_some()) {
         let is_repeat = !rules.insert(row.rule);
-        ranked.push(((Reverse(row.severity), is_repeat), row));
+        ranked.push(((Reverse(row.severity), is_repeat, !loses_or_misleads(row.rule)), row));
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     let shown = ranked.iter().take(MAX_SHOWN).filter_map(|(_, row)| snippet(row, Some(EXCERPT_LIMITS)));
-    let mut text: String = shown.map(|snippet| with_wrapped_sentences(&snippet) + "\n").collect();
+    let mut text = faults_of_the_whole(report);
+    text.extend(shown.map(|snippet| with_wrapped_sentences(&snippet) + "\n"));
     let is_cut_short = report.findings.len() > ranked.len().min(MAX_SHOWN);
     if is_cut_short {
         text += &(rule_counts(report) + "\n");
@@ -50,6 +52,35 @@ pub fn render(report: &Report) -> String {
     let next: Vec<String> =
         steps.into_iter().filter_map(|(applies, step)| applies.then_some(step)).take(2).collect();
     if next.is_empty() { text } else { text + &wrapped(&format!("Next: {}", next.join(" ")), "      ") }
+}
+
+/// Returns what is wrong with the memory as a whole, which no one finding shows.
+fn faults_of_the_whole(report: &Report) -> String {
+    /// Fewer are ordinary wear, which the summary counts among the milder findings.
+    const MIN_STALE_PATHS: usize = 5;
+    let mut text = String::new();
+    for (index, remedy) in &report.not_loaded {
+        text += &wrapped(
+            &format!("No agent loads {}, so its notes are not found. {remedy}", controls(index)),
+            "",
+        );
+    }
+    if report.stale_below_level >= MIN_STALE_PATHS {
+        let line = format!(
+            "Memory names {} paths that have moved or gone. `memls check --select stale-path{}` lists them.",
+            report.stale_below_level,
+            controls(&report.arguments)
+        );
+        text += &wrapped(&line, "");
+    }
+    if text.is_empty() { text } else { text + "\n" }
+}
+
+/// Whether the rule's findings keep memory from the agent or tell it what is false, and are not only untidy.
+fn loses_or_misleads(rule: &str) -> bool {
+    let topics =
+        [Topic::Secret, Topic::PrivateLeak, Topic::NotLoaded, Topic::TruncatedIndex, Topic::Outdated];
+    crate::rules::named(rule).is_some_and(|rule| topics.contains(&rule.topic))
 }
 
 /// Wraps a snippet's message and its fix. The quoted line and its marks must stay in line.
@@ -163,5 +194,19 @@ mod tests {
         assert!(text.lines().all(|line| line.len() <= WIDTH), "{text}");
         assert!(text.contains("YAML\n    reads ': ' as") && text.contains("old system: threads"), "{text}");
         assert!(text.contains("1 error in 4 files of 4 memory folders.\n"), "{text}");
+    }
+
+    #[test]
+    fn faults_of_the_whole_lead_and_then_what_is_not_loaded() {
+        let report = Report {
+            findings: ["empty-note", "not-loaded"].map(|rule| row(rule, Severity::Warning)).into(),
+            not_loaded: vec![("memory/MEMORY.md".into(), "Import it.".into())],
+            stale_below_level: 30,
+            ..Report::default()
+        };
+        let text = without_colour(&render(&report));
+        assert!(text.starts_with("No agent loads memory/MEMORY.md"), "{text}");
+        assert!(text.contains("\nMemory names 30 paths that have moved or gone."), "{text}");
+        assert!(text.contains("lists them.\n\nwarning[not-loaded]"), "{text}");
     }
 }

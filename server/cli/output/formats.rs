@@ -1,4 +1,4 @@
-//! Output for programs: JSON, and findings as GitHub annotations and SARIF.
+//! Output for programs: JSON, and findings as GitHub annotations, Markdown and SARIF.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,10 +8,11 @@ use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::findings::{RuleCount, counts_by_rule, summary};
+use super::findings::{RuleCount, counts_by_rule, summary, summary_naming_trees};
 use crate::ops::check::report::{Report, Row, TreeRow};
+use crate::ops::check::since::BranchReport;
 use crate::rules::RULES;
-use crate::syntax::escape::{controls, destination, is_invisible};
+use crate::syntax::escape::{self, controls, destination, is_invisible};
 use crate::workspace::Severity;
 
 /// The `version` field of the JSON report.
@@ -42,6 +43,8 @@ pub fn json(report: &Report, with_statistics: bool) -> String {
         findings: &'a [Row],
         #[serde(skip_serializing_if = "Option::is_none")]
         statistics: Option<Vec<RuleCount>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        since: Option<&'a BranchReport>,
     }
     let statistics = with_statistics.then(|| counts_by_rule(report));
     pretty_json(&Output {
@@ -49,6 +52,7 @@ pub fn json(report: &Report, with_statistics: bool) -> String {
         trees: &report.trees,
         findings: &report.findings,
         statistics,
+        since: report.since.as_ref(),
     })
 }
 
@@ -76,6 +80,32 @@ pub fn github(report: &Report) -> String {
     });
     // The runner takes `##[…]` for a command too, and a folder's name in the summary could hold that.
     annotations.collect::<String>() + &summary(report).replace("##[", "# #[")
+}
+
+/// Returns the report for a job summary or a comment, with the worst findings first in a table.
+pub fn markdown(report: &Report) -> String {
+    const MAX_ROWS: usize = 100;
+    let summary = summary_naming_trees(report, /* names_trees */ false);
+    let mut text = format!("### memls\n\n{summary}\n");
+    let mut rows: Vec<&Row> = report.findings.iter().collect();
+    rows.sort_by_key(|row| std::cmp::Reverse(row.severity));
+    if !rows.is_empty() {
+        text += "| Severity | Where | Rule | Finding |\n|---|---|---|---|\n";
+        for row in rows.iter().take(MAX_ROWS) {
+            let [path, message] = [&row.repository_path, &row.message].map(|cell| escape::markdown(cell));
+            text +=
+                &format!("| {} | {path}:{} | {} | {message} |\n", row.severity.name(), row.line, row.rule);
+        }
+        text += "\n";
+    }
+    if rows.len() > MAX_ROWS {
+        text += &format!("{} more are not shown.\n\n", rows.len() - MAX_ROWS);
+    }
+    text + &report
+        .since
+        .as_ref()
+        .map(|branch| super::branch::lists(branch, escape::markdown))
+        .unwrap_or_default()
 }
 
 /// Returns the report as SARIF 2.1.0, the format that code scanning services read.

@@ -3,10 +3,11 @@
 //!
 //! | Module | Renders |
 //! |---|---|
+//! | `branch` | What `check --since` says beside its findings |
 //! | `diff` | The files of a change |
 //! | `findings` | The full text report of `check` |
 //! | `first_screen` | Its short report for a terminal |
-//! | `formats` | JSON, GitHub annotations and SARIF |
+//! | `formats` | JSON, GitHub annotations, Markdown and SARIF |
 //! | `history` | The list of recorded changes |
 //! | `hits` | Search results |
 //! | `projects` | The list of home memory folders |
@@ -15,6 +16,7 @@
 //! | `status` | The screen of `memls status` |
 //! | `triggers` | The list of triggers |
 
+mod branch;
 pub mod diff;
 pub mod findings;
 pub mod first_screen;

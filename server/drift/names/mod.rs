@@ -19,6 +19,7 @@ mod wanted;
 
 pub use mentioned::mentioned_names;
 pub use removal::{Removal, removal};
+pub use source::{identifiers, without_comment};
 pub use wanted::WantedNames;
 
 /// Names and lines are stored, and cached on disk, only as this hash.

@@ -4,7 +4,7 @@
 //! {"version": 1, "findings": [{"path": "memory/a.md", "rule": "broken-link", "hash": "0a8da140d6d4d532", "count": 1}]}
 //! ```
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -62,12 +62,23 @@ struct Identity {
 pub struct Baseline {
     path: PathBuf,
     counts: BTreeMap<Identity, usize>,
+    /// The files among which a finding may move and still be recognised.
+    one_file: BTreeSet<PathBuf>,
 }
 
 impl Baseline {
     /// Starts an empty baseline for the file `typed_path`.
     pub fn new(scope: &Scope, typed_path: &Path) -> Self {
-        Self { path: normalize(&scope.cwd.join(typed_path)), counts: BTreeMap::new() }
+        Self {
+            path: normalize(&scope.cwd.join(typed_path)),
+            counts: BTreeMap::new(),
+            one_file: BTreeSet::new(),
+        }
+    }
+
+    /// Lets a finding of any of `paths` stand for the same finding in another of them.
+    pub fn treat_as_one_file<'a>(&mut self, paths: impl Iterator<Item = &'a Path>) {
+        self.one_file.extend(paths.map(Path::to_owned));
     }
 
     /// Reads the baseline at `typed_path`, the path as the user typed it. One that is missing, damaged or newer is an error.
@@ -102,7 +113,11 @@ impl Baseline {
             Span::new(start, note.text.floor_char_boundary(finding.span.end().min(start + MAX_HASHED_BYTES)));
         let secret = secret_of(note, finding);
         Identity {
-            path: relative_to(parent_of(&self.path), &note.path),
+            path: if self.one_file.contains(&note.path) {
+                String::new()
+            } else {
+                relative_to(parent_of(&self.path), &note.path)
+            },
             rule: finding.rule.name.to_owned(),
             hash: short_hash(&one_line(&mask.shown(marked))),
             detail: secret.map(|secret| secret_detail(note, mask, secret)),

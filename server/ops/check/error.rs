@@ -19,7 +19,7 @@ impl From<CheckRefusal> for Error {
     }
 }
 
-/// The request names an unknown rule, or a baseline that cannot be used.
+/// The request names an unknown rule, or a baseline or a revision that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum CheckError {
     #[error("unknown rule `{name}`{suggestion}")]
@@ -30,6 +30,8 @@ pub enum CheckError {
     DamagedBaseline { path: PathBuf, line: usize },
     #[error("{path}: its format is version {version}, which needs a newer memls")]
     NewerBaseline { path: PathBuf, version: u64 },
+    #[error(transparent)]
+    Since(crate::vcs::SinceError),
 }
 
 impl From<CheckError> for Error {

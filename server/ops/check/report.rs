@@ -6,23 +6,18 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::file_findings::FileFindings;
+use super::since::BranchReport;
 use crate::engine::Scope;
-use crate::note::{Mask, Note, PublicText, public, public_struct};
+use crate::note::{Mask, PublicText, public, public_struct};
+use crate::ops::context::Context;
+use crate::rules::Safety;
 use crate::rules::harm::Judge;
-use crate::rules::{Finding, Safety};
 use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::line_at;
 use crate::syntax::{Slice, Span};
 use crate::vcs::checkout_of;
-use crate::workspace::{Severity, Tree, mask_in_tree};
-
-/// One file's findings.
-pub struct FileFindings<'a> {
-    pub tree: &'a Tree,
-    pub note: &'a Note,
-    pub path: PublicText,
-    pub findings: Vec<Finding>,
-}
+use crate::workspace::{Severity, mask_in_tree};
 
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -41,6 +36,14 @@ pub struct Report {
     /// Listed only for a person.
     #[serde(skip)]
     pub nearly_full: Vec<(PublicText, usize)>,
+    /// The indexes that no agent loads, each with the way to mend that. Listed only for the short report.
+    #[serde(skip)]
+    pub not_loaded: Vec<(PublicText, PublicText)>,
+    /// How many of the findings below `--level` are paths that have gone from the project.
+    #[serde(skip)]
+    pub stale_below_level: usize,
+    /// Present with `--since`. The findings are then only the new ones.
+    pub since: Option<BranchReport>,
     /// How many findings the baseline hid.
     pub in_baseline: usize,
     /// How many findings, hints aside, are milder than `--level` and so not shown.
@@ -108,7 +111,7 @@ pub struct FixRow {
 }
 
 // These check at compile time that every field may be shown.
-public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full, in_baseline, below_level, has_failed, nothing_found, arguments);
+public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full, not_loaded, stale_below_level, since, in_baseline, below_level, has_failed, nothing_found, arguments);
 public_struct!(TreeRow: dialects, files, root, checked);
 public_struct!(Row: path, repository_path, line, column, end_line, end_column, rule, severity, message, fix, excerpt);
 public_struct!(Excerpt: before, marked, after);
@@ -190,6 +193,19 @@ pub(super) fn nearly_full(scope: &Scope) -> Vec<(PublicText, usize)> {
         })
     });
     measured.filter(|(_, percent)| NEARLY_FULL.contains(percent)).collect()
+}
+
+/// Returns the indexes in scope that no agent loads or is told to read, as `memls context` names them.
+pub(super) fn not_loaded(scope: &Scope) -> Vec<(PublicText, PublicText)> {
+    // This quick test spares most projects the walk of all that each agent loads.
+    if crate::loading::not_loaded(scope.workspace, scope.cwd).is_empty() {
+        return Vec::new();
+    }
+    let indexes = Context::of(scope, scope.cwd).not_loaded.into_iter();
+    indexes
+        .filter(|(index, _)| scope.is_asked_for(index))
+        .map(|(index, remedy)| (scope.name(&index), remedy))
+        .collect()
 }
 
 /// Cuts the line of `span` into what stands before it, in it and after it. A long line is cut short around it.

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::baseline::Baseline;
 use super::explain::rule_named;
+use super::file_findings::FileFindings;
 use super::fix::{CountedPlan, plan_fixes};
 use super::home_memory::home_memory_left_out;
-use super::report::{FileFindings, FixCounts, Report};
+use super::report::{FixCounts, Report};
+use super::since::Branch;
 use crate::change::Change;
 use crate::engine::{OpenOptions, Scope, Snapshot, Target};
 use crate::host::Environment;
@@ -16,7 +18,7 @@ use crate::ops::error::Result;
 use crate::ops::operation::Run;
 use crate::ops::{Operation, Planned, Written};
 use crate::progress::Progress;
-use crate::rules::{Finding, Options, Rule, Safety, check_tree, wanted_names};
+use crate::rules::{Finding, Options, Rule, STALE_PATH, Safety, check_tree, wanted_names};
 use crate::workspace::{Severity, Tree, mask_in_tree};
 use crate::write::diff::{self, FileDiff};
 use crate::write::warnings::{self, Warning};
@@ -43,6 +45,10 @@ pub struct Check {
     pub baseline: Option<PathBuf>,
     /// Where to record the present findings as a baseline, in place of a report.
     pub write_baseline: Option<PathBuf>,
+    /// Report only what has changed since the branch left this revision.
+    pub since: Option<String>,
+    /// Whether the report is the short one for a terminal, which leads with faults of the memory as a whole.
+    pub is_first_screen: bool,
     /// How many findings of each rule come with the text around them.
     pub excerpts_per_rule: usize,
     /// Whether a person reads the report. It then gets advice, and the number of fixes, which takes a dry run of them.
@@ -51,7 +57,7 @@ pub struct Check {
 
 /// The result of a check, which depends on what was asked for.
 pub enum CheckOutcome {
-    Report(Report),
+    Report(Box<Report>),
     /// A dry run of `--fix`: the diffs, and the number of fixes.
     Fixes {
         files: Vec<FileDiff>,
@@ -125,9 +131,26 @@ impl Check {
             warnings.extend(written.warnings);
             return Ok((CheckOutcome::Recorded { count, can_undo: written.can_undo }, warnings));
         }
+        if let Some(revision) = &self.since {
+            let scope = snapshot.scope();
+            let branch = Branch::open(&scope, &self.open_options, revision)?;
+            if crate::rules::RULES.iter().any(|rule| rule.needs_git_history && runs(rule)) {
+                branch.gather_removed_names(&scope, progress)?;
+            }
+            let mut files = findings(&scope, options);
+            branch.keep_new_findings(&scope, &mut files);
+            let report = self.report(&scope, files, level, baseline.clone());
+            let report = Report { since: Some(branch.into_report(&scope)), ..report };
+            snapshot.drop_in_background();
+            return Ok((CheckOutcome::Report(Box::new(report)), warnings));
+        }
         gather_evidence(&snapshot.scope());
+        let files = findings(&snapshot.scope(), options);
         let mut report =
-            Report { fixed, can_undo, ..self.report(&snapshot.scope(), options, level, baseline.clone()) };
+            Report { fixed, can_undo, ..self.report(&snapshot.scope(), files, level, baseline.clone()) };
+        if self.is_first_screen && selected.is_empty() {
+            report.not_loaded = super::report::not_loaded(&snapshot.scope());
+        }
         if self.is_for_people {
             // If no memory was found at all, the report says already where memls looked.
             if report.nothing_found.is_none() {
@@ -143,7 +166,7 @@ impl Check {
                 FixCounts { safe, all: if has_fix(/* safe */ false) { count(Safety::Unsafe) } else { safe } };
         }
         snapshot.drop_in_background();
-        Ok((CheckOutcome::Report(report), warnings))
+        Ok((CheckOutcome::Report(Box::new(report)), warnings))
     }
 
     /// Carries out `plan`, first on `snapshot`. Returns the result, the plan's count, and the files as last read.
@@ -155,9 +178,14 @@ impl Check {
         Ok((written, operation.count.get(), run.into_snapshot()))
     }
 
-    /// Runs the rules, and leaves out the findings that the baseline records or that are milder than `level`.
-    fn report(&self, scope: &Scope, options: Options, level: Severity, baseline: Option<Baseline>) -> Report {
-        let mut files = findings(scope, options);
+    /// Leaves out the findings that the baseline records or that are milder than `level`.
+    fn report(
+        &self,
+        scope: &Scope,
+        mut files: Vec<FileFindings>,
+        level: Severity,
+        baseline: Option<Baseline>,
+    ) -> Report {
         let total = count(&files);
         if let Some(mut baseline) = baseline {
             for FileFindings { tree, note, findings, .. } in &mut files {
@@ -170,11 +198,14 @@ impl Check {
             .iter_mut()
             .flat_map(|file| file.findings.extract_if(.., |finding| finding.severity < level));
         // The report says how many findings were too mild to show, but counts no hints.
-        let below_level = too_mild.filter(|finding| finding.severity > Severity::Hint).count();
+        let too_mild: Vec<Finding> = too_mild.filter(|finding| finding.severity > Severity::Hint).collect();
+        let below_level = too_mild.len();
+        let stale_below_level =
+            too_mild.iter().filter(|finding| finding.rule.name == STALE_PATH.name).count();
         let report = Report::new(scope, &files, self.excerpts_per_rule);
         let has_failed =
             report.findings.iter().any(|row| self.fail_on.is_some_and(|lowest| row.severity >= lowest));
-        Report { in_baseline, below_level, has_failed, ..report }
+        Report { in_baseline, below_level, stale_below_level, has_failed, ..report }
     }
 }
 

@@ -191,9 +191,12 @@ impl Layout {
     pub(in crate::workspace) fn should_read(&self, info: &FolderInfo, path: &Path) -> bool {
         let name = name_of(path);
         // A file that a host reads for some other purpose than instructions, such as a Cursor rule. It need not be
-        // Markdown.
-        let is_agent_file =
-            || !is_instruction_name(name) && info.tree.is_none() && self.purpose_of(path).is_some();
+        // Markdown. In a tree, such as `.claude/rules`, only a file that is not Markdown needs this test.
+        let is_agent_file = || {
+            !is_instruction_name(name)
+                && (info.tree.is_none() || !is_markdown(name))
+                && self.purpose_of(path).is_some()
+        };
         // `.claude` is often ignored whole, and its files are loaded all the same.
         let is_folder_in_use = !info.is_ignored || name_of(&info.folder) == claude::FOLDER;
         // Agents load these whether or not git tracks them. `canonical-commands.md` lists the one right command for

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use dashmap::DashMap;
 
 use super::settings::{SettingsCache, SettingsSources};
-use super::working_files::UsageByPath;
+use super::usage::UsageByPath;
 use super::{Settings, SettingsError};
 use crate::disk::{Contents, Disk};
 use crate::host::{Environment, Start, claude};

@@ -33,12 +33,13 @@ impl Layout {
     }
 
     /// Whether a host would read the file if its ending or letter case were right, as with `claude.md` for
-    /// `CLAUDE.md`. That never holds in a memory folder, where every file is a note.
+    /// `CLAUDE.md`. That never holds for Markdown in a memory folder, which is always a note.
     fn is_misnamed(&self, path: &Path) -> bool {
         Misnaming::of(&self.disk, path).is_some() && {
             let info = self.folder_info(parent_of(path));
-            // The file is neither in a dedicated tree, nor below a folder with a name such as `memory`.
-            info.tree.is_none() && info.memory_named_folder.is_none()
+            // The file is in a dedicated tree, or below a folder with a name such as `memory`.
+            let is_among_notes = info.tree.is_some() || info.memory_named_folder.is_some();
+            !(is_among_notes && is_markdown(name_of(path)))
         }
     }
 

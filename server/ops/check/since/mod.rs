@@ -1,0 +1,171 @@
+//! `memls check --since`: what a branch has done to memory.
+//!
+//! The *base* is the commit at which the branch left the other. Nothing is checked out: the workspace is opened a
+//! second time, on a view of the disk in which the changed files have their old text. A finding is new if that
+//! workspace lacks it.
+//!
+//! - `notes_to_read` lists the notes about the files that the branch changed.
+//! - `loads` compares what each agent loads.
+
+mod loads;
+mod notes_to_read;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::baseline::Baseline;
+use super::error::CheckError;
+use super::file_findings::FileFindings;
+use crate::disk::Disk;
+use crate::drift::names::{identifiers, mentioned_names, without_comment};
+use crate::engine::{OpenOptions, Scope, Snapshot};
+use crate::note::{Note, PublicText, public_struct};
+use crate::ops::error::Result;
+use crate::progress::Progress;
+use crate::rules::{Finding, Options, Rule, Topic, check_tree, wanted_names};
+use crate::syntax::Slice;
+use crate::syntax::paths::{is_markdown, name_of};
+use crate::vcs::{BranchChanges, BranchFile, PastListing};
+use crate::workspace::settings::FILE_NAMES as SETTINGS_FILES;
+use crate::workspace::{Severity, Tree, mask_in_tree};
+pub use loads::{LoadChange, LoadChangeKind};
+pub use notes_to_read::NoteToRead;
+
+const SHORT_ID_LEN: usize = 7;
+
+/// What a report says of the branch, beside its new findings.
+#[derive(Serialize)]
+pub struct BranchReport {
+    /// The base's short id.
+    pub base: PublicText,
+    pub notes: Vec<NoteToRead>,
+    pub loads: Vec<LoadChange>,
+}
+
+public_struct!(BranchReport: base, notes, loads);
+
+pub(super) struct Branch {
+    changes: BranchChanges,
+    /// The workspace as it was at the base.
+    base: Snapshot,
+}
+
+impl Branch {
+    /// Opens what `options` name as it was when the branch left `revision`.
+    pub fn open(scope: &Scope, options: &OpenOptions, revision: &str) -> Result<Self> {
+        let disk = scope.workspace.disk();
+        let folder = scope.named.paths.first().map_or(scope.cwd, PathBuf::as_path);
+        let changes = BranchChanges::read(disk, folder, revision).map_err(CheckError::Since)?;
+        // Today's settings hold on both sides, so that a branch which turns on a rule is not blamed for its findings.
+        let files = changes.files.iter().filter(|file| !SETTINGS_FILES.contains(&name_of(&file.path)));
+        let old_disk = Disk::assuming(files.map(|file| (file.path.clone(), file.old_text.clone())).collect());
+        let listing = PastListing { top: changes.top.clone(), files: changes.base_files.clone() };
+        let base = Snapshot::open_with(&scope.workspace.layout.environment, options, |layout| {
+            layout.disk = Arc::new(old_disk);
+            layout.git.files.past_listing = Some(Arc::new(listing));
+        })?;
+        Ok(Self { changes, base })
+    }
+
+    /// Tells the workspace of the names, such as those of functions, that the branch has removed from the code.
+    pub fn gather_removed_names(&self, scope: &Scope, progress: &dyn Progress) -> Result<()> {
+        // Git's history is slow to read, and most branches remove no name that a note has.
+        if !self.drops_a_mentioned_name(scope) {
+            return Ok(());
+        }
+        wanted_names(scope.workspace.trees()).gather(progress);
+        let commits = self.changes.commits().map_err(CheckError::Since)?;
+        scope.workspace.layout.git.names.keep_removals_by(&commits);
+        Ok(())
+    }
+
+    fn drops_a_mentioned_name(&self, scope: &Scope) -> bool {
+        let notes = scope.workspace.trees().flat_map(Tree::notes);
+        let mentioned: FxHashSet<&str> = notes.flat_map(mentioned_names).collect();
+        self.changes.files.iter().filter(|file| !is_markdown(name_of(&file.path))).any(|file| {
+            let Some(old_text) = &file.old_text else { return false };
+            let mut names: FxHashSet<&str> =
+                identifiers(old_text).filter(|name| mentioned.contains(name)).collect();
+            let new_text = scope.workspace.disk().text(&file.path).unwrap_or_default();
+            // A name that only a comment still has is gone too.
+            let extension = name_of(&file.path).rsplit('.').next().unwrap_or_default();
+            for line in new_text.lines().map(|line| without_comment(line, extension)) {
+                identifiers(line).for_each(|name| _ = names.remove(name));
+            }
+            !names.is_empty()
+        })
+    }
+
+    /// Drops the findings that the base has too, and raises to warnings those that the branch has made stale.
+    pub fn keep_new_findings(&self, scope: &Scope, files: &mut [FileFindings]) {
+        let mut older = self.base_findings(scope, files);
+        for FileFindings { tree, note, findings, .. } in files {
+            let mask = mask_in_tree(tree, note);
+            findings.retain(|finding| !older.take(note, &mask, finding));
+            for finding in findings.iter_mut().filter(|finding| self.has_made_stale(tree, note, finding)) {
+                finding.severity = Severity::Warning;
+            }
+        }
+    }
+
+    /// Checks the base, but only the notes and the rules that have findings now.
+    fn base_findings(&self, scope: &Scope, files: &[FileFindings]) -> Baseline {
+        let paths_where = |test: fn(&BranchFile) -> bool| {
+            self.changes.files.iter().filter(move |file| test(file)).map(|file| file.path.as_path())
+        };
+        let rules: BTreeSet<&str> =
+            files.iter().flat_map(|file| &file.findings).map(|it| it.rule.name).collect();
+        let runs = |rule: &Rule| rules.contains(rule.name);
+        let deleted = paths_where(|file| file.is_deleted);
+        let wanted: FxHashSet<&Path> =
+            files.iter().map(|file| file.note.path.as_path()).chain(deleted).collect();
+        let mut baseline = Baseline::new(scope, Path::new("base"));
+        // A note that was moved takes its findings along.
+        baseline.treat_as_one_file(paths_where(|file| file.is_deleted || file.old_text.is_none()));
+        for tree in self.base.workspace.trees() {
+            let ids: Vec<_> =
+                tree.ids().filter(|&id| wanted.contains(tree.note(id).path.as_path())).collect();
+            for (id, findings) in check_tree(tree, &ids, Options { runs: &runs, ..Options::default() }) {
+                let note = tree.note(id);
+                let mask = mask_in_tree(tree, note);
+                findings.iter().for_each(|finding| baseline.add(note, &mask, finding));
+            }
+        }
+        baseline
+    }
+
+    /// Whether a new finding is about a path or a name that was true until the branch changed the code. A path that
+    /// the branch itself wrote into a note does not count, as its writer may know that it is gone.
+    fn has_made_stale(&self, tree: &Tree, note: &Note, finding: &Finding) -> bool {
+        let is_configured = || tree.settings_for(&note.path).rules.contains_key(finding.rule.name);
+        if finding.rule.topic != Topic::Outdated || finding.severity != Severity::Info || is_configured() {
+            return false;
+        }
+        let had_it = |text: &String| text.contains(note.slice(finding.span));
+        // The rule about names reports only a line that is older than the removal.
+        finding.rule.needs_git_history
+            || match self.base.workspace.disk().text(&note.path) {
+                Some(old_text) => had_it(&old_text),
+                None => {
+                    let deleted = self.changes.files.iter().filter(|file| file.is_deleted);
+                    let namesakes = deleted.filter(|file| name_of(&file.path) == name_of(&note.path));
+                    namesakes.filter_map(|file| file.old_text.as_deref()).any(had_it)
+                }
+            }
+    }
+
+    pub fn into_report(self, scope: &Scope) -> BranchReport {
+        let base_scope = self.base.scope();
+        let report = BranchReport {
+            base: PublicText::from_outside(self.changes.base.before(SHORT_ID_LEN)),
+            notes: notes_to_read::find(scope, &self.changes),
+            loads: loads::compare(&base_scope, scope),
+        };
+        self.base.drop_in_background();
+        report
+    }
+}

@@ -1,0 +1,63 @@
+//! Lists the notes that name a file which a branch has edited. No rule can tell whether such a note is still true, so
+//! a reviewer should read it. A file that is gone gives a finding instead.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use crate::drift::claims::speaks_of_today;
+use crate::drift::code_paths::resolve_path;
+use crate::drift::mentions::path_mentions;
+use crate::drift::samples::may_be_third_party;
+use crate::engine::Scope;
+use crate::note::{PublicText, public_struct};
+use crate::syntax::paths::{file_name, name_of};
+use crate::vcs::BranchChanges;
+use crate::workspace::{mask_in_tree, status};
+
+#[derive(Serialize)]
+pub struct NoteToRead {
+    pub path: PublicText,
+    /// The edited files that it names.
+    pub files: Vec<PublicText>,
+}
+
+public_struct!(NoteToRead: path, files);
+
+/// Returns the current notes about edited code, those that name the most files first. A note that the branch has
+/// changed too is left out, as the reviewer sees it anyway.
+pub(super) fn find(scope: &Scope, changes: &BranchChanges) -> Vec<NoteToRead> {
+    let changed: FxHashSet<&Path> = changes.files.iter().map(|file| file.path.as_path()).collect();
+    let edited = changes.files.iter().filter(|file| file.old_text.is_some() && !file.is_deleted);
+    let edited_code: FxHashSet<&Path> = edited
+        .map(|file| file.path.as_path())
+        .filter(|path| scope.workspace.find_markdown(path).is_none())
+        .collect();
+    let names: FxHashSet<&str> = edited_code.iter().map(|path| name_of(path)).collect();
+    let mut notes = Vec::new();
+    for (tree, ids) in scope.selected() {
+        for id in ids {
+            let note = tree.note(id);
+            let mut files = BTreeSet::new();
+            for mention in path_mentions(note).filter(|mention| names.contains(file_name(mention.path))) {
+                let file = resolve_path(tree, note, mention.path)
+                    .filter(|file| edited_code.contains(file.as_path()));
+                if let Some(file) = file.filter(|_| !mask_in_tree(tree, note).hides(mention.span)) {
+                    files.insert(scope.name(&file));
+                }
+            }
+            if !files.is_empty()
+                && !changed.contains(note.path.as_path())
+                && status(tree, id).is_current()
+                && speaks_of_today(note)
+                && !may_be_third_party(note)
+            {
+                notes.push(NoteToRead { path: scope.name(&note.path), files: files.into_iter().collect() });
+            }
+        }
+    }
+    notes.sort_by(|a, b| b.files.len().cmp(&a.files.len()).then_with(|| a.path.cmp(&b.path)));
+    notes
+}

@@ -1,0 +1,178 @@
+//! What a branch has changed since it left another, with the work that is not committed yet. `git diff` would run the
+//! checkout's filters, so the files are compared here, by their ids.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::index::{IndexEntry, index_entries};
+use super::objects::{ids_on_disk, read_objects, sizes};
+use super::program::{GitError, HISTORY_TIMEOUT, Subcommand, git};
+use super::{checkout_of, common_git_folder, is_sparse};
+use crate::disk::{Disk, MAX_FILE_BYTES};
+use crate::syntax::paths::is_markdown;
+
+/// A larger file is data, unless it is Markdown. Its old text is taken to be empty.
+const MAX_OTHER_FILE_BYTES: usize = 1024 * 1024;
+
+/// How the working files differ from the *base*, the commit at which the branch left the other.
+pub struct BranchChanges {
+    /// The top of the checkout.
+    pub top: PathBuf,
+    /// The base's id.
+    pub base: String,
+    /// Every file that the base has, from `top`.
+    pub base_files: Vec<String>,
+    pub files: Vec<BranchFile>,
+}
+
+/// A file that the branch added, edited or deleted. A move is a deletion and an addition.
+pub struct BranchFile {
+    pub path: PathBuf,
+    /// `None` if the branch added it.
+    pub old_text: Option<Arc<String>>,
+    pub is_deleted: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SinceError {
+    #[error("--since needs a git checkout, and this folder is in none")]
+    NoCheckout,
+    #[error(
+        "git cannot compare HEAD with `{0}`; name a branch or a commit that this clone has, such as origin/main"
+    )]
+    UnknownRevision(String),
+    #[error("`{0}` has no commit in common with HEAD")]
+    Unrelated(String),
+    #[error(
+        "this clone is shallow, and does not reach back to `{0}`; run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
+    )]
+    Shallow(String),
+    #[error("this clone lacks the earlier versions of some files; clone it again without --filter")]
+    Partial,
+    #[error("git failed or took too long, so the branch cannot be compared")]
+    Git,
+}
+
+impl From<GitError> for SinceError {
+    fn from(_: GitError) -> Self {
+        Self::Git
+    }
+}
+
+/// One line of `git ls-tree`, such as `100644 blob <id>\t<path>`.
+struct BaseEntry<'a> {
+    path: &'a str,
+    id: &'a str,
+    /// False for a symbolic link or a submodule.
+    is_plain_file: bool,
+}
+
+impl<'a> BaseEntry<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let (fields, path) = line.split_once('\t')?;
+        Some(Self { path, id: fields.rsplit(' ').next()?, is_plain_file: fields.starts_with("100") })
+    }
+}
+
+impl BranchChanges {
+    /// Compares the checkout that `folder` is in with its merge base with `revision`.
+    pub fn read(disk: &Disk, folder: &Path, revision: &str) -> Result<Self, SinceError> {
+        let top = checkout_of(disk, folder).ok_or(SinceError::NoCheckout)?;
+        let base = merge_base(disk, top, revision)?;
+        let list = |subcommand, options: [&str; 2]| {
+            git(top, subcommand).args(options).timeout(HISTORY_TIMEOUT).output()
+        };
+        let listing = list(Subcommand::LsTree, ["-r", &base])?;
+        let untracked = list(Subcommand::LsFiles, ["--others", "--exclude-standard"])?;
+        let index = index_entries(disk, top)?;
+        let entries: Vec<BaseEntry> = listing.split_terminator('\0').filter_map(BaseEntry::parse).collect();
+        let mut files = with_old_texts(disk, top, &edited_or_deleted(disk, top, &entries, &index)?)?;
+        let in_base: FxHashSet<&str> = entries.iter().map(|entry| entry.path).collect();
+        let present = index.keys().map(String::as_str).chain(untracked.split_terminator('\0'));
+        let added = present.filter(|path| !in_base.contains(path)).map(|path| top.join(path));
+        files.extend(added.map(|path| BranchFile { path, old_text: None, is_deleted: false }));
+        let base_files = entries.iter().map(|entry| entry.path.to_owned()).collect();
+        Ok(Self { top: top.to_owned(), base, base_files, files })
+    }
+
+    /// Returns the ids of the branch's commits.
+    pub fn commits(&self) -> Result<FxHashSet<String>, SinceError> {
+        let ids =
+            git(&self.top, Subcommand::RevList).args([&format!("{}..HEAD", self.base), "--"]).output()?;
+        Ok(ids.lines().map(str::to_owned).collect())
+    }
+}
+
+fn merge_base(disk: &Disk, top: &Path, revision: &str) -> Result<String, SinceError> {
+    const NO_COMMON_COMMIT: i32 = 1;
+    let (code, printed) = git(top, Subcommand::MergeBase).args([revision, "HEAD"]).run(String::new())?;
+    match code {
+        0 => Ok(String::from_utf8_lossy(&printed).trim().to_owned()),
+        _ if disk.exists(&common_git_folder(disk, top).join("shallow")) => {
+            Err(SinceError::Shallow(revision.into()))
+        }
+        NO_COMMON_COMMIT => Err(SinceError::Unrelated(revision.into())),
+        _ => Err(SinceError::UnknownRevision(revision.into())),
+    }
+}
+
+/// Returns the files of the base that the disk lacks, or has with other contents.
+fn edited_or_deleted<'a>(
+    disk: &Disk,
+    top: &Path,
+    entries: &'a [BaseEntry<'a>],
+    index: &FxHashMap<String, IndexEntry>,
+) -> Result<Vec<&'a BaseEntry<'a>>, GitError> {
+    let is_sparse = is_sparse(disk, top);
+    let mut changed = Vec::new();
+    let mut in_doubt = Vec::new();
+    for entry in entries {
+        let indexed = index.get(entry.path);
+        if let Some(indexed) = indexed.filter(|indexed| indexed.is_unchanged_on_disk && entry.is_plain_file) {
+            if indexed.id != entry.id {
+                changed.push(entry);
+            }
+            continue;
+        }
+        let path = top.join(entry.path);
+        if !disk.exists(&path) {
+            // A sparse checkout leaves out tracked files on purpose.
+            if !(is_sparse && indexed.is_some()) {
+                changed.push(entry);
+            }
+        } else if entry.is_plain_file && !entry.path.contains('\n') && disk.try_open(&path).is_ok() {
+            in_doubt.push(entry);
+        }
+    }
+    let paths: Vec<&str> = in_doubt.iter().map(|entry| entry.path).collect();
+    let ids = ids_on_disk(top, &paths)?;
+    changed
+        .extend(in_doubt.into_iter().zip(ids).filter(|(entry, id)| entry.id != id).map(|(entry, _)| entry));
+    // A file that has become a symbolic link now shares its text with another, which may be unchanged.
+    changed.retain(|entry| !disk.is_link(&top.join(entry.path)));
+    Ok(changed)
+}
+
+fn with_old_texts(disk: &Disk, top: &Path, changed: &[&BaseEntry]) -> Result<Vec<BranchFile>, SinceError> {
+    let plain: Vec<&BaseEntry> = changed.iter().copied().filter(|entry| entry.is_plain_file).collect();
+    let ids: Vec<&str> = plain.iter().map(|entry| entry.id).collect();
+    let mut wanted = Vec::new();
+    for (entry, size) in plain.iter().zip(sizes(top, &ids)?) {
+        let max_bytes = if is_markdown(entry.path) { MAX_FILE_BYTES } else { MAX_OTHER_FILE_BYTES };
+        if size.ok_or(SinceError::Partial)? <= max_bytes {
+            wanted.push(entry.id);
+        }
+    }
+    let old_texts = read_objects(top, &wanted, HISTORY_TIMEOUT)?
+        .into_iter()
+        .map(|text| Arc::new(text.unwrap_or_default()));
+    let by_id: FxHashMap<&str, Arc<String>> = wanted.iter().copied().zip(old_texts).collect();
+    let file = |entry: &&BaseEntry| {
+        let path = top.join(entry.path);
+        let old_text = Some(by_id.get(entry.id).cloned().unwrap_or_default());
+        BranchFile { is_deleted: !disk.exists(&path), path, old_text }
+    };
+    Ok(changed.iter().map(file).collect())
+}

@@ -1,0 +1,123 @@
+//! `memls check --since`, which reports what a branch did to memory.
+
+use serde_json::{Value, json};
+
+use crate::project::{Project, token};
+
+/// A project on the branch `work`, whose `main` has a dead path and a broken link already.
+fn branch() -> Project {
+    let project = Project::new(&[
+        ("src/db/pool.rs", "fn open_pool() {}\n"),
+        ("src/mail.rs", "fn send_mail() {}\n"),
+        ("src/fax.rs", "fn send_fax() {}\n"),
+        ("web/package.json", r#"{"scripts": {"bundle": "x"}}"#),
+        ("package.json", r#"{"scripts": {"start": "x"}}"#),
+        ("CLAUDE.md", "Be brief.\n"),
+        ("memory/pool.md", "The pool is in `src/db/`.\n\nSize it in `db/pool.rs`.\n"),
+        ("memory/mail.md", "Call `send_mail()` of `src/mail.rs`.\n\nRun `npm run bundle`.\n"),
+        ("memory/fax.md", "Call `send_fax()` of `src/fax.rs`.\n\nRead [this](paper.md).\n"),
+    ]);
+    project.sh("rm -r .git; git init -qb main; git add .; git commit -qm one
+        git rm -q src/fax.rs; git commit -qm two; git checkout -qb work");
+    project
+}
+
+fn report(project: &Project) -> Value {
+    project.run(&["check", "--since", "main", "--format", "json"]).json()
+}
+
+fn findings(project: &Project) -> Vec<String> {
+    let describe = |row: &Value| ["severity", "rule", "path"].map(|key| row[key].as_str().unwrap()).join(" ");
+    report(project)["findings"].as_array().unwrap().iter().map(describe).collect()
+}
+
+#[test]
+fn what_the_branch_made_stale_is_a_warning_before_and_after_its_commit() {
+    let project = branch();
+    assert_eq!(findings(&project), [""; 0]);
+    project.sh("rm -r src/db web; echo 'fn post_mail() {}' > src/mail.rs");
+    let expected = [
+        "warning stale-name memory/mail.md",
+        "warning stale-command memory/mail.md",
+        "warning stale-path memory/pool.md",
+        "warning stale-path memory/pool.md",
+    ];
+    assert_eq!(findings(&project), expected);
+    project.sh("git commit -qam three");
+    assert_eq!(findings(&project), expected);
+    project.run(&["check", "--since", "main", "--fail-on", "warning"]).exits(1).hides("fax");
+}
+
+#[test]
+fn a_moved_note_keeps_its_older_faults_and_a_new_note_has_its_own() {
+    let project = branch();
+    project.sh("git mv memory/fax.md memory/telefax.md; echo 'Read [it](ink.md).' > memory/new.md");
+    assert_eq!(findings(&project), ["warning broken-link memory/new.md"]);
+}
+
+#[test]
+fn later_work_on_the_other_branch_does_not_count() {
+    let project = branch();
+    project.sh(
+        "git checkout -q main; echo > memory/paper.md; git add .; git commit -qm paper; git checkout -q work",
+    );
+    assert_eq!(findings(&project), [""; 0]);
+    assert_eq!(report(&project)["since"]["loads"], json!([]));
+}
+
+#[test]
+fn notes_about_edited_files_and_changes_to_what_loads_are_listed() {
+    let project = branch();
+    project.sh("echo '// Tuned.' >> src/db/pool.rs; git rm -q CLAUDE.md; echo 'Be kind.' > AGENTS.md");
+    project.write("memory/hidden.md", "<private>\nMind `db/pool.rs`.\n</private>\n");
+    assert_eq!(
+        report(&project)["since"]["notes"],
+        json!([{"path": "memory/pool.md", "files": ["src/db/pool.rs"]}])
+    );
+    for format in ["text", "github", "markdown"] {
+        project
+            .run(&["check", "--since", "main", "--format", format])
+            .exits(0)
+            .says("- memory/pool.md: src/db/pool.rs\n")
+            .says("- Claude Code no longer loads CLAUDE.md\n")
+            .says("now loads AGENTS.md (9 bytes)\n");
+    }
+}
+
+#[test]
+fn a_new_secret_fails_and_is_not_shown() {
+    let project = branch();
+    project.write("memory/a|b.md", format!("Use {}\n", token()));
+    let ran = project.run(&["check", "--since", "main", "--format", "markdown"]);
+    ran.exits(1).says("| error | memory/a\\|b.md:1 | secret |").hides(&token());
+}
+
+#[test]
+fn no_filter_of_the_checkout_is_run() {
+    let project = branch();
+    project.sh("git config filter.mark.clean 'touch ran; cat'; echo '* filter=mark' > .gitattributes
+        echo more >> src/mail.rs");
+    project.run(&["check", "--since", "main"]).exits(0);
+    assert!(!project.root.join("ran").exists());
+}
+
+#[test]
+fn a_base_that_cannot_be_found_gets_its_cure() {
+    let project = branch();
+    project.run(&["check", "--since", "trunk"]).exits(2).says("`trunk`");
+    project.run(&["check", "--since=--all"]).exits(2).says("`--all`");
+    let said = project.sh("git clone -q --depth 1 \"file://$PWD\" ../shallow; cd ../shallow
+        \"$MEMLS\" check --since origin/main 2>&1 || true");
+    assert!(said.contains("git fetch --unshallow") && said.contains("fetch-depth: 0"), "{said}");
+}
+
+#[test]
+fn a_note_that_came_with_a_merge_has_its_date() {
+    let project = branch();
+    project.sh(
+        "git commit -q --allow-empty -m side; git checkout -q main; git merge -q --no-commit --no-ff work
+        echo 'Toner is in the cellar.' > memory/toner.md; git add .
+        git commit -qm merge --date 2025-03-04T12:00:00Z",
+    );
+    project.run(&["search", "toner"]).says("2025-03-04");
+}
