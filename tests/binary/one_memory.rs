@@ -42,6 +42,23 @@ fn init_leads_each_agent_to_the_only_instructions_and_takes_that_back() {
 }
 
 #[test]
+fn words_that_a_user_added_to_a_line_of_init_are_not_removed() {
+    for (agent, file, words) in
+        [("claude", "CLAUDE.md", "Use pnpm."), ("codex", "AGENTS.md", " And be brief.")]
+    {
+        for own_text in [Some("My words"), None] {
+            let project = Project::new(&[INDEX, NOTE]);
+            own_text.inspect(|text| project.write(file, text));
+            init(&project, &["--agent", agent]);
+            let edited = format!("{}{words}\n", project.read(file).trim_end());
+            project.write(file, &edited);
+            project.run(&["init", "--yes", "--remove"]).exits(0).says("has been edited since");
+            assert_eq!(project.read(file), edited);
+        }
+    }
+}
+
+#[test]
 fn an_agent_with_instructions_of_its_own_is_not_led_to_anothers() {
     let project = Project::new(&[("CLAUDE.md", "For Claude Code.\n"), ("AGENTS.md", "For Codex.\n")]);
     init(&project, &["--agent", "claude,codex"]);

@@ -10,7 +10,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::marked_lines::{effective_lines, has_line, is_new_file, with_line, without_lines};
+use super::marked_lines::{REQUEST_END, effective_lines, has_line, is_new_file, with_line, without_lines};
 use super::plan::InitPlan;
 use crate::host::{COMMON_INSTRUCTIONS, Host};
 use crate::loading::{self, names_path};
@@ -86,7 +86,7 @@ pub fn add(plan: &mut InitPlan, host: &Host, label: &str, file: &Path, target: &
         Some(path) => format!("{label} @{path}"),
         // A request to read would only repeat that line. An import is added all the same, as it loads the target.
         None if is_named => return Ok(()),
-        None => format!("{label} read `{from_project}` before you start."),
+        None => format!("{label} read `{from_project}{REQUEST_END}"),
     };
     append(plan, file, &line)
 }
@@ -133,6 +133,10 @@ pub fn remove(plan: &mut InitPlan, host: &Host, label: &str) -> Result<()> {
             _ => label.to_owned(),
         };
         let after = without_lines(&before, &line_start);
+        if has_line(&after, &line_start) {
+            let name = plan.scope.name(&file);
+            plan.remark(public!("{} keeps a line that init added, as it has been edited since.", name));
+        }
         if after == before {
             continue;
         }

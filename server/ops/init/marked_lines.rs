@@ -8,10 +8,15 @@
 
 use crate::change::Edit;
 use crate::change::edits::apply_edits;
+use crate::host::is_memory_or_rule_name;
 use crate::note::Note;
 use crate::secrets::Scanner;
 use crate::syntax::Span;
+use crate::syntax::paths::file_name;
 use crate::syntax::text::{Line, content_start, lines, with_line_ending_of, without_bom};
+
+/// What follows the path in a line that asks an agent to read a file.
+pub const REQUEST_END: &str = "` before you start.";
 
 /// Returns the lines of `text` that do not start in a code fence, a comment or private text.
 pub fn effective_lines<'a>(text: &'a str, scanner: &Scanner) -> Vec<&'a str> {
@@ -36,20 +41,37 @@ pub fn with_line(text: &str, line: &str, scanner: &Scanner) -> Option<String> {
     results.find(|result| effective_lines(result, scanner).contains(&line))
 }
 
-/// Whether `init` made the file: its first line has one of the `labels`, and so has every other with any text.
+/// Whether the line starts with `label` and has no words of the user's. After its label, `init` writes only an import,
+/// or a request that ends in `REQUEST_END`.
+fn is_as_written(line: &str, label: &str) -> bool {
+    let line = without_bom(line).trim_end();
+    let Some((_, rest)) = line.split_once("): ").filter(|_| line.starts_with(label)) else { return false };
+    match rest.strip_prefix('@') {
+        Some(path) => is_memory_or_rule_name(file_name(path)) && !path.replace("\\ ", "").contains(' '),
+        None => {
+            let path = rest.strip_prefix("read `").and_then(|rest| rest.strip_suffix(REQUEST_END));
+            path.is_some_and(|path| !path.contains('`'))
+        }
+    }
+}
+
+/// Whether `init` made the file: its first line is one of its own with one of the `labels`, and so is every other with
+/// any text.
 pub fn is_new_file(text: &str, labels: &[&str]) -> bool {
-    let is_marked = |line: &str| labels.iter().any(|label| without_bom(line).starts_with(label));
-    is_marked(text) && lines(text).all(|line| is_marked(line.text) || line.is_blank())
+    let is_marked = |line: &str| labels.iter().any(|label| is_as_written(line, label));
+    lines(text).next().is_some_and(|first| is_marked(first.text))
+        && lines(text).all(|line| is_marked(line.text) || line.is_blank())
 }
 
 pub fn has_line(text: &str, label: &str) -> bool {
     lines(text).any(|line| without_bom(line.text).starts_with(label))
 }
 
-/// Takes out each line that starts with `label`, with the blank line that was added beside it.
+/// Takes out each line that starts with `label`, with the blank line that was added beside it. A line to which the user
+/// has added words stays.
 pub fn without_lines(text: &str, label: &str) -> String {
     let all: Vec<Line> = lines(text).collect();
-    let Some(at) = all.iter().rposition(|line| has_line(line.text, label)) else {
+    let Some(at) = all.iter().rposition(|line| is_as_written(line.text, label)) else {
         return text.to_owned();
     };
     // A byte-order mark stays, even if the first line goes.
