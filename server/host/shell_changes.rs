@@ -9,6 +9,9 @@ use crate::syntax::paths::{file_name, is_markdown, name_of};
 use crate::syntax::shell::SimpleCommand;
 use crate::syntax::shell_wrappers::innermost;
 
+/// With these an agent rewrites a file by hand, as in `sed s/a/b/ old.ts > new.ts`. They generate nothing.
+const TEXT_TOOLS: [&str; 8] = [":", "true", "cat", "sed", "awk", "grep", "head", "tail"];
+
 pub struct ShellChange {
     /// A file, a folder, or a glob such as `/shop/memory/*.md`.
     pub path: PathBuf,
@@ -20,9 +23,9 @@ pub enum ChangeKind {
     /// It is deleted, or memls retires it.
     Removed,
     MovedTo(PathBuf),
-    /// `cp` or `mv` puts another file in its place.
+    /// `cp`, `mv` or the output of one of `TEXT_TOOLS` takes its place.
     Replaced,
-    /// It is given a program's output, as in `openapi-gen > client.ts`.
+    /// It is given another program's output, as in `openapi-gen > client.ts`.
     Redirected,
     /// `sed -i` or `perl -i` runs this script on it.
     EditedInPlace {
@@ -63,7 +66,10 @@ pub fn changes_of(
     let mut add = |path, kind| changes.push(ShellChange { path, kind });
     match (file_name(words.first().unwrap_or(&"")), operands.as_slice()) {
         ("rm" | "unlink", paths) => paths.iter().for_each(|path| add(path_of(path), ChangeKind::Removed)),
-        (program @ ("mv" | "cp"), [sources @ .., target]) => {
+        (program @ ("mv" | "cp"), operands) => {
+            // `cp -t DIR a b` names its target first.
+            let split = if options.contains(&"-t") { operands.split_first() } else { operands.split_last() };
+            let Some((target, sources)) = split else { return changes };
             let target = path_of(target);
             for source in sources.iter().map(|source| path_of(source)) {
                 let new_path =
@@ -88,7 +94,9 @@ pub fn changes_of(
         _ => {}
     }
     if let Some(output) = command.output.as_ref().filter(|output| !output.appends) {
-        add(path_of(&output.path), ChangeKind::Redirected);
+        // `> a.ts` alone has no program, and empties the file.
+        let is_by_hand = words.first().is_none_or(|program| TEXT_TOOLS.contains(&file_name(program)));
+        add(path_of(&output.path), if is_by_hand { ChangeKind::Replaced } else { ChangeKind::Redirected });
     }
     changes
 }

@@ -284,8 +284,13 @@ impl Reader {
     }
 }
 
-/// Returns the script of `sh -c SCRIPT`, `bash -lc SCRIPT` and their like.
+/// Returns the script of `sh -c SCRIPT`, `bash -lc SCRIPT`, `eval SCRIPT` and their like.
 fn inline_script(words: &[String]) -> Option<&str> {
+    if let [program, script] = words
+        && program == "eval"
+    {
+        return Some(script);
+    }
     let [program, options, script, ..] = words else { return None };
     let is_shell = SHELLS.contains(&super::paths::file_name(program));
     let has_command_option = options.starts_with('-') && !options.starts_with("--") && options.contains('c');

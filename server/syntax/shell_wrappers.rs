@@ -38,9 +38,32 @@ pub fn innermost(words: &[String]) -> &[String] {
     layers(words).last().unwrap_or(words)
 }
 
+/// Returns a program's name without its folder, and without the ending that it has on Windows.
+pub fn program_name(word: &str) -> &str {
+    let name = file_name(word);
+    [".exe", ".cmd"].into_iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+}
+
+/// Returns `pytest -q` for `uv run pytest -q`, `python -m pytest -q` and their like. These are no wrappers, as a rule
+/// often forbids a bare command in favour of just such a form.
+pub fn run_in_environment(words: &[String]) -> Option<&[String]> {
+    let [program, verb, command @ ..] = innermost(words) else { return None };
+    match (program_name(program), verb.as_str()) {
+        ("uv" | "poetry" | "pipenv" | "pdm" | "hatch", "run")
+        | ("bundle" | "yarn", "exec")
+        | ("python" | "python3" | "py", "-m") => Some(command),
+        _ => None,
+    }
+}
+
 fn wrapped_command(words: &[String]) -> Option<&[String]> {
     let (program, mut rest) = words.split_first()?;
-    let wrapper = WRAPPERS.iter().find(|wrapper| wrapper.program == file_name(program))?;
+    match (program_name(program), rest) {
+        ("pnpm", [verb, command @ ..]) if verb == "exec" || verb == "dlx" => return Some(command),
+        ("find", _) => return rest.get(rest.iter().position(|word| word.starts_with("-exec"))? + 1..),
+        _ => {}
+    }
+    let wrapper = WRAPPERS.iter().find(|wrapper| wrapper.program == program_name(program))?;
     loop {
         let (word, after) = rest.split_first()?;
         // The wrapper's own words are options, variables as in `env CI=1`, and numbers as in `timeout 30s`.

@@ -9,8 +9,8 @@ use std::hash::BuildHasher;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
-use crate::syntax::paths::file_name;
-use crate::syntax::shell_wrappers::layers;
+use crate::syntax::shell_wrappers::{layers, program_name};
+use crate::syntax::text::one_line;
 
 /// `-xdff` is four options, while a longer word such as `-auto-approve` or `-delete` is one.
 const MAX_JOINED_OPTIONS: usize = 4;
@@ -43,6 +43,10 @@ const SYNONYMS: &[Synonym] = &[
     Synonym { program: "rm", word: "--recursive", usual: "-r" },
     Synonym { program: "rm", word: "--force", usual: "-f" },
 ];
+
+/// What git's `-n` is short for, after each of these subcommands.
+const GIT_N_OPTIONS: [(&str, &str); 4] =
+    [("commit", "--no-verify"), ("clean", "--dry-run"), ("push", "--dry-run"), ("add", "--dry-run")];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CommandPattern {
@@ -99,7 +103,7 @@ impl CommandKey {
 
 impl CommandPattern {
     pub fn parse(text: &str) -> Result<Self, PatternError> {
-        let mut words = shlex::split(text).ok_or(PatternError::OpenQuote)?;
+        let mut words = shlex::split(&one_line(text)).ok_or(PatternError::OpenQuote)?;
         // `...` and `[options]` stand for further words, which any command may have.
         words.retain(|word| !matches!(word.as_str(), "..." | "…") && !word.starts_with('['));
         if words.iter().any(|word| is_shell_syntax(word)) {
@@ -247,7 +251,8 @@ struct Operand<'a> {
 impl<'a> Invocation<'a> {
     fn of(words: &'a [String]) -> Option<Self> {
         let (program, arguments) = words.split_first()?;
-        let mut invocation = Self { program: file_name(program), operands: Vec::new(), options: Vec::new() };
+        let mut invocation =
+            Self { program: program_name(program), operands: Vec::new(), options: Vec::new() };
         let mut follows_option = false;
         for word in arguments {
             // `+nightly` is an option of Cargo's. A word with a space is quoted text, such as a message.
@@ -261,7 +266,22 @@ impl<'a> Invocation<'a> {
             let takes_no_value = word.contains('=') || word.starts_with("--no-");
             follows_option = is_option && !takes_no_value;
         }
+        invocation.use_usual_forms();
         Some(invocation)
+    }
+
+    /// Deals with the synonyms that depend on a subcommand.
+    fn use_usual_forms(&mut self) {
+        let operands: Vec<&str> = self.operands.iter().map(|operand| operand.text).collect();
+        match (self.program, operands.as_slice()) {
+            // `npm test` is short for `npm run test`.
+            ("npm" | "pnpm" | "yarn", ["run", "test" | "start", ..]) => _ = self.operands.remove(0),
+            ("git", _) if self.options.iter().any(|option| option == "-n") => {
+                let meaning = GIT_N_OPTIONS.iter().find(|(subcommand, _)| operands.contains(subcommand));
+                self.options.extend(meaning.map(|(_, option)| option.to_string()));
+            }
+            _ => {}
+        }
     }
 
     fn add_option(&mut self, word: &str) {

@@ -9,10 +9,10 @@
 use super::{CommandPattern, Effect, PatternError, Prerequisite, Trigger};
 use crate::note::Note;
 use crate::note::comments::comment_text;
-use crate::syntax::Span;
 use crate::syntax::paths::{path_glob, stays_below};
 use crate::syntax::text::strip_prefix_any_case;
 use crate::syntax::words::{by_likeness, likeness};
+use crate::syntax::{Slice, Span};
 
 pub const NEVER: &str = "memls-never";
 pub const NEVER_EDIT: &str = "memls-never-edit";
@@ -108,11 +108,19 @@ fn value_of<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     strip_prefix_any_case(text, key)?.trim_start().strip_prefix(':')
 }
 
-/// Splits at each comma that a space follows, which leaves `*.{js,ts}` whole. An item may stand in backticks.
+/// Splits at each comma that white space follows, which leaves `*.{js,ts}` whole. An item may stand in backticks.
 fn list_items(list: &str) -> impl Iterator<Item = &str> {
     // Each trigger of a comment has a copy of all its needs, so a list of any length would cost its square.
     const MAX_ITEMS: usize = 100;
-    list.trim().splitn(MAX_ITEMS, ", ").map(|item| item.trim().trim_matches('`'))
+    let list = list.trim();
+    let commas = list.match_indices(',').map(|(at, _)| at);
+    let separators = commas.filter(|at| list.after(at + 1).starts_with(char::is_whitespace));
+    let mut start = 0;
+    separators.take(MAX_ITEMS - 1).chain([list.len()]).map(move |end| {
+        let item = list.before(end).after(start);
+        start = end + 1;
+        item.trim().trim_matches('`')
+    })
 }
 
 /// Returns the keyword that `typed` is a misspelling of, as `memls-nevr` and `memls_never` are.

@@ -21,10 +21,13 @@ pub use command_pattern::{CommandKey, CommandPattern, PatternError};
 pub use passage::passage;
 pub use pinned::PinnedCommand;
 
+use std::iter::successors;
+
 use crate::note::Note;
 use crate::note::comments::ignores;
 use crate::syntax::Span;
 use crate::syntax::shell::SimpleCommand;
+use crate::syntax::shell_wrappers::run_in_environment;
 use crate::syntax::text::{join_overlapping, overlaps_any};
 
 /// The names by which `<!-- memls-ignore: trigger -->` turns a trigger off.
@@ -64,7 +67,15 @@ pub struct Prerequisite {
 impl Prerequisite {
     /// Whether one of `commands` is this one.
     pub fn is_among(&self, commands: &[SimpleCommand]) -> bool {
-        commands.iter().any(|command| self.command.matches_for_real(&command.words))
+        Self::forms_of(commands).any(|words| self.command.matches_for_real(words))
+    }
+
+    /// Returns the words of each command, and of any that it runs in an environment: `uv run pytest` meets a need of
+    /// `pytest`.
+    pub fn forms_of(commands: &[SimpleCommand]) -> impl Iterator<Item = &[String]> {
+        commands
+            .iter()
+            .flat_map(|command| successors(Some(command.words.as_slice()), |words| run_in_environment(words)))
     }
 }
 

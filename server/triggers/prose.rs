@@ -21,7 +21,7 @@ use super::{CommandPattern, Effect, Trigger};
 use crate::drift::past::sentence_around;
 use crate::note::Note;
 use crate::syntax::paths::file_name;
-use crate::syntax::text::{Line, after_bullet, line_at, lines_above, lines_in};
+use crate::syntax::text::{Line, after_bullet, line_at, lines_above, lines_in, one_line};
 use crate::syntax::words::is_among;
 use crate::syntax::{Slice, Span};
 
@@ -189,7 +189,7 @@ fn exceptions(
         let code = code_in(note, span);
         let is_recommended =
             || english::recommends(note.slice(Span::new(sentence_of(note, span).start(), span.start())));
-        if shlex::split(code).is_some_and(|words| forbidden.matches(&words)) && is_recommended() {
+        if shlex::split(&one_line(code)).is_some_and(|words| forbidden.matches(&words)) && is_recommended() {
             allowed.push(code.to_owned());
         }
     }

@@ -97,6 +97,13 @@ fn a_command_is_matched_as_the_shell_and_the_program_read_it() {
         ("./scripts/ship.sh prod", "bash scripts/ship.sh prod"),
         ("cargo test --jobs", "cargo +nightly test --jobs=4"),
         ("make ship", "make clean ship"),
+        ("git\r\nclean", "git.exe clean"),
+        ("git clean", "eval 'git clean -f'"),
+        ("git commit --no-verify", "git commit -nm x"),
+        ("npm test", "npm run test"),
+        ("npm run test", "npm test"),
+        ("prisma db push", "pnpm exec prisma db push"),
+        ("rm -rf", "find . -name x -exec rm -rf {} +"),
     ] {
         assert!(stops(&format!("Never run `{pattern}`."), script), "{script}");
     }
@@ -106,6 +113,8 @@ fn a_command_is_matched_as_the_shell_and_the_program_read_it() {
         ("git clean", "git clean; echo 'never closed"),
         ("git clean", "git clean --dry-run; git --no-pager log clean"),
         ("git stash", "git stash list"),
+        ("git clean -fd", "git clean -nfd"),
+        ("pytest tests", "uv run pytest tests"),
         ("git push --force", "git push --force-with-lease"),
         ("git commit -a", "git commit --amend -m '-a fix'"),
         ("git add .", "git add ./a.rs .gitignore"),
@@ -131,6 +140,7 @@ fn the_form_that_a_paragraph_asks_for_passes() {
 #[test]
 fn a_comment_may_list_several_subjects_and_needs() {
     assert_eq!(subjects("<!--MEMLS-NEVER : `npm install`, yarn -->"), ["npm install", "yarn"]);
+    assert_eq!(subjects("<!-- memls-never: npm i,\r\nyarn,\tbun -->"), ["npm i", "yarn", "bun"]);
     assert_eq!(subjects("<!-- memls-never-edit: *.{js,ts}, /dist/ -->"), ["*.{js,ts}", "/dist/"]);
     let note =
         sample("a.md", "<!-- memls-before: git commit; needs: make fmt, make lint; needs: make test -->");

@@ -144,6 +144,25 @@ fn a_protected_path_is_changed_only_by_a_program() {
 }
 
 #[test]
+fn protected_files_go_neither_with_their_folder_nor_under_a_redirection() {
+    let rule = "<!-- memls-never-edit: src/gen/**, *.lock -->";
+    let project = Project::new(&[("CLAUDE.md", rule), ("src/gen/a.ts", "a"), ("out/b.ts", "b")]);
+    for command in ["rm -rf src", "mv src/gen old", "cat out/b.ts > src/gen/a.ts", ": > src/gen/a.ts"] {
+        before(&project, command).says(r#""deny""#);
+    }
+    passes(before(&project, "rm -rf src/ge out/b.ts .git/index.lock; cp -t out src/gen/a.ts src/gen/b.ts"));
+}
+
+#[test]
+fn a_needed_command_may_run_in_an_environment() {
+    let project = Project::new(&[("AGENTS.md", "<!-- memls-before: git commit; needs: pytest -->")]);
+    write(&project, "PostToolUse", "a.py", "a");
+    before(&project, "git commit").says(r#""deny""#);
+    shell(&project, "uv run python -m pytest -q", json!({"hook_event_name": "PostToolUse"}));
+    passes(before(&project, "git commit"));
+}
+
+#[test]
 fn a_needed_command_must_succeed_after_the_last_edit() {
     let project = Project::new(&[
         ("AGENTS.md", "<!-- memls-before: git commit; needs: make lint -->"),

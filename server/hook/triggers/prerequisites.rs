@@ -49,7 +49,7 @@ pub(super) fn record_successes(tool: &ToolUse, files: &TriggerFiles) {
         return;
     }
     let Some(last_edit) = marks.get::<EditId>(LAST_EDIT) else { return };
-    let wanted = commands.iter().flat_map(|command| CommandKey::all_of(&command.words)).map(Wanted::Needing);
+    let wanted = Prerequisite::forms_of(commands).flat_map(CommandKey::all_of).map(Wanted::Needing);
     for trigger in files.triggers_with(&wanted.collect()) {
         for need in trigger.trigger.needs().iter().filter(|need| need.is_among(commands)) {
             marks.set(success_key(&trigger, need), &last_edit);

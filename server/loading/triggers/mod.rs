@@ -22,6 +22,7 @@ use crate::syntax::paths::{name_of, parent_of};
 use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::one_line;
 use crate::triggers::{self, Effect, Trigger};
+use crate::vcs::GIT_FOLDER;
 use crate::workspace::{NoteId, Tree, mask_in_tree, status};
 
 /// A trigger that holds, with all that may be shown of it.
@@ -49,12 +50,20 @@ impl ActiveTrigger {
             && self.subagent.as_deref().is_none_or(|own| subagent == Some(own))
     }
 
-    /// Whether it forbids an edit of `path`, or of a folder above that. Its glob starts at `folder`, or else at `project`.
+    /// Whether it forbids an edit of `path`, of a folder above that, or of files in it.
+    /// Its glob starts at `folder`, or else at `project`.
     pub fn protects(&self, path: &Path, project: &Path) -> bool {
         let Effect::NeverEdit(glob) = &self.trigger.effect else { return false };
         let Ok(below) = path.strip_prefix(self.folder.as_deref().unwrap_or(project)) else { return false };
+        // `*.lock` is not meant for `.git/index.lock`.
+        if below.starts_with(GIT_FOLDER) {
+            return false;
+        }
+        // `src/client/**` has the fixed part `src/client/`, which goes when `src` is deleted or moved.
+        let fixed_part = glob.glob().split(['*', '?', '[', '{']).next().unwrap_or_default();
+        let holds_protected_files = !fixed_part.is_empty() && Path::new(fixed_part).starts_with(below);
         let matcher = glob.compile_matcher();
-        below.ancestors().any(|ancestor| matcher.is_match(ancestor))
+        holds_protected_files || below.ancestors().any(|ancestor| matcher.is_match(ancestor))
     }
 
     /// Whether `other` holds agents to all that this one does, wherever it stands.
