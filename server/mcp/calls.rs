@@ -73,9 +73,15 @@ pub fn search(memory: &Memory, arguments: Value) -> Reply {
     let question = Question { words: query, limit, ..Question::default() };
     if sessions == Some(true) {
         let results = ops::sessions::search(memory.live.environment(), &question, &())?;
+        if results.hits.is_empty() {
+            return Ok(replies::no_hits("past sessions", memory.live.project()));
+        }
         return Ok(PublicText::render(&*results.hits, replies::session_hits));
     }
     let hits = memory.search.find(&question)?;
+    if hits.is_empty() {
+        return Ok(replies::no_hits("memory", memory.live.project()));
+    }
     Ok(PublicText::render(&*hits, replies::hits))
 }
 

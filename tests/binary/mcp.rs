@@ -130,6 +130,23 @@ fn there_are_six_tools_and_only_three_write() {
 }
 
 #[test]
+fn a_search_that_finds_nothing_names_the_project_folder() {
+    let project = Project::new(&[POOL, ("src/main.rs", "")]);
+    let searched = format!("answers that. The project searched was {}", project.root.display());
+    let mut agent =
+        Agent::named("any", project.command(BINARY).current_dir(project.root.join("src")).arg("mcp"));
+    assert_eq!(agent.search("zeppelin"), format!("Nothing in memory {searched}"));
+    let in_sessions = agent.call("search_memory", json!({"query": "zeppelin", "sessions": true}));
+    assert_eq!(in_sessions, format!("Nothing in past sessions {searched}"));
+
+    // `Agent` fails the test if a reply holds the secret in this folder's name.
+    let elsewhere = project.root.with_file_name("elsewhere").join(token());
+    std::fs::create_dir_all(&elsewhere).unwrap();
+    let mut astray = Agent::named("any", project.command(BINARY).current_dir(elsewhere).arg("mcp"));
+    assert_has(&astray.search("workers"), "elsewhere");
+}
+
+#[test]
 fn a_note_is_found_and_read_and_marked_as_data() {
     let project = Project::new(&[INDEX, POOL, ("src/main.rs", "")]);
     project.write(project.home_memory().join("tiles.md"), note("tiles", ""));
@@ -137,7 +154,7 @@ fn a_note_is_found_and_read_and_marked_as_data() {
         Agent::named("any", project.command(BINARY).current_dir(project.root.join("src")).arg("mcp"));
     assert_has(&agent.search("workers"), &format!("{DATA_FOLLOWS}\n- memory/pool.md ("));
     assert_has(&agent.search("workers"), "above twenty\n  line 6: Five workers share it.");
-    assert_eq!(agent.search("zeppelin"), "Nothing in memory answers that.");
+    assert_has(&agent.search("zeppelin"), "Nothing in memory answers that.");
     for name in
         ["memory/pool.md", "pool.md", "memory/pool", "pool", project.root.join(POOL.0).to_str().unwrap()]
     {
@@ -193,7 +210,7 @@ fn nothing_but_memory_is_served() {
         assert_has(&agent.refused("retire_memory", json!({"path": path, "reason": "Old"})), "is not a note");
     }
     assert_has(&agent.refused("save_memory", replacing("README.md", lesson("a", "B."))), "is not a note");
-    assert_eq!(agent.search("walrus"), "Nothing in memory answers that.");
+    assert_has(&agent.search("walrus"), "Nothing in memory answers that.");
     assert_has(&agent.read("CLAUDE.md"), "@docs/style.md");
     assert_has(&agent.read("docs/style.md"), "Use tabs.");
     assert_eq!(project.snapshot(), before);
@@ -247,7 +264,7 @@ fn a_retired_note_leaves_search_and_keeps_its_text() {
         "`reason` is empty",
     );
     agent.call("retire_memory", json!({"path": "pool.md", "reason": "The database is gone"}));
-    assert_eq!(agent.search("workers"), "Nothing in memory answers that.");
+    assert_has(&agent.search("workers"), "Nothing in memory answers that.");
     let archived = agent.read("archive/pool.md");
     for part in ["(archived)", "Five workers", "The database is gone"] {
         assert_has(&archived, part);
