@@ -75,8 +75,8 @@ mod status;
 mod sync;
 mod tiny_model;
 mod transcript;
-#[cfg(unix)]
 mod triggers;
+#[cfg(unix)]
 mod trust;
 #[cfg(windows)]
 mod windows;

@@ -7,7 +7,7 @@ use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::project::{BINARY, Project, files_under, finish, note, token};
+use crate::project::{BINARY, Project, files_under, finish, token};
 
 fn jsonl(lines: impl IntoIterator<Item = Value>) -> String {
     lines.into_iter().map(|line| format!("{line}\n")).collect()
@@ -236,6 +236,8 @@ fn an_inbox_in_home_memory_is_ignored_once() {
 #[cfg(unix)]
 #[test]
 fn git_never_sees_an_inbox_of_sessions() {
+    use crate::project::note;
+
     let quote = "The staging cluster is rebuilt on every second Tuesday night.";
     let project = Project::new(&[
         ("memory/pool.md", &note("pool", "")),
