@@ -1,7 +1,8 @@
 //! The editor's code actions that fix no finding, such as "Archive this note". Each is planned only when the user
 //! chooses it.
 
-use super::template::template;
+use super::link_mention::{NewLink, link_mention};
+use super::template::{add_front_matter, template};
 use super::triggers::always_refuse;
 use crate::change::{Change, Edit};
 use crate::dialect::{Template, claude, conkeeper, open_forge};
@@ -70,7 +71,12 @@ pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
     actions.extend(extraction(tree, id, line).map(|action| Action { kind: ActionKind::Extract, ..action }));
     actions.extend(supersessions(tree, id, selection, is_at_head));
     if is_at_head {
+        actions
+            .extend(add_front_matter(tree, note).map(|edit| editing("Add front matter".into(), note, edit)));
         actions.extend(for_whole_note(tree, id));
+    }
+    if let Some(NewLink { target, edit }) = link_mention(tree, note, selection.start()) {
+        actions.push(editing(public!("Link to {}", tree.card(target)), note, edit));
     }
     actions.extend(categories(tree, note, line));
     if privacy::mark_text(note, selection).is_ok() {

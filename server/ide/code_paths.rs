@@ -4,13 +4,12 @@
 use std::path::{Path, PathBuf};
 
 use super::description::{Hover, about_note};
+use super::notes_about::notes_about;
 use crate::drift::code_paths::{project_files, resolve_path};
 use crate::drift::mentions::{Mention, path_mentions};
-use crate::host::is_memory_or_rule_name;
 use crate::note::{Note, PublicText, list_some, public, with_commas};
-use crate::syntax::paths::name_of;
 use crate::syntax::{Slice, Span};
-use crate::workspace::{Tree, Workspace, mask_in_tree, status};
+use crate::workspace::{Tree, Workspace, mask_in_tree};
 
 /// How many other notes, or how many moves and deletions, one hover lists.
 const MAX_NAMED: usize = 5;
@@ -43,7 +42,10 @@ pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> 
     } else {
         public!("{} bytes", with_commas(size))
     }];
-    let others = notes_naming(workspace, &path).into_iter().filter(|other| other.path != note.path);
+    let others = notes_about(workspace, &path)
+        .into_iter()
+        .map(|about| about.note)
+        .filter(|other| other.path != note.path);
     let mut names: Vec<PublicText> = others.map(|other| short_name(tree, project, other)).collect();
     names.sort();
 
@@ -74,29 +76,6 @@ fn about_gone(tree: &Tree, note: &Note, mention: Mention) -> Option<Hover> {
     });
     let paragraphs: Vec<PublicText> = sentences.collect();
     (!paragraphs.is_empty()).then_some(Hover { span: mention.span, title, paragraphs })
-}
-
-/// Returns the current notes that name `path` in their public text.
-fn notes_naming<'a>(workspace: &'a Workspace, path: &Path) -> Vec<&'a Note> {
-    let name = name_of(path);
-    let mut found = Vec::new();
-    for tree in workspace.trees() {
-        for (id, note) in
-            tree.ids().map(|id| (id, tree.note(id))).filter(|(_, note)| note.text.contains(name))
-        {
-            let names_it = |mention: Mention| {
-                mention.path.trim_end_matches('/').ends_with(name)
-                    && resolve_path(tree, note, mention.path).is_some_and(|resolved| resolved == path)
-                    && !mask_in_tree(tree, note).hides(mention.span)
-            };
-            // A tree also holds source files that an instruction file imports, and those are not notes.
-            let is_prose = is_memory_or_rule_name(name_of(&note.path));
-            if is_prose && path_mentions(note).any(names_it) && status(tree, id).is_current() {
-                found.push(note);
-            }
-        }
-    }
-    found
 }
 
 /// Returns the path at `offset`, in a link or in code, and the file or folder that it names.

@@ -4,11 +4,12 @@
 pub use super::description::Hover;
 use super::description::about_note;
 use super::navigation::{Subject, linked_note, subject};
+use super::preview::preview;
 use super::{citations, code_paths};
 use crate::dialect::vocabulary::{self, RELATION_KEYS, RELATION_TYPES};
 use crate::dialect::{DIALECTS, conkeeper, open_forge, refine};
 use crate::note::comments::markers;
-use crate::note::{Kind, Note, PublicText, counted, public};
+use crate::note::{Kind, Link, Note, PublicText, counted, public};
 use crate::syntax::Span;
 use crate::workspace::{NoteId, Tree, Workspace, mask_in_tree, status};
 
@@ -16,7 +17,7 @@ use crate::workspace::{NoteId, Tree, Workspace, mask_in_tree, status};
 /// defines.
 pub fn within_tree(tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
     match subject(tree, note, offset) {
-        Subject::Link(link) => Some(about_note(tree, tree.follow(note, link)?, link.span)),
+        Subject::Link(link) => Some(about_link(tree, tree.follow(note, link)?, note, link)),
         Subject::Tag(span) => {
             let title = mask_in_tree(tree, note).shown(span);
             let uses = super::tag_counts(tree).get(&title).copied().unwrap_or(0);
@@ -44,9 +45,16 @@ pub fn beyond_tree(workspace: &Workspace, tree: &Tree, note: &Note, offset: usiz
     if let Some(link) = note.link_at(offset)
         && let Some((tree, id)) = linked_note(workspace, tree, note, link)
     {
-        return Some(about_note(tree, id, link.span));
+        return Some(about_link(tree, id, note, link));
     }
     code_paths::hover(workspace, tree, note, offset).or_else(|| cited_record(workspace, tree, note, offset))
+}
+
+/// Describes the note `id`, to which the `link` in `source` leads, and shows how the linked text starts.
+fn about_link(tree: &Tree, id: NoteId, source: &Note, link: &Link) -> Hover {
+    let mut hover = about_note(tree, id, link.span);
+    hover.paragraphs.extend(preview(tree, tree.note(id), source.slice(link.fragment)));
+    hover
 }
 
 /// Describes the decision record that a citation such as `ADR-052` means, or lists them if several fit.
@@ -152,7 +160,7 @@ mod tests {
 
     #[test]
     fn links_keys_values_and_tags_each_explain_themselves() {
-        assert_eq!(hover_text("[[$0b]]"), "b|Bee|b.md · 4 bytes|Superseded by c.md");
+        assert_eq!(hover_text("[[$0b]]"), "b|Bee|b.md · 4 bytes|Superseded by c.md|Text");
         assert_eq!(hover_text("[[$0c]]"), "c|c.md · private");
         assert_eq!(hover_text("---\nscope: [d$0b]\n---"), "db|Used in 2 notes");
         assert!(hover_text("---\nrelev$0ance: x\n---").ends_with("When the note is loaded"));

@@ -1,10 +1,14 @@
 //! The editor's document symbols, folding ranges, selection ranges and workspace symbols.
 
+use super::preview::is_quotable;
 use crate::note::{Kind, Mask, Note, PublicText};
 use crate::syntax::Span;
 use crate::syntax::document::{Section, SyntaxTree};
 use crate::syntax::text::one_line;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, mask_in_tree};
+
+/// The most notes, and the most headings, that a search for workspace symbols gives.
+const MAX_SYMBOLS: usize = 200;
 
 /// A heading in a document's outline.
 #[derive(Debug)]
@@ -81,7 +85,6 @@ pub fn selections(note: &Note, syntax: Option<&SyntaxTree>, offset: usize) -> Ve
 /// The public notes whose name, path or description holds every word of `query`.
 /// Those that match without their description come first. This answers the editor's search for workspace symbols.
 pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note> {
-    const MAX_COUNT: usize = 200;
     let query = query.to_lowercase();
     let has_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
     let mut matches = Vec::new();
@@ -96,7 +99,38 @@ pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note
         }
     }
     matches.sort_by_key(|&(by_name, tree, id)| (!by_name, &tree.root, &tree.card(id).rel));
-    matches.into_iter().take(MAX_COUNT).map(|(_, tree, id)| tree.note(id)).collect()
+    matches.into_iter().take(MAX_SYMBOLS).map(|(_, tree, id)| tree.note(id)).collect()
+}
+
+/// A heading that a search for workspace symbols found.
+pub struct FoundHeading<'a> {
+    pub note: &'a Note,
+    pub title: PublicText,
+    pub span: Span,
+}
+
+/// The public headings that hold every word of `query`. An empty query lists only notes, and so finds none.
+pub fn headings_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<FoundHeading<'a>> {
+    let query = query.trim().to_lowercase();
+    let mut found = Vec::new();
+    for tree in workspace.trees().filter(|_| !query.is_empty()) {
+        for note in tree.ids_by_path().into_iter().map(|id| tree.note(id)).filter(|note| is_quotable(note)) {
+            let mask = std::cell::LazyCell::new(|| mask_in_tree(tree, note));
+            for span in note.markdown.headings.iter().map(|heading| heading.title) {
+                let lower_case = note.slice(span).to_lowercase();
+                // A heading that is the note's title is listed already, as the note.
+                if query.split_whitespace().all(|word| lower_case.contains(word))
+                    && let Some(title) = mask.unhidden(span).filter(|title| *title != note.card.title)
+                {
+                    found.push(FoundHeading { note, title, span });
+                }
+                if found.len() == MAX_SYMBOLS {
+                    return found;
+                }
+            }
+        }
+    }
+    found
 }
 
 #[cfg(test)]

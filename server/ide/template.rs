@@ -1,8 +1,11 @@
 //! The text that an empty memory file starts with, by its kind and dialect. Completion and a code action offer it.
 
+use crate::change::Edit;
 use crate::dialect::new_record::new_record_text;
-use crate::dialect::{Template, adr, recap, today};
+use crate::dialect::{Template, adr, recap, serena, today};
 use crate::note::{Kind, MEMORY_TYPES, Note, record};
+use crate::syntax::Span;
+use crate::syntax::text::{content_start, with_line_ending_of};
 use crate::syntax::words::date_in;
 use crate::syntax::yaml;
 use crate::workspace::{Key, Tree};
@@ -54,4 +57,24 @@ pub fn template(tree: &Tree, note: &Note) -> Option<Template> {
         }
         _ => return None,
     })
+}
+
+/// Returns the edit that puts the front matter of its template above a note of plain text.
+pub fn add_front_matter(tree: &Tree, note: &Note) -> Option<Edit> {
+    let card = &note.card;
+    // Text that opens with `---` may be front matter that does not parse.
+    let is_plain = !note.has_front_matter() && !note.body().starts_with("---");
+    let is_ordinary = card.kind == Kind::Note && note.purpose.is_none() && !card.is_readme();
+    // Other formats have no front matter, or other keys than the template's.
+    let dialect = tree.dialect(card);
+    let has_no_format = dialect.is_fallback() && !tree.traits().has_states;
+    let takes_template = (dialect.is_indexed || has_no_format) && !serena::is_memory_folder(&tree.root);
+    if !is_plain || !is_ordinary || !takes_template {
+        return None;
+    }
+    let text = template(tree, note)?.text;
+    let (fields, _body) = text.strip_prefix("---\n")?.split_once("\n---\n")?;
+    let (before, after) = fields.split_once("\"$0\"")?;
+    let front = format!("---\n{before}{}{after}\n---\n", super::likely_description(tree, note));
+    Some(Edit::replace(Span::at(content_start(&note.text)), with_line_ending_of(&note.text, &front)))
 }

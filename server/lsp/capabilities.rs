@@ -13,8 +13,9 @@ pub const APPLY_ACTION: &str = "memls.applyAction";
 pub const SHOW_HISTORY: &str = "memls.showHistory";
 pub const RESTORE: &str = "memls.restore";
 pub const SEARCH: &str = "memls.search";
-pub const COMMANDS: [&str; 7] =
-    [REBUILD_INDEX, FIX_ALL, SHOW_CONTEXT, APPLY_ACTION, SHOW_HISTORY, RESTORE, SEARCH];
+pub const NOTES_ABOUT: &str = "memls.notesAbout";
+pub const COMMANDS: [&str; 8] =
+    [REBUILD_INDEX, FIX_ALL, SHOW_CONTEXT, APPLY_ACTION, SHOW_HISTORY, RESTORE, SEARCH, NOTES_ABOUT];
 /// The kind of the action that applies every safe fix. Editors can be set to ask for it on save.
 pub const FIX_ALL_KIND: CodeActionKind = CodeActionKind::new("source.fixAll.memls");
 

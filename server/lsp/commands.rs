@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tower_lsp_server::jsonrpc::{self, Error};
 
 use super::capabilities::{
-    APPLY_ACTION, COMMANDS, FIX_ALL, REBUILD_INDEX, RESTORE, SEARCH, SHOW_CONTEXT, SHOW_HISTORY,
+    APPLY_ACTION, COMMANDS, FIX_ALL, NOTES_ABOUT, REBUILD_INDEX, RESTORE, SEARCH, SHOW_CONTEXT, SHOW_HISTORY,
 };
 use super::code_actions::ActionKey;
 use super::connection::Server;
@@ -37,6 +37,7 @@ impl Server {
                 self.apply_plan(|session| session.plan_action(&key)).await
             }
             SEARCH => self.search_command(argument).await,
+            NOTES_ABOUT => self.notes_about(uri).await,
             SHOW_HISTORY => self.show_history(uri).await,
             RESTORE => self.restore(uri, argument.get("at").and_then(Value::as_i64)).await,
             SHOW_CONTEXT => {

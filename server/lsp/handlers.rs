@@ -159,7 +159,10 @@ impl LanguageServer for Server {
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.with_open_trees(|session| session.completion(&params.text_document_position)).await
+        let items = self.with_open_trees(|session| session.completion(&params.text_document_position)).await;
+        // The background thread lists the project's files, if this was the first request for them.
+        self.engine.send(Event::Wake);
+        items
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
@@ -177,9 +180,12 @@ impl LanguageServer for Server {
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let cursor = &params.text_document_position_params;
         // Most links can be followed before the tree is loaded. The others wait for it.
-        match self.with_session(|session| session.early_definition(cursor))? {
-            None => self.with_open_trees(|session| session.definition(cursor)).await,
-            early => Ok(early),
+        if let Some(early) = self.with_session(|session| session.early_definition(cursor))? {
+            return Ok(Some(early));
+        }
+        match self.with_open_trees(|session| session.definition(cursor)).await? {
+            None => self.declarations(cursor).await,
+            found => Ok(found),
         }
     }
 

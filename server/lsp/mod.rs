@@ -16,6 +16,7 @@
 //! | `commands` | Runs the `memls.*` commands |
 //! | `history` | Shows and restores a note's earlier versions |
 //! | `search` | Answers search requests |
+//! | `source_files` | The notes that name a source file, and the code that declares a name |
 //! | `progress` | Tells the editor how far slow work has got |
 //! | `apply_change` | Hands a planned change to the editor |
 //! | `convert` | Positions and edits, to LSP's types and back |
@@ -37,6 +38,7 @@ mod progress;
 mod requests;
 mod search;
 mod session;
+mod source_files;
 mod transport;
 
 use std::process::ExitCode;

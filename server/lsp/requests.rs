@@ -245,6 +245,19 @@ impl Session {
         symbols.collect()
     }
 
+    /// Returns a workspace symbol for each heading that matches, with its note as the container.
+    pub fn headings_matching(&self, query: &str) -> Vec<SymbolInformation> {
+        let symbols =
+            outline::headings_matching(&self.live.workspace, query).into_iter().filter_map(|found| {
+                let location =
+                    self.locations(&[FileSpan { path: found.note.path.clone(), span: found.span }]).pop()?;
+                let [title, container] =
+                    [&found.title, &found.note.card.title].map(|text| text.escaped().to_string());
+                Some(symbol_information(title, SymbolKind::STRING, location, Some(container)))
+            });
+        symbols.collect()
+    }
+
     pub fn folds(&mut self, uri: &Uri) -> Option<Vec<FoldingRange>> {
         let spans =
             self.with_syntax_tree(uri, PARSE_TIMEOUT, |_, note, syntax| outline::folds(note, syntax))?;

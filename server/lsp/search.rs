@@ -48,11 +48,16 @@ impl Server {
         Ok(Some(json!({"hits": hits})))
     }
 
-    /// Lists the notes whose name, path or description has the query's words. If none has, and the editor's picker can
+    /// Lists the notes whose name, path or description has the query's words, and then such headings.
+    /// If none has, and the editor's picker can
     /// show hits, several words are searched for as a question. One word is more likely a mistyped name, which is no
     /// reason to load the search model.
     pub async fn symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
-        let named = self.with_whole_workspace(|session| Ok(session.notes_matching(&query))).await?;
+        let named = self
+            .with_whole_workspace(|session| {
+                Ok([session.notes_matching(&query), session.headings_matching(&query)].concat())
+            })
+            .await?;
         let is_question = named.is_empty() && query.split_whitespace().count() > 1;
         if !is_question || !self.with_session(|session| session.features.searches_by_symbols)? {
             return Ok(named);

@@ -4,7 +4,6 @@
 
 use super::prelude::*;
 use crate::dialect::serena;
-use crate::syntax::text::{one_line, shorten};
 use crate::syntax::yaml;
 use crate::workspace::working_file_usage;
 
@@ -83,7 +82,6 @@ fn check(cx: &mut Check) {
 
 /// Returns a value for the key, as YAML, for the user to start from.
 fn likely_value(cx: &Check, note: &Note, key: &str) -> String {
-    const MAX_DESCRIPTION_LEN: usize = 120;
     match key {
         "name" => yaml::scalar(note.card.stem()),
         "type" => "project".to_owned(),
@@ -93,13 +91,8 @@ fn likely_value(cx: &Check, note: &Note, key: &str) -> String {
             let state = open_forge::state_of(note.rel()).unwrap_or_default();
             format!("[Memory, {}]", open_forge::status_tag(state))
         }
-        _ => {
-            // The key is `description`, which gets the first line of the body that is public.
-            let body = mask_in_tree(cx.tree, note).public(note.span_of(note.body()));
-            let mut lines = body.lines().map(|line| line.trim_start_matches(['#', '-', '*', '>', ' ']));
-            let opening = lines.find(|line| !line.is_empty());
-            yaml::quoted(&shorten(&one_line(opening.unwrap_or(&note.card.title)), MAX_DESCRIPTION_LEN))
-        }
+        // The key is `description`.
+        _ => crate::ide::likely_description(cx.tree, note),
     }
 }
 

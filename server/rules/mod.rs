@@ -26,6 +26,7 @@ mod unlinked_names;
 
 mod always_on_budget;
 mod body_over_budget;
+mod broken_anchor;
 mod broken_import;
 mod broken_link;
 mod broken_override;
@@ -110,6 +111,7 @@ pub static RULES: &[&Rule] = &[
     &index_truncated::RULE,
     &missing_from_index::RULE,
     &broken_link::RULE,
+    &broken_anchor::RULE,
     &unresolved_wikilink::RULE,
     &superseded_in_index::RULE,
     &links_superseded::RULE,

@@ -2,6 +2,7 @@
 //!
 //! - `text`: byte ranges (`Span`), lines, and slicing that cannot panic.
 //! - `position`: byte offsets as lines and columns.
+//! - `anchors`: the places in a file that a link's `#fragment` can name.
 //! - `words`: words, slugs, heading anchors and likeness of spelling.
 //! - `dates`: dates as people write them.
 //! - `paths`: work on paths that does not touch the disk.
@@ -14,6 +15,7 @@
 //! - `shell_wrappers`: the programs that only run another, such as `sudo`.
 //! - `document`: a file that is open in the editor, with its tree-sitter tree.
 
+pub mod anchors;
 pub mod dates;
 pub mod document;
 pub mod escape;

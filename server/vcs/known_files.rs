@@ -71,6 +71,12 @@ impl KnownFiles {
         files
     }
 
+    /// Like `of`, but waits for git whatever the policy. A list that it reads is not kept, as `refresh` would then see
+    /// no change to tell the waiting checks of.
+    pub fn wait_for(&self, disk: &Disk, project: &Path) -> Option<Arc<Files>> {
+        self.of(disk, project).or_else(|| self.read(disk, project, HISTORY_TIMEOUT))
+    }
+
     /// Returns a made-up path under which checks are recorded as depending on the list of files. A server reports
     /// it as changed when the list does.
     pub fn key(project: &Path) -> PathBuf {

@@ -60,6 +60,8 @@ pub enum Key<'a> {
     Card(NoteId),
     /// That note's whole text.
     Text(NoteId),
+    /// The names of that note's anchors.
+    Anchors(NoteId),
     /// Whether `MEMORY.md` leads to that note.
     Reach(NoteId),
     /// All the notes, so that any edit counts.

@@ -21,6 +21,7 @@ use crate::disk::{Contents, Disk, reads};
 use crate::host::Purpose;
 use crate::note::signature::Signature;
 use crate::note::{Card, INDEX_NAME, Kind, Note};
+use crate::syntax::anchors::Anchors;
 use crate::syntax::paths::{parent_of, with_forward_slashes};
 use rayon::prelude::*;
 
@@ -188,6 +189,13 @@ impl Tree {
     pub fn card(&self, id: NoteId) -> &Card {
         Key::Card(id).record_read();
         &self.note_unrecorded(id).card
+    }
+
+    /// Returns what a link's `#fragment` can name in the note. The running check runs again only when those names
+    /// change.
+    pub fn anchors(&self, id: NoteId) -> Anchors {
+        Key::Anchors(id).record_read();
+        Anchors::of(&self.note_unrecorded(id).text)
     }
 
     /// Returns every note's id, in no fixed order.
@@ -402,6 +410,11 @@ impl Tree {
                     .collect::<BTreeSet<_>>()
             });
             self.touched.bands.extend(old_bands.symmetric_difference(&new_bands));
+            let [old_anchors, new_anchors] =
+                [&old, &new].map(|note| Anchors::of(note.as_ref().map_or("", |note| &note.text)));
+            if !old_anchors.has_same_names(&new_anchors) {
+                touched.push(Key::Anchors(id).hashed());
+            }
             self.touched.keys.extend(touched);
             self.touched.notes.push(id);
         }

@@ -60,6 +60,7 @@ mod projects;
 mod protocol;
 mod protocol_crossing;
 mod protocol_editing;
+mod protocol_notes;
 mod protocol_requests;
 mod protocol_search;
 mod refine;

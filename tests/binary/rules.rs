@@ -24,6 +24,7 @@ fn rules_lists_every_rule() {
         index-truncated        error    `MEMORY.md` runs past what the host loads.
         missing-from-index     warning  A note that cannot be reached from `MEMORY.md`.
         broken-link            warning  A relative link to a Markdown file that is not on disk.
+        broken-anchor          warning  A Markdown link whose `#anchor` is not in the linked file.
         unresolved-wikilink    hint     A `[[wiki link]]` that names no note or heading.
         superseded-in-index    warning  An index line for a superseded note, or an instruction that cites one.
         links-superseded       hint     A link from a current note to a superseded one.

@@ -98,3 +98,31 @@ inNeovim('updates the notes when a source file is renamed', ({ project }, play) 
   play('rename_source', project);
   project.holds({ ...CROSSING, [RETRIES]: CROSSING[RETRIES].replace('mailer', 'post') });
 });
+
+inNeovim('counts the notes that name a source file, and lists them', ({ project }, play) => {
+  project.write(CROSSING);
+  play('count_notes', project);
+});
+
+inNeovim('starts no server for a source file in a project without memory', ({ project }, play) => {
+  fs.rmSync(project.path('.claude'), { recursive: true });
+  project.write({ 'src/mailer.ts': CROSSING['src/mailer.ts'] });
+  play('no_memory', project);
+});
+
+inNeovim('jumps to a declaration, and completes a file by its bare name', (box, play) => {
+  const limits = '.claude/memory/limits.md';
+  box.project.write({ ...CROSSING, [limits]: 'Keep `ATTEMPTS` low in the `mailer`.\n' });
+  play('declaration', box.project);
+  box.project.holds({ [limits]: 'Keep `ATTEMPTS` low in the `mailer`.\n`src/mailer.ts`\n' });
+});
+
+inNeovim('mends an anchor, previews and finds its section, links a mention and adds front matter', ({ memory }, play) => {
+  memory.write({
+    'mail.md': '# Mail\n\n## Hard bounces\n\nNever retry\n',
+    'plain.md': 'Ask first.\n\nSee [mail](mail.md#hard-bounce) and invoices.\n',
+  });
+  play('write_note');
+  assert.match(memory.read('plain.md'), /^---\nname: plain\ndescription: "Ask first\."\n[^]*\n---\nAsk first\.\n/);
+  assert.match(memory.read('plain.md'), /See \[mail\]\(mail\.md#hard-bounces\) and \[invoices\]\(invoices\.md\)\.\n$/);
+});

@@ -194,6 +194,35 @@ test('VS Code, with the server inside the .vsix', async (context) => {
   });
 });
 
+test('VS Code, between a source file and its notes', async (context) => {
+  const { box, code, step } = setUp(context);
+  box.project.write(RECALLED);
+  box.memory.write({ 'limits.md': '[Mail](mail.md#hard-bounces) is sent by `src/mailer.ts`.\n\n[Old](mail.md#hard-bounce)\n', 'mail.md': '# Mail\n\n## Hard bounces\n\nNever retry\n' });
+
+  await step('counts the notes that name the file, and opens one', async () => {
+    await code.start(box, { isTrusted: true });
+    await code.sees(STATUS, /memls: \d+ problems/);
+    await code.open(box.project.path('src/mailer.ts'));
+    await code.page.locator('.codelens-decoration a', { hasText: /2\snotes\sname\sthis\sfile/ }).click();
+    await code.sees(FOCUSED_ROW, /^bounces/);
+    await code.press('ArrowDown', 'Enter');
+    await code.sees('.tab.active', /^limits\.md/);
+  });
+
+  await step('previews the linked section', async () => {
+    await code.goTo(1, 10);
+    await code.command('Show or Focus Hover');
+    await code.sees('.monaco-hover', /Never retry/);
+  });
+
+  await step('shows a dead anchor', async () => {
+    await code.press('Escape');
+    await code.command('Problems: Focus on Problems View');
+    await code.page.locator('.viewpane-filter input').filter({ visible: true }).fill('heading');
+    await code.sees(PROBLEM, /has no heading for '#hard-bounce'/);
+  });
+});
+
 test('VS Code, in a workspace that names its own binary', async (context) => {
   const { box, code, step } = setUp(context);
   box.project.write({

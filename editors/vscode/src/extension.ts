@@ -8,6 +8,7 @@ import { openProjectMemory } from './project-memory';
 import { Report } from './report';
 import { notesAboutFile, searchMemory } from './search';
 import { Server, SHOW_CONTEXT } from './server';
+import { showNotesInSourceFiles } from './source-lens';
 import { Status } from './status';
 
 /** Diagnostics arrive file by file, and with every keystroke. */
@@ -72,6 +73,7 @@ export async function activate(extension: vscode.ExtensionContext): Promise<void
     lostLines,
     report,
     status,
+    showNotesInSourceFiles(server),
     new vscode.Disposable(() => {
       clearTimeout(timer);
     }),

@@ -41,8 +41,7 @@ function pickNote(server: Server, about: string | undefined, title: string, ifNo
   const open = (hit: Hit | undefined) => {
     if (hit === undefined) return;
     pick.hide();
-    const { line } = hit.location.range.start;
-    void vscode.window.showTextDocument(vscode.Uri.parse(hit.location.uri), { selection: new vscode.Range(line, 0, line, 0) });
+    openHit(hit);
   };
 
   const ask = async () => {
@@ -83,7 +82,12 @@ function pickNote(server: Server, about: string | undefined, title: string, ifNo
   void ask();
 }
 
-function row(hit: Hit): Row {
+export function openHit(hit: Hit): void {
+  const { line } = hit.location.range.start;
+  void vscode.window.showTextDocument(vscode.Uri.parse(hit.location.uri), { selection: new vscode.Range(line, 0, line, 0) });
+}
+
+export function row(hit: Hit): Row {
   return {
     label: plain(hit.title),
     description: plain([hit.path, hit.date].filter(Boolean).join(' · ')),

@@ -31,7 +31,7 @@ export interface Hit {
   /** The line that matches, or nothing. */
   text: string;
   path: string;
-  date: string | null;
+  date?: string | null;
   location: Location;
 }
 
@@ -93,6 +93,10 @@ export class Server {
 
   async search(question: { words: string; about: string | undefined; limit: number }): Promise<Hit[]> {
     return ((await this.execute('memls.search', question)) as { hits: Hit[] }).hits;
+  }
+
+  async notesAbout(uri: string): Promise<Hit[]> {
+    return ((await this.execute('memls.notesAbout', uri)) as { hits: Hit[] }).hits;
   }
 
   private async start(): Promise<void> {

@@ -19,7 +19,7 @@ pub fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
 }
 
 /// Returns `Map::load` of `Map::load(a)`. `None` if the code is a file's name, a command or an expression.
-fn qualified_name(code: &str) -> Option<&str> {
+pub(super) fn qualified_name(code: &str) -> Option<&str> {
     // This drops arguments, type parameters, and the marks of a tag such as `<TileSet />`.
     let name = code.trim_start_matches('<').split(['(', '<', '>']).next()?.trim_end_matches([' ', '/']);
     // `map.rs` is a file, but `map.rs()` would be a call.

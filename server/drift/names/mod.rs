@@ -9,7 +9,9 @@
 //! - `history` reads from git when each was removed.
 //! - `wanted` joins the three for each project.
 //! - `removal` looks up one mention in the result.
+//! - `declarations` finds where the code declares a name, for the editor.
 
+mod declarations;
 mod history;
 mod mentioned;
 mod present;
@@ -17,6 +19,7 @@ mod removal;
 mod source;
 mod wanted;
 
+pub use declarations::{Declaration, DeclarationSearch};
 pub use mentioned::mentioned_names;
 pub use removal::{Removal, removal};
 pub use source::{identifiers, without_comment};

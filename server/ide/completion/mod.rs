@@ -109,7 +109,10 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
     let Some((typed, mut items)) = candidates else { return Completion::default() };
     // Notes have been filtered already, by their title as well as their path.
     items.retain(|item| item.kind == ItemKind::Note || offers::starts_a_word(typed, &item.label));
-    let is_incomplete = items.len() > MAX_ITEMS;
+    // More letters in a code span may bring in the files of other folders.
+    let is_short_name = typed.len() < paths::MIN_NAME_BYTES
+        && before.before(before.len().saturating_sub(typed.len())).ends_with('`');
+    let is_incomplete = items.len() > MAX_ITEMS || is_short_name;
     items.truncate(MAX_ITEMS);
     // Text of several lines takes the note's line endings, such as `\r\n`, which may move the cursor's offset.
     for item in items.iter_mut().filter(|item| item.text.contains('\n')) {

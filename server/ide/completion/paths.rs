@@ -1,11 +1,15 @@
-//! Completes a path of the project in backticks, one folder at a time.
+//! Completes a path of the project in backticks, one folder at a time or from a file's bare name.
 
 use std::path::Path;
 
 use super::{Candidates, Cursor, Item, ItemKind, MAX_ITEMS};
+use crate::drift::code_paths::project_files;
 use crate::note::PublicText;
-use crate::syntax::paths::{normalize, parent_of};
+use crate::syntax::paths::{file_name, normalize, parent_of};
 use crate::syntax::text::strip_prefix_any_case;
+
+/// How much of a file's name must be typed before all folders are searched. Less would match much of a project.
+pub(super) const MIN_NAME_BYTES: usize = 3;
 
 /// Returns the part of a name that has been typed, and the files and folders that may replace it: for `src/d`, those
 /// in `src` that start with `d`. The cursor must be in a code span. Nothing outside the project is offered.
@@ -34,12 +38,36 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     }
     items.sort_by(|a, b| a.label.cmp(&b.label));
     items.dedup_by(|a, b| a.label == b.label);
+    if typed == word {
+        items.extend(files_named(cursor, project, typed));
+    }
     // A file's name finishes a code span that holds only a path, so the closing backtick is added if it is missing.
     let is_unclosed = cursor.after.matches('`').count().is_multiple_of(2);
     if is_alone && is_unclosed {
         items.iter_mut().filter(|item| item.kind == ItemKind::File).for_each(|item| item.text.push('`'));
     }
     Some((typed, items))
+}
+
+/// Returns the files in the project's subfolders whose name starts with `typed`, each as its whole path.
+fn files_named(cursor: &Cursor, project: &Path, typed: &str) -> Vec<Item> {
+    let Some(files) = project_files(cursor.tree).filter(|_| typed.len() >= MIN_NAME_BYTES) else {
+        return Vec::new();
+    };
+    let named = files.all().filter(|file| strip_prefix_any_case(file_name(file), typed).is_some());
+    let paths = named.filter(|file| !file.ends_with('/')).map(|file| normalize(&files.top.join(file)));
+    let offered = paths.filter(|path| {
+        let is_in_subfolder = path.starts_with(project) && parent_of(path) != project;
+        is_in_subfolder && cursor.tree.disk.exists(path) && !is_withheld(cursor, path)
+    });
+    let items = offered.map(|path| Item::new(ItemKind::File, PublicText::path(project, &path), ""));
+    items.take(MAX_ITEMS + 1).collect()
+}
+
+/// Whether the file is a private note, or is ignored.
+fn is_withheld(cursor: &Cursor, path: &Path) -> bool {
+    cursor.workspace.find(path).is_some_and(|(tree, id)| tree.card(id).is_private)
+        || cursor.tree.layout.is_ignored_or_excluded(path)
 }
 
 /// Returns what `folder` holds whose name starts with `typed`, less what is ignored, hidden or private.
@@ -51,8 +79,7 @@ fn files_in(cursor: &Cursor, project: &Path, folder: &Path, typed: &str) -> Vec<
         let path = folder.join(name);
         // Dot-files are offered once the user has typed the dot, but `.git` never is.
         let is_hidden = name == crate::vcs::GIT_FOLDER || (name.starts_with('.') && typed.is_empty());
-        let is_private = || cursor.workspace.find(&path).is_some_and(|(tree, id)| tree.card(id).is_private);
-        if is_hidden || is_private() || cursor.tree.layout.is_ignored_or_excluded(&path) {
+        if is_hidden || is_withheld(cursor, &path) {
             return None;
         }
         let (kind, slash) = if file_type.is_dir() { (ItemKind::Folder, "/") } else { (ItemKind::File, "") };

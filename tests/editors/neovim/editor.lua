@@ -49,10 +49,8 @@ function editor.change(act)
   vim.cmd('silent wall')
 end
 
-function editor.fix(path, rule, title)
-  editor.open(path)
-  local finding = editor.finding(path, rule)
-  vim.api.nvim_win_set_cursor(0, { finding.lnum + 1, finding.col })
+--- Applies the code action at the cursor that has this title, and saves.
+function editor.act(title)
   editor.change(function()
     vim.lsp.buf.code_action({
       apply = true,
@@ -61,6 +59,13 @@ function editor.fix(path, rule, title)
       end,
     })
   end)
+end
+
+function editor.fix(path, rule, title)
+  editor.open(path)
+  local finding = editor.finding(path, rule)
+  vim.api.nvim_win_set_cursor(0, { finding.lnum + 1, finding.col })
+  editor.act(title)
   editor.cleared(path, rule)
 end
 

@@ -119,6 +119,57 @@ function scenarios.cross()
   editor.complete('Go`src/ma')
 end
 
+function scenarios.count_notes()
+  vim.cmd.edit('src/mailer.ts')
+  editor.wait('the count', function()
+    local mark = vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_get_namespaces()['memls.notes'], 0, -1, { details = true })[1]
+    return mark ~= nil and mark[4].virt_text[1][1] == '2 notes name this file (:MemlsAbout)'
+  end)
+  assert(#vim.lsp.get_clients({ bufnr = 0 }) == 0 and #vim.diagnostic.get(0) == 0, 'the server attached to the source file')
+  local found = editor.quickfix('MemlsAbout')
+  assert(found:match('^retries%.md:1: .*\n0052%-retry%.md:9: '), found)
+end
+
+function scenarios.no_memory()
+  vim.cmd.edit('src/mailer.ts')
+  assert(#vim.lsp.get_clients({ name = 'memls', _uninitialized = true }) == 0, 'a server started')
+end
+
+function scenarios.declaration()
+  editor.open('.claude/memory/limits.md')
+  editor.loaded()
+  assert(vim.fn.search('ATTEMPTS') > 0)
+  vim.lsp.buf.definition()
+  editor.wait('the cursor at the declaration', function()
+    return vim.fn.expand('%:t') == 'mailer.ts' and vim.fn.line('.') == 2
+  end)
+  editor.open('.claude/memory/limits.md')
+  assert(vim.fn.search('mailer', 'e') > 0)
+  editor.wait("the project's files, which are listed in the background", function()
+    local params = vim.lsp.util.make_position_params(0, 'utf-8')
+    local _, answer = next(vim.lsp.buf_request_sync(0, 'textDocument/completion', params) or {})
+    return answer ~= nil and answer.result ~= nil
+  end)
+  editor.complete('Go`mail')
+end
+
+function scenarios.write_note()
+  editor.fix('plain.md', 'broken-anchor', 'Point at #hard-bounces')
+  assert(vim.fn.search('#hard') > 0)
+  vim.lsp.buf.hover()
+  editor.wait('the preview', function()
+    local window = vim.b.lsp_floating_preview
+    return window ~= nil and vim.list_contains(vim.fn.getbufline(vim.fn.winbufnr(window), 1, '$'), 'Never retry')
+  end)
+  vim.api.nvim_buf_delete(vim.fn.winbufnr(vim.b.lsp_floating_preview), { force = true })
+  for _, step in ipairs({ { 'invoices', 'Link to invoices.md' }, { 'Ask', 'Add front matter' } }) do
+    assert(vim.fn.search(step[1], 'cw') > 0)
+    editor.act(step[2])
+  end
+  local found = editor.quickfix('lua vim.lsp.buf.workspace_symbol("hard bounces")')
+  assert(found:match('mail%.md:3: .*Hard bounces'), found)
+end
+
 --- Neovim has no such command of its own. This is what its file managers do.
 function scenarios.rename_source()
   editor.open('.claude/memory/retries.md')
