@@ -9,6 +9,7 @@ use crate::drift::samples::{is_hedged, is_sample_file, may_be_third_party};
 use crate::drift::word_lists::SAMPLE_LINK_WORDS;
 use crate::refactor::generated;
 use crate::syntax::paths::{folder, is_markdown, join, leaves_root, name_of, parent_of, relative_to};
+use crate::syntax::text::line_at;
 use crate::syntax::words::words;
 
 pub static RULE: Rule = Rule {
@@ -228,8 +229,14 @@ fn is_broken_in_instructions(cx: &Check, link: &Link, target: &str) -> bool {
     if !path.starts_with(project) || is_sample {
         return false;
     }
-    let works_from_another_folder =
-        || [project, parent_of(&real)].iter().any(|base| tree.disk.exists(&base.join(target)));
+    // The line may quote another file, links and all, as in "`docs/api.md`: See [this](setup.md)".
+    let before_link = note.slice(Span::new(line_at(&note.text, link.span.start()).start, link.span.start()));
+    let quoted_file =
+        before_link.split('`').nth(1).filter(|code| is_markdown(code)).map(|code| project.join(code));
+    let works_from_another_folder = || {
+        let mut bases = [project, parent_of(&real)].into_iter().chain(quoted_file.as_deref().map(parent_of));
+        bases.any(|base| tree.disk.exists(&base.join(target)))
+    };
     // An ignored target may be there on another machine.
     let is_ignored = || {
         tree.layout.is_ignored_or_excluded(&path)
@@ -398,5 +405,10 @@ mod tests {
              - Reports are saved as daily.md\n- Details in `tabs.md`.\n\
              // < info: No note is called 'tabs.md'. Write it, or remove the mention.\n",
         );
+    }
+
+    #[test]
+    fn a_link_that_is_quoted_from_another_file_works_from_there() {
+        check_marks(&RULE, "//- docs/setup.md\nA\n//- CLAUDE.md\n- `docs/api.md`: See [this](./setup.md).\n");
     }
 }

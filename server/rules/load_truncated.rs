@@ -2,7 +2,7 @@
 //! tells how a file stands against such a limit.
 
 use super::prelude::*;
-use crate::host::{Environment, HOSTS, Host, Overflow, Start};
+use crate::host::{Environment, HOSTS, Host, Overflow, Purpose, Start};
 use crate::loading::{Fit, fit};
 use crate::syntax::paths::parent_of;
 use crate::syntax::position::{LineIndex, Unit};
@@ -94,6 +94,10 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
         return None;
     }
     let folder = parent_of(&note.path);
+    // No agent starts in an installed skill's folder, so an `AGENTS.md` there is only a page of that skill.
+    if layout.purpose_of(&folder.join("SKILL.md")) == Some(Purpose::Skill) {
+        return None;
+    }
     // A project's file is judged without the user's own files and settings, so that every machine agrees.
     let without_home = Environment::default();
     let environment = if is_in_host_folder { &layout.environment } else { &without_home };
@@ -154,6 +158,14 @@ mod tests {
             "//- memls.toml\nbudget.windsurf-rule-chars = 4\n//- .windsurf/rules/a.md\n---\ntrigger: manual\n---\none\ntwo\n\
              // < warning: Windsurf loads 4 characters of this file, so it cuts line 5. Shorten the file.\n\
              //- .kiro/steering/a.md\none\ntwo\n",
+        );
+    }
+
+    #[test]
+    fn a_page_of_a_skill_is_not_loaded_at_start() {
+        check_marks(
+            &RULE,
+            "//- .codex/config.toml\nproject_doc_max_bytes = 4\n//- .agents/skills/a/AGENTS.md\none\ntwo\n",
         );
     }
 }
