@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::project::{BINARY, Project};
+use crate::project::{BINARY, Project, spawn};
 
 /// Only a hung server ever waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -88,7 +88,7 @@ impl Client {
     }
 
     pub fn start_in(project: Project, editor: Editor, folders: Value) -> Self {
-        let mut server = project.command(BINARY).arg("lsp").stderr(Stdio::inherit()).spawn().unwrap();
+        let mut server = spawn(project.command(BINARY).arg("lsp").stderr(Stdio::inherit()));
         let (mut output, (sender, incoming)) = (BufReader::new(server.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
             while let Some(Ok(header)) = output.by_ref().lines().next() {

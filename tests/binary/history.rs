@@ -5,13 +5,13 @@ use std::process::{Child, Stdio};
 use serde_json::json;
 
 use crate::client::{Client, Editor};
-use crate::project::{BINARY, Project, finish, note, token};
+use crate::project::{BINARY, Project, finish, note, spawn, token};
 
 const BROKEN: &str = "---\nname: pool\ndescription: Pool: twenty\ntype: project\n---\nTwenty.\n";
 
 fn start(project: &Project, arguments: &[&str]) -> Child {
     let mut command = project.command(env!("CARGO_BIN_EXE_memls"));
-    command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    spawn(command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))
 }
 
 #[test]

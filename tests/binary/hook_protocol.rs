@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use serde_json::{Value, json};
 
 use crate::hook_sessions::do_real_work;
-use crate::project::{BINARY, Project, Ran, finish, note, token};
+use crate::project::{BINARY, Project, Ran, finish, note, spawn, token};
 
 const POOL: (&str, &str) = (
     "memory/pool.md",
@@ -23,7 +23,7 @@ fn hook(project: &Project, flags: &str, event: &Value) -> Ran {
 #[test]
 fn a_whole_event_is_answered_while_the_input_stays_open() {
     let project = Project::new(&[POOL]);
-    let mut child = project.command(BINARY).arg("hook").spawn().unwrap();
+    let mut child = spawn(project.command(BINARY).arg("hook"));
     let mut input = child.stdin.take().unwrap();
     let event = json!({"hook_event_name": "UserPromptSubmit", "prompt": format!("}} {PROMPT}")});
     write!(input, "\u{feff}\u{feff}{event:#}").unwrap();

@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdout, Command};
 
 use serde_json::{Value, json};
 
-use crate::project::{BINARY, Project, files_under, finish, note, token};
+use crate::project::{BINARY, Project, files_under, finish, note, spawn, token};
 
 const INDEX: (&str, &str) = ("memory/MEMORY.md", "- [Pool](pool.md) — the limit\n");
 const POOL: (&str, &str) = (
@@ -26,7 +26,7 @@ impl Agent {
     }
 
     fn named(name: &str, command: &mut Command) -> Self {
-        let mut server = command.spawn().unwrap();
+        let mut server = spawn(command);
         let replies = BufReader::new(server.stdout.take().unwrap());
         let mut agent = Self { server, replies, sent: 0 };
         let client = json!({"name": name, "version": "1"});

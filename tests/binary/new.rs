@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::project::{BINARY, Project, note};
+use crate::project::{BINARY, Project, note, spawn};
 
 #[test]
 fn a_project_with_no_memory_is_told_where_it_starts() {
@@ -513,7 +513,7 @@ fn twenty_writers_at_once_lose_no_line_and_share_no_number() {
         [[&new_note(name)[..], &["--root", "memory"]].concat(), vec!["new", "adr", name, "--root", "memory"]]
     });
     let mut children: Vec<_> =
-        calls.map(|arguments| project.command(BINARY).args(arguments).spawn().unwrap()).collect();
+        calls.map(|arguments| spawn(project.command(BINARY).args(arguments))).collect();
     children.iter_mut().for_each(|child| drop(child.stdin.take().unwrap().write_all(b"Text")));
     children
         .into_iter()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_memls");
 
@@ -125,8 +125,17 @@ impl Project {
     }
 }
 
+/// Starts a program. Once in a long while Wine fails to create a process, and then it is asked again.
+pub fn spawn(command: &mut Command) -> Child {
+    const ERROR_INTERNAL_ERROR: i32 = 1359;
+    match command.spawn() {
+        Err(error) if error.raw_os_error() == Some(ERROR_INTERNAL_ERROR) => command.spawn().unwrap(),
+        result => result.unwrap(),
+    }
+}
+
 pub fn finish(command: &mut Command, input: &str) -> Ran {
-    let mut child = command.spawn().unwrap();
+    let mut child = spawn(command);
     drop(child.stdin.take().unwrap().write_all(input.as_bytes()));
     let output = child.wait_with_output().unwrap();
     let stdout = String::from_utf8(output.stdout).unwrap();
