@@ -22,8 +22,9 @@ use crate::workspace::{Layout, NoteId, Tree, Workspace};
 #[derive(Debug)]
 pub struct Mark {
     pub file: String,
-    /// The carets, or the whole line.
+    /// The text above the carets or, for a `<` mark, the whole line above.
     pub span: Span,
+    /// Whether the mark has carets, so that the finding's span must equal `span`.
     pub is_exact: bool,
     /// The severity and the message, as `error: The whole message.`
     pub label: String,
@@ -33,6 +34,7 @@ pub struct Fixture {
     _folder: tempfile::TempDir,
     root: PathBuf,
     pub marks: Vec<Mark>,
+    /// The name of the file that has `$0`, and the byte offset there.
     pub cursor: Option<(String, usize)>,
 }
 
@@ -60,8 +62,10 @@ impl Fixture {
         fixture
     }
 
+    /// Writes one file without its marks and `$0`, whose places are recorded. `header` is what follows `//- `.
     fn add(&mut self, header: &str, lines: &[&str]) {
         let (name, ending) = header.strip_suffix(" crlf").map_or((header, "\n"), |name| (name, "\r\n"));
+        // `last` is the span of the latest line of `text`, to which a mark refers.
         let (mut text, mut last) = (String::new(), Span::default());
         for line in lines {
             let Some(mark) =
@@ -150,7 +154,7 @@ impl Fixture {
         layout
     }
 
-    /// As the files are now.
+    /// Loads a workspace from the files as they are now.
     pub fn workspace(&self) -> Workspace {
         let mut workspace = Workspace::new(self.layout());
         workspace.load(&self.root);
@@ -184,7 +188,8 @@ impl Fixture {
     }
 }
 
-/// Seeded, so that a failure is the same on every machine.
+/// Returns the settings for a property test of `cases` cases. The seed is fixed, so that a failure is the same on every
+/// machine.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config {
         cases,

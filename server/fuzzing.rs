@@ -57,6 +57,7 @@ fn check(rel: &str, text: &str) {
     assert_spans(note, check_note(&tree, id, Options::default()).iter().map(|finding| finding.span));
 }
 
+/// Checks a note in which the text follows an opening `---`, and so is read as front matter.
 pub fn front_matter(text: &str) {
     check("a.md", &format!("---\n{text}"));
 }
@@ -99,6 +100,7 @@ pub fn links(text: &str) {
     );
 }
 
+/// Checks the text as a decision record, and as the index of a folder of records.
 pub fn records(text: &str) {
     check("decisions/ADR-001-a.md", text);
     check("decisions/INDEX.md", text);
@@ -161,9 +163,11 @@ pub fn merge_driver(text: &str) {
     }
 }
 
-/// Reads the bytes as each kind of cache file, as if the checksum held, and uses what they say.
+/// Reads the bytes as the cached list of git's files and as search's cache, with no checksum to turn them away.
+/// Look-ups in the result must not panic.
 pub fn caches(bytes: &[u8]) {
     if let Ok(files) = postcard::from_bytes::<vcs::Files>(bytes) {
+        // Both look-ups take the end of a path: `ending_with` finds present files, and `gone` moved or deleted ones.
         for tail in files.all().chain(["a", "a/"]).take(20) {
             assert!(files.ending_with(tail).count() <= files.all().count());
             files.gone(tail).for_each(drop);
@@ -182,6 +186,7 @@ pub fn fixes(text: &str) {
     // `choices_at` covers the whole text, so that the fixes which only an editor offers are tried too.
     let findings =
         check_note(&tree, id, Options { choices_at: Some(Span::new(0, text.len())), ..Options::default() });
+    // Only the first few findings are tried, to keep each run short.
     for change in findings
         .iter()
         .take(8)

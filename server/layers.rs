@@ -1,4 +1,5 @@
-//! Holds the invariants about layers of `docs/architecture.md`, by reading the source.
+//! Tests that read the source and check the invariants about layers in `docs/architecture.md`. A layer is a top-level
+//! module.
 #![allow(clippy::disallowed_methods, reason = "the test reads the repository")]
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -69,9 +70,10 @@ fn modules() -> BTreeMap<Module, String> {
     modules
 }
 
-/// Returns each path that the code spells out, with the braces of a `use` multiplied out.
+/// Returns each path that the code spells out, with braces expanded: `a::{b, c}` gives `a::b` and `a::c`.
 fn paths_in(code: &str) -> Vec<Vec<String>> {
     let mut paths = Vec::new();
+    // The last entry is the path before the innermost open `::{`.
     let mut prefixes: Vec<String> = vec![String::new()];
     let is_break = |c: char| !c.is_alphanumeric() && c != '_' && c != ':';
     for piece in code.split_inclusive(is_break) {
@@ -100,7 +102,9 @@ fn definer(modules: &BTreeMap<Module, String>, from: &Module, path: &[String]) -
             "super" => _ = module.pop(),
             "self" => {}
             _ if modules.contains_key(&child) => module = child,
+            // The path starts with another crate, or with a name that is in scope already.
             _ if position == 0 => return None,
+            // `name` is an item. `module` defines it, unless a `use` there brings it in from elsewhere.
             _ => {
                 let uses = modules.get(&module)?.split(';').filter(|it| it.contains("use "));
                 let source = uses.flat_map(paths_in).find(|it| it.last() == Some(name));
@@ -138,6 +142,7 @@ fn imports_point_one_way() {
 fn the_entries_of_a_folder_import_one_another_in_no_circle() {
     let mut edges = BTreeSet::new();
     for (from, to) in imports() {
+        // Both paths are cut just after they part, so `a::b::x` using `a::c::y` gives the edge `a/b` -> `a/c`.
         if let Some(depth) = from.iter().zip(&to).position(|(a, b)| a != b) {
             edges.insert((from[..=depth].join("/"), to[..=depth].join("/")));
         }

@@ -1,4 +1,4 @@
-//! One line of the activity log. `mod.rs` has a sample.
+//! One line of the activity log, which records as JSON what the hook did in a session, and what the agent did next.
 
 use std::path::PathBuf;
 
@@ -14,7 +14,7 @@ pub(super) struct Entry {
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Step {
-    /// The agent's first call, with its host's name and the session's id.
+    /// The agent called the hook for the first time. `agent` is its host's name, and `session` is the session's id.
     Started { agent: String, session: String },
     /// The hook quoted a passage.
     Recalled(Place),
@@ -22,7 +22,7 @@ pub(super) enum Step {
     Stopped(Place),
     /// The agent read a file from which a passage had been recalled.
     Opened(PathBuf),
-    /// The agent fired a trigger that had stopped it.
+    /// The agent again tried a command or an edit that matches a trigger which had stopped it before.
     Retried(Place),
 }
 

@@ -15,7 +15,7 @@ use crate::syntax::paths::parent_of;
 use crate::vcs;
 use crate::workspace::Layout;
 
-/// It holds about 250 entries. A fuller file loses its older half.
+/// A file of this size holds about 250 entries. A file that grows larger loses its older half.
 pub(super) const MAX_FILE_BYTES: u64 = 32 * 1024;
 pub(super) const MAX_SESSIONS_PER_PROJECT: usize = 50;
 const MAX_PROJECTS: usize = 50;
@@ -88,7 +88,7 @@ pub(super) fn newest_first(folder: &Path) -> Vec<Child> {
     children
 }
 
-/// Returns what `folder` holds beyond its newest `max_kept`, and all that is too old.
+/// Returns the children of `folder` that are not among the `max_kept` newest, or are older than `MAX_AGE`.
 fn surplus_in(folder: &Path, max_kept: usize) -> impl Iterator<Item = PathBuf> {
     let is_old = |child: &Child| child.modified.elapsed().is_ok_and(|age| age > MAX_AGE);
     let children = newest_first(folder).into_iter().enumerate();

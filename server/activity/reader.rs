@@ -15,6 +15,7 @@ pub struct SessionActivity {
     pub host: &'static Host,
     /// The host's id for the session, which its transcript has too.
     pub id: PublicText,
+    /// When the host last called the hook in this session.
     pub last_call: Timestamp,
     /// The earliest comes first.
     pub actions: Vec<Action>,
@@ -24,6 +25,7 @@ pub struct SessionActivity {
 pub struct Action {
     pub time: Timestamp,
     pub kind: ActionKind,
+    /// The file and line of the recalled passage, or of the trigger that stopped the tool.
     pub place: Place,
     /// Whether the agent then opened the recalled note, or tried the stopped tool again.
     pub is_followed_up: bool,
@@ -38,7 +40,7 @@ pub enum ActionKind {
 
 public_types!(ActionKind);
 
-/// Returns the sessions of the project that `folder` is in, the one that called last first.
+/// Returns the sessions of the project that `folder` is in, with the most recently active session first.
 pub fn sessions_of(layout: &Layout, folder: &Path) -> Vec<SessionActivity> {
     let logs = files::project_folder(layout, folder).map(|folder| files::newest_first(&folder));
     logs.iter().flatten().filter_map(read_session).collect()
@@ -71,6 +73,7 @@ impl SessionActivity {
         }
     }
 
+    /// Marks as followed up each earlier action of this `kind` whose place passes `is_at`.
     fn follow_up(&mut self, kind: ActionKind, is_at: impl Fn(&Place) -> bool) {
         for action in self.actions.iter_mut().filter(|action| action.kind == kind && is_at(&action.place)) {
             action.is_followed_up = true;

@@ -21,7 +21,8 @@ impl ActivityLog {
         Self { file: folder.map(|folder| files::session_file(&folder, event.host.name, &event.session)) }
     }
 
-    /// Records that the agent has called the hook. This starts the log, so it comes before all else.
+    /// Records that the agent has called the hook. It creates the session's file if `touch` finds none, so it must
+    /// be called before the other `record_` methods, which only append.
     pub fn record_call(&self, event: &Event) {
         if let Some(file) = &self.file
             && files::touch(file).is_err()
@@ -39,7 +40,7 @@ impl ActivityLog {
         self.append(Step::Stopped(trigger));
     }
 
-    /// Records that the agent has read `file`, if a passage of that was recalled since the agent last did.
+    /// Records that the agent has read `file`, but only the first read after a passage of the file was recalled.
     pub fn record_read(&self, file: &Path) {
         let is_about_file = |step: &Step| match step {
             Step::Recalled(passage) => passage.file == file,
@@ -51,7 +52,8 @@ impl ActivityLog {
         }
     }
 
-    /// Records that a tool has fired the trigger, if the trigger stopped the last tool that did.
+    /// Is called when a tool call fires the trigger. It records a retry if the trigger has stopped a call, and no retry
+    /// has been recorded since.
     pub fn record_attempt(&self, trigger: Place) {
         let is_about_trigger =
             |step: &Step| matches!(step, Step::Stopped(place) | Step::Retried(place) if *place == trigger);

@@ -12,7 +12,8 @@ use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 use super::{CacheFile, build_id};
 use crate::disk::Disk;
 
-/// A hash of a file's path and stamp, and of all else that its facts depend on.
+/// A hash of a file's path and stamp, and of all else that its facts depend on. That includes the build of memls, as
+/// another build may read the same file differently.
 pub type StampKey = u64;
 
 /// The facts of type `T` that an earlier run saved, one value for each file.
@@ -40,7 +41,7 @@ impl<T: Serialize + DeserializeOwned> StampCache<T> {
         self.saved.get(&key?)
     }
 
-    /// Replaces what is saved with `current`. Nothing is written if that has the same keys.
+    /// Replaces what is saved with `current`. Nothing is written if both have the same keys.
     pub fn save(&self, current: &FxHashMap<StampKey, &T>) {
         if current.len() != self.saved.len() || !current.keys().all(|key| self.saved.contains_key(key)) {
             self.file.write(current);

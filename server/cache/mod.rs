@@ -1,7 +1,8 @@
 //! Files in the user's cache folder. Any of them may be missing or damaged at any time, so nothing here fails:
 //! what cannot be read is worked out again, and what cannot be written is not kept.
 //!
-//! `by_stamp` is a cache file with a value for each of many files.
+//! The submodule `by_stamp` builds on `CacheFile`. It caches a value for each of many files, until the file's stamp
+//! (its size and time of change) differs.
 #![allow(clippy::disallowed_methods, reason = "this module owns the files of the cache")]
 
 mod by_stamp;
@@ -27,7 +28,7 @@ const MAX_IDLE_DAYS: u32 = 30;
 /// - *bulk bytes*, which may be none: large data that the caller lays out itself, so that it needs no decoding;
 /// - a value, serialised with `postcard`;
 /// - the length of the bulk bytes, as a little-endian `u64`;
-/// - an XXH3 checksum of all that, likewise.
+/// - an XXH3 checksum of the three parts above, also as a little-endian `u64`.
 #[derive(Clone, Debug, Default)]
 pub struct CacheFile {
     /// `None` if the user has no cache folder.

@@ -1,6 +1,7 @@
 //! Text edits that keep a file's line ending, its byte-order mark and a missing final newline.
 //!
-//! Where a function takes the file's `text` and new `lines`, those are written with LF and get the file's own ending.
+//! Where a function takes the file's `text` and new `lines`, the caller ends the lines with LF, and the function
+//! converts each LF to the file's own line ending.
 
 use std::time::Duration;
 
@@ -127,8 +128,8 @@ fn minimal_edit(old: &str, span: Span, text: &str) -> Edit {
     let shared_len = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| -> usize {
         a.zip(b).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
     };
-    // `head` and `tail` count the bytes that the two share at the start and at the end. Each gives one back if the edit
-    // would otherwise start or end right after a `\r`.
+    // `head` and `tail` count the bytes that the two share at the start and at the end. Each shrinks by one if the edit
+    // would otherwise start or end right after a `\r`, which may be the middle of a CRLF.
     let head = shared_len(&mut replaced.chars(), &mut text.chars());
     let head = head - usize::from(replaced.before(head).ends_with('\r'));
     let tail = shared_len(&mut replaced.after(head).chars().rev(), &mut text.after(head).chars().rev());

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crate::change::WriteError;
 
-/// Held until dropped, or until the process ends, however it ends.
+/// The lock on one memory folder. It is held until it is dropped, or until the process ends, however it ends.
 pub struct Lock {
     _held: File,
 }

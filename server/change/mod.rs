@@ -44,23 +44,24 @@ pub struct FileChange {
     pub before: Option<Arc<String>>,
     pub edits: Vec<Edit>,
     pub outcome: FileOutcome,
-    /// Whether it takes text that leaves another file, and so must reach the disk first.
+    /// Whether this file takes text that leaves another file, and so must reach the disk first.
     pub receives_text: bool,
-    /// The file that a new one is a copy of. The copy takes its permissions, and with no edits its bytes.
+    /// The original that this file is a copy of, as in `memls adopt`. A new copy takes the original's permissions, and
+    /// also its bytes if there are no edits. For a copy that is deleted, see `removing_copy`.
     pub copy_of: Option<PathBuf>,
-    /// The Unix permissions to give a new file, where it brings back one that was deleted.
+    /// The Unix permissions that a deleted file had, if this change creates that file again.
     pub mode: Option<u32>,
 }
 
 impl FileChange {
-    /// Creates `path` as a copy of `original`, or with `text` in place of its bytes.
+    /// Creates `path` as a copy of `original`. If `text` is given, the copy holds that and not the original's bytes.
     pub fn copying(original: PathBuf, path: PathBuf, text: Option<String>) -> Self {
         let edits = text.map(|text| Edit::insert(0, text)).into_iter().collect();
         Self { path, edits, copy_of: Some(original), ..Self::default() }
     }
 
-    /// Deletes `path`, a copy of the file `original` that is not text, as `undo` does. So that nothing is lost, it is
-    /// deleted only if the original still has the same bytes.
+    /// Deletes `path`, a copy of a file that is not text, as when `undo` takes back an adopted picture. So that nothing
+    /// is lost, the copy is deleted only if `original` still has the same bytes.
     pub fn removing_copy(original: PathBuf, path: PathBuf) -> Self {
         Self { path, outcome: FileOutcome::Deleted, copy_of: Some(original), ..Self::default() }
     }

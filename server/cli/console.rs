@@ -83,8 +83,8 @@ pub fn standard_input() -> CliResult<String> {
 }
 
 /// Reads standard input up to the end of its first JSON object, as a host may leave the input open after that. What
-/// comes before the object is dropped, such as the byte order marks that PowerShell adds. If the input is no such
-/// object, neither is the result.
+/// comes before the object is dropped, such as the byte order marks that PowerShell adds. Broken or missing JSON is not
+/// an error here: the result then fails to parse in the caller.
 pub fn json_object_input() -> CliResult<String> {
     if io::stdin().is_terminal() {
         eprint_line("Reading a JSON object from standard input.");

@@ -43,7 +43,8 @@ pub fn run() -> ExitCode {
         return servers::hook(environment, servers::agent_argument().as_deref());
     }
     if asks_for_help() || is_command("help") {
-        // This prints the help and exits, unless `--help` is some flag's value.
+        // `help::command` is the parser with the examples added. It prints the help and exits, unless `--help` is some
+        // flag's value.
         help::command().get_matches();
     }
     match Arguments::parse().command {
@@ -91,7 +92,7 @@ fn dispatch(environment: &Environment, command: Command) -> ExitCode {
         Command::Model(action) => set_up::model(environment, action),
         Command::Completions(args) => set_up::completions(args),
 
-        // The protocols of these two say what their exit codes are.
+        // `lsp` and `hook` skip `finish`, as their exit codes are fixed by LSP and by the agents' hook protocols.
         Command::Lsp(_) => return crate::lsp::run(environment),
         Command::Hook(args) => return servers::hook(environment, args.agent.as_deref()),
         Command::Mcp(args) => servers::mcp(environment, args),

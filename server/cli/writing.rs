@@ -9,7 +9,7 @@ use crate::note::{PublicText, public};
 use crate::ops::{self, Operation, Warning};
 
 impl WriteOptions {
-    /// For a command that has neither `--root` nor `--home`.
+    /// Returns the options for a command that has neither `--root` nor `--home`.
     pub fn from_dry_run(dry_run: bool) -> Self {
         Self { dry_run, ..Self::default() }
     }

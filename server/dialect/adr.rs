@@ -11,8 +11,8 @@ pub static DIALECT: Dialect = Dialect {
     name: "adr",
     recognises: |card| matches!(card.kind, Kind::Record | Kind::RecordIndex),
     keys: &[RECORD_KEYS, TAG_KEYS, COMMON_KEYS],
-    // ConKeeper limits the size of a record, if its settings file is there.
-    // Otherwise its only limit is the size at which any note gets costly to read.
+    // If the tree has ConKeeper's settings file, the `preset` of limits that it chooses limits a record's size.
+    // Otherwise a record's only limit is the size at which any note gets costly to read.
     budget: |note, preset| conkeeper::budget(note, preset).or(Some(Budget::large(note))),
     ..Dialect::BASE
 };
@@ -48,7 +48,7 @@ pub fn link(card: &Card, path: &str) -> String {
     format!("[{}]({})", as_link_text(&text), escape::destination(path))
 }
 
-/// A heading is Markdown already, so its escapes are undone before they are made again.
+/// Escapes a heading for use as a link's text. The heading's own escapes are undone first, so that none is doubled.
 fn as_link_text(heading: &str) -> String {
     escape::inline(&heading.replace("\\[", "[").replace("\\]", "]").replace("\\@", "@"))
 }
@@ -63,7 +63,7 @@ pub enum Column {
     Tags,
     /// "Superseded By".
     Successor,
-    /// One that the owner added and fills in by hand.
+    /// Any other column, which the user added and fills in by hand.
     HandFilled,
 }
 
@@ -87,7 +87,7 @@ impl Column {
         match self {
             Self::Number => label(card).unwrap_or_default(),
             Self::Title if record.title.is_empty() => UNREADABLE.to_owned(),
-            // A title is escaped as a link's text already, so only the bar, which would end the cell, is left.
+            // A title is escaped as a link's text already, so only `|`, which would end the cell, needs escaping.
             Self::Title => as_link_text(&record.title).replace('|', "\\|"),
             Self::Status if record.says_superseded() => "Superseded".to_owned(),
             Self::Status => escape::cell(&record.status),

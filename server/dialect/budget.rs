@@ -8,8 +8,8 @@ const CHARS_PER_TOKEN: usize = 4;
 const LARGE_NOTE_BYTES: usize = 8_000;
 
 /// Looks up the preset, such as `economy`, by which the ConKeeper dialect picks its limits. It is the `token_budget`
-/// key of `.memory-config.md`: `None` without that file, and empty without the key. It is a function so that only the
-/// dialects that need the file read it.
+/// key of `.memory-config.md`: `None` without that file, and empty without the key. The look-up is a function so that
+/// only the dialects that need the file read it.
 pub type PresetLookup<'a> = &'a dyn Fn() -> Option<&'a str>;
 
 /// The size of a note's body against its limit.
@@ -49,6 +49,7 @@ impl Budget {
     }
 }
 
+// A budget holds no text of a note, so messages may show it unmasked.
 public_types!(Budget);
 
 impl std::fmt::Display for Budget {

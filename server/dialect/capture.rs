@@ -28,7 +28,7 @@ pub static DIALECT: Dialect = Dialect {
     // The program that loads these notes silently leaves out one whose front matter is broken.
     loader: Loader::DropsNote,
     budget,
-    // The agent finds its notes through `MEMORY.md`.
+    // The agent finds notes of this dialect through `MEMORY.md`.
     is_indexed: true,
     max_summary_chars: Some(150),
     folder_for,
@@ -59,7 +59,8 @@ fn required_keys(card: &Card) -> &'static [&'static str] {
     }
 }
 
-/// A note should be one short fact. A tier rule lists many, so it has only the general limit for a large note.
+/// Returns the note's size limit. A note should be one short fact. A tier rule lists many facts, so it has only the
+/// general limit for a large note.
 fn budget(note: &Note, _: PresetLookup) -> Option<Budget> {
     Some(match note.card.kind {
         Kind::TierRule => Budget::large(note),

@@ -22,6 +22,7 @@ pub static DIALECT: Dialect = Dialect {
     required_keys: |card| if card.file_name().starts_with('.') { &[] } else { &["description"] },
     // Claude Code reads what it can of broken front matter, and lets any key hold any value.
     loader: Loader::Forgives,
+    // Claude Code sets no limit on a note's size, so the budget is only the size at which a note is costly to read.
     budget: |note, _| Some(Budget::large(note)),
     is_indexed: true,
     ..Dialect::BASE
@@ -140,6 +141,7 @@ impl<'a> Entry<'a> {
 
 /// Returns the entries of an index, in order.
 pub fn entries(note: &Note) -> impl Iterator<Item = Entry<'_>> {
+    /// How many indented lines below an entry are looked at.
     const MAX_LINES: usize = 100;
     let mut links = note.links.iter().filter(|link| link.span.start() >= note.body_start()).peekable();
     lines_from(&note.text, note.body_start()).filter_map(move |line| {
@@ -152,7 +154,7 @@ pub fn entries(note: &Note) -> impl Iterator<Item = Entry<'_>> {
         let below = lines_from(&note.text, line.next)
             .take_while(|next| !next.is_blank() && next.indent() > line.indent())
             .take(MAX_LINES);
-        // Any `[` is taken for a link.
+        // In the lines below the entry, any `[` is taken for a link.
         let is_item_or_link = |line: Line| after_bullet(line.text).is_some() || line.text.contains('[');
         let is_alone = other_links == 0 && !below.clone().any(is_item_or_link);
         let whole = line.whole().join(below.last().unwrap_or(line).whole());

@@ -103,6 +103,7 @@ pub fn categories(card: &Card) -> Vec<Term> {
 
 /// Returns the category that most words of `entry` hint at. `None` if no word hints at any.
 pub fn suggested_category(entry: &str) -> Option<&'static str> {
+    // In a tie, the category that is later in this list wins.
     const HINT_WORDS: [(&str, &[&str]); 5] = [
         ("learning", &["learned", "discovered", "til", "realized", "realised"]),
         ("pattern", &["pattern", "always", "never", "standard"]),
@@ -129,8 +130,8 @@ pub(super) fn budget(note: &Note, preset: PresetLookup) -> Option<Budget> {
     let is_numbered = record::prefixed_digits(card.file_name()).is_some();
     // The limits in tokens, one for each preset.
     let [economy, light, standard, detailed] = match &*card.rel {
-        // A decision record (`ADR-007-…`) has no budget without a settings file, which is when `preset` is `None`. It
-        // has 500 if that file names no preset.
+        // A decision record (`ADR-007-…`) has no budget without a settings file: `preset` is then `None`, and the `?`
+        // returns. If that file names no preset, `preset` is empty and the budget is 500.
         _ if is_numbered && preset?.is_empty() => return Some(Budget::tokens(note, 500)),
         _ if is_numbered => [500, 600, 800, 1_000],
         "active-context.md" => [400, 500, 600, 800],
@@ -182,14 +183,14 @@ pub fn corrections(note: &Note) -> impl Iterator<Item = Correction> {
         });
         let whole = line.span().join(below.last().unwrap_or(line).span());
         let (time, rest) = after_bullet(note.slice(whole))?.split_once('|')?;
-        let (sort, rest) =
-            rest.split_once('|').filter(|(sort, _)| matches!(sort.trim(), "correction" | "friction"))?;
+        let (label, rest) =
+            rest.split_once('|').filter(|(label, _)| matches!(label.trim(), "correction" | "friction"))?;
         let before_ref = rest.rsplit_once("| ref:").filter(|(_, source)| !source.contains('\n'));
         let quotation = before_ref.map_or(rest, |(quotation, _)| quotation).trim();
         let text = note.span_of(yaml::between(quotation, '"').unwrap_or(quotation));
         let time = note.span_of(time.trim_matches(['*', ' ']));
         let source = before_ref.map(|(_, source)| note.span_of(source.trim()));
-        Some(Correction { line: whole, time, text, source, is_friction: sort.trim() == "friction" })
+        Some(Correction { line: whole, time, text, source, is_friction: label.trim() == "friction" })
     })
 }
 
@@ -234,8 +235,8 @@ impl Route {
         let text = text.to_lowercase();
         let mut routes = Self::ALL;
         routes.sort_by_key(|route| {
-            let is_sign = |word: &&str| route.hint_words().split(' ').any(|sign| sign == *word);
-            std::cmp::Reverse(words(&text).filter(is_sign).count())
+            let is_hint = |word: &&str| route.hint_words().split(' ').any(|hint| hint == *word);
+            std::cmp::Reverse(words(&text).filter(is_hint).count())
         });
         routes
     }

@@ -11,7 +11,7 @@
 //! The other modules define no `Dialect`:
 //!
 //! - `budget` limits a note's size.
-//! - `new_record` writes a decision record in the style of its log.
+//! - `new_record` writes a decision record in the style of the other records in its folder.
 //! - `pins` reads the list of the one right command for each task.
 //! - `recap` reads a model's summary of a session.
 //! - `serena` judges the `mem:name` links of the Serena toolkit.
@@ -44,7 +44,7 @@ use vocabulary::{COMMON_KEYS, NAMED_KEYS, Term};
 use crate::note::{Card, Kind, Note};
 use crate::syntax::Span;
 
-/// A note is of the first dialect that recognises it, else of the first that claims it.
+/// A note is of the first dialect whose `recognises` is true of it, or else of the first whose `claims` is.
 pub static DIALECTS: &[&Dialect] = &[
     &adr::DIALECT,
     &PLAIN,
@@ -63,10 +63,10 @@ pub static PLAIN: Dialect = Dialect {
     ..Dialect::BASE
 };
 
-/// What a new file starts with.
+/// The first text of a new file.
 pub struct Template {
     pub name: &'static str,
-    /// It has `$0` where the cursor goes.
+    /// The text has `$0` where the cursor goes.
     pub text: String,
 }
 
@@ -77,8 +77,8 @@ pub struct Dialect {
     pub recognises: fn(&Card) -> bool,
     /// Whether a note shows that its whole tree uses this dialect.
     pub marks_tree: fn(&Card) -> bool,
-    /// Whether, in a tree so marked, a note that no dialect recognises is of this one. `Traits` sum up what the
-    /// tree's notes show.
+    /// Whether a note that no dialect recognises is of this dialect, given that `marks_tree` is true of a note of its
+    /// tree. `Traits` sum up what the tree's notes show.
     pub claims: fn(&Card, Traits) -> bool,
     /// Its front-matter keys, in groups that dialects share.
     pub keys: &'static [&'static [Term]],
@@ -99,7 +99,8 @@ pub struct Dialect {
     pub has_marker_comments: bool,
     /// Whether a tag is well formed.
     pub is_tag: fn(&str) -> bool,
-    /// Splits a note into the items that search finds one by one. With none, the dialect does not split the note.
+    /// Splits a note into the items that search finds one by one. If it returns no spans, the note is searched whole.
+    /// These items are not the entries of an index.
     pub entries: fn(&Note) -> Vec<Span>,
     /// Returns what an empty file starts as, if the dialect has a template of its own.
     pub template: fn(&Card) -> Option<Template>,

@@ -16,7 +16,7 @@ use crate::syntax::{Slice, Span, escape, yaml};
 
 /// Returns the text of a new record with the number `digits`. It copies the style of the `latest_record` of
 /// its log: the form of the heading, where the status stands, and the sections. With no such record, or one that is
-/// private or has no title, it takes ConKeeper's style.
+/// private or has no title, it takes ConKeeper's style. `digits` is `None` if the log's files have no numbers.
 pub fn new_record_text(
     latest_record: Option<&Note>,
     digits: Option<&str>,
@@ -36,8 +36,8 @@ pub fn new_record_text(
         let facts = format!("**Status:** Accepted | **Date:** {today}{tags}");
         return format!("# ADR-{digits}: {title}\n\n{facts}\n{sections}");
     };
-    // The heading keeps the latest record's form: after `# 9. A` comes `# 10. New`, and after `# ADR-041: A`, `#
-    // ADR-042: New`.
+    // The heading keeps the latest record's form. After `# 9. A` comes `# 10. New`, and after `# ADR-041: A` comes
+    // `# ADR-042: New`.
     let heading =
         match (record::record_heading(latest_record), digits, latest_record.markdown.headings.first()) {
             (
@@ -47,8 +47,8 @@ pub fn new_record_text(
             ) => {
                 let old = latest_record.span_of(old);
                 let old_title = latest_record.span_of(old_title);
-                // Zeros lead the number only if they do in the latest record's heading, or if the two numbers are
-                // equally long.
+                // `digits` is padded for the file's name, but a heading may be unpadded, as `# 9. A` is in `0009-a.md`.
+                // A heading's number that is as long as `digits` does not show this, so the padding stays.
                 let is_padded = latest_record.slice(old).starts_with('0') || old.len() == digits.len();
                 let number = if is_padded { digits } else { digits.trim_start_matches('0') };
                 let prefix = latest_record.slice(Span::new(heading.title.start(), old.start()));
@@ -75,7 +75,7 @@ pub fn new_record_text(
     // and separator are copied.
     let facts = match status_line.unwrap_or_default() {
         _ if has_section => {
-            // The status is the first label, and gets the section instead.
+            // The first label, the status, is skipped because it is written as a `## Status` section.
             let others = labels.skip(1).map(|(label, value)| format!("{label}: {value}\n\n"));
             format!("{}## Status\n\n{accepted}", others.collect::<String>())
         }
@@ -98,7 +98,8 @@ pub fn new_record_text(
     format!("# {heading}\n\n{facts}\n{sections}")
 }
 
-/// Returns the usual sections that `latest_record` has, empty. Sections on its own subject are not carried over.
+/// Returns the new record's empty sections. It copies those headings of `latest_record` that come from a known
+/// template, such as `## Context`, and no heading that is peculiar to that record.
 fn sections_of(latest_record: Option<&Note>) -> String {
     const CONKEEPER: [&str; 6] =
         ["Context", "Decision", "Rationale", "Consequences", "Alternatives Considered", "Superseded By"];

@@ -20,8 +20,8 @@ use crate::syntax::{Slice, Span, escape, yaml};
 pub static DIALECT: Dialect = Dialect {
     name: "open-forge",
     marks_tree,
-    // In a tree with state folders, any note that shows no other dialect is of this one. The exception is `MEMORY.md`,
-    // which has the dialect in `traits.index`.
+    // In a tree with state folders, any note that shows no other dialect is of this one. The exception is `MEMORY.md`.
+    // Its dialect is worked out from the whole tree and kept in `traits.index`, which is `None` without that file.
     claims: |card, traits| card.kind != Kind::Index || traits.index.is_none(),
     keys: &[COMMON_KEYS, TAG_KEYS],
     required_keys: |card| if is_listed_note(card) { &["description", "tags"] } else { &[] },
@@ -56,7 +56,7 @@ pub fn state_of(rel: &str) -> Option<&'static str> {
 }
 
 /// Whether the note shows that its tree uses states. `archived/` and `working/` are common names,
-/// so there it takes a note in Open Forge's own style.
+/// so a note in those two folders counts only if it is written in Open Forge's own style.
 fn marks_tree(card: &Card) -> bool {
     match state_of(&card.rel) {
         Some("emerging" | "crystallized") => true,
@@ -97,7 +97,7 @@ pub fn entrypoint_names(name: &str) -> impl Iterator<Item = String> + use<> {
 }
 
 /// Whether the file has a common entrypoint's name, or is named after its folder, as `maps/_maps.md` is. `rel` does
-/// not show the root's name, so there the usual names of a memory folder count.
+/// not show the root's name, so at the root the usual names of a memory folder count, as in `_memory.md`.
 pub fn is_entrypoint(rel: &str) -> bool {
     let name = file_name(rel);
     let is_named_after = |stem: &str| match rel.rsplit('/').nth(1) {

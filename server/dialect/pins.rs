@@ -18,15 +18,17 @@ pub const HEADING: &str = "Canonical commands";
 
 #[derive(Debug)]
 pub struct Pin {
+    /// The text of its heading, such as `test`.
     pub verb: Span,
+    /// The heading and all that stands under it.
     pub section: Span,
-    /// Its first fenced block. The rest of the section, but for the reason, is the owner's prose.
+    /// Its first fenced block. Apart from this and the reason, the section is the user's free prose.
     pub command: Option<Span>,
-    /// What follows its `**Why:**` label.
+    /// The rest of the line after its `**Why:**` label, with any lines that the sentence wraps onto.
     pub reason: Option<Span>,
-    /// Whether it has code that is more than an empty fence.
+    /// Whether the section has any line of code. `command` does not tell, as its fenced block may be empty.
     pub has_command: bool,
-    /// Whether any text follows the `**Why:**` label.
+    /// Whether any text follows the `**Why:**` label in the section. It may lie beyond `reason`, as a list does.
     pub has_why: bool,
 }
 

@@ -43,18 +43,20 @@ pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
     /// How many `<summary` tags are tried, from the end.
     const MAX_CANDIDATES: usize = 16;
     let lower = xml.to_ascii_lowercase();
-    // The model's remarks may name the tag or show the empty form, and it may write two summaries. So each
+    // The model's remarks may name the tag or show a blank template, and it may write two summaries. So each
     // `<summary` is judged, from the last to the first.
+    // `end` is the start of the summary that was read last, where an earlier summary must stop.
     let mut end = xml.len();
+    // Each part is an index in `SECTIONS` and a text for that section.
     let mut parts = Vec::new();
     for (at, _) in lower.rmatch_indices("<summary").take(MAX_CANDIDATES) {
-        // The tag must start right here: `<summary-x>` is none. `start` is where it ends.
-        let Some(Range { start: 0, end: start }) =
+        // A real `<summary>` tag must start at `at`, and `<summary-x>` is not one.
+        let Some(Range { start: 0, end: tag_len }) =
             find_opening_tag(lower.after(at).before(MAX_TAG_BYTES), "summary")
         else {
             continue;
         };
-        let rest = lower.before(end).after(at + start);
+        let rest = lower.before(end).after(at + tag_len);
         // A `<summary>` that is only quoted inside a section is followed by that section's closing tag.
         let past_its_end = rest.split_once("</summary>").map_or("", |(_, after)| after);
         let is_quoted = || closes_before_it_opens(past_its_end) && is_in_a_section(lower.before(at));
@@ -63,7 +65,7 @@ pub fn read_summary(xml: &str) -> Vec<(&'static str, String)> {
             continue;
         }
         let len = rest.rfind("</summary>").unwrap_or(rest.len());
-        parts.splice(..0, elements(xml, &lower, Span::sized(at + start, len)));
+        parts.splice(..0, elements(xml, &lower, Span::sized(at + tag_len, len)));
         end = at;
     }
     let sections = SECTIONS.iter().enumerate().map(|(index, (_, title))| {
@@ -92,10 +94,11 @@ fn elements(xml: &str, lower: &str, mut unread: Span) -> Vec<(usize, String)> {
     // Text outside any section goes to the last one, "Notes".
     let stray = |span: Span| is_more_than_tags(span.of(xml)).then_some((SECTIONS.len() - 1, span));
     for _ in 0..MAX_ELEMENTS {
-        let Some(SectionTag { section, start: open, end: start }) = next_section(unread.of(lower)) else {
+        let Some(SectionTag { section, start: tag_start, end: tag_end }) = next_section(unread.of(lower))
+        else {
             break;
         };
-        let rest = unread.of(lower).after(start);
+        let rest = unread.of(lower).after(tag_end);
         let close = format!("</{}>", SECTIONS.get(section).map_or("", |(tag, _)| tag));
         // An element with no closing tag runs to the next section. `len` is the length of its contents, and
         // `len_with_closing_tag` includes the closing tag.
@@ -103,14 +106,14 @@ fn elements(xml: &str, lower: &str, mut unread: Span) -> Vec<(usize, String)> {
         let (len, len_with_closing_tag) = closed.unwrap_or_else(|| {
             next_section(rest).map_or((rest.len(), rest.len()), |next| (next.start, next.start))
         });
-        parts.extend(stray(Span::sized(unread.start(), open)));
-        parts.push((section, Span::sized(unread.start() + start, len)));
-        unread = Span::new(unread.start() + start + len_with_closing_tag, unread.end());
+        parts.extend(stray(Span::sized(unread.start(), tag_start)));
+        parts.push((section, Span::sized(unread.start() + tag_end, len)));
+        unread = Span::new(unread.start() + tag_end + len_with_closing_tag, unread.end());
     }
     parts.extend(stray(unread));
     let texts = parts.into_iter().filter_map(|(section, span)| {
         let text = text_of(span.of(xml), line_at(xml, span.start()).indent());
-        // Dots alone are the placeholder of the empty form.
+        // Dots alone, as in `<notes>…</notes>`, are a placeholder that the model did not fill in.
         if !matches!(text.as_str(), "" | "…" | "...") {
             Some((section, keep_private(lower, span, text)))
         } else {

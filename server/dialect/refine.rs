@@ -23,7 +23,9 @@ use crate::syntax::{Slice, Span, escape};
 pub static DIALECT: Dialect = Dialect {
     name: "refine",
     recognises: |card| card.kind == Kind::Transcript || card.is_under("refine"),
+    // Search finds each atom on its own.
     entries: |note| atoms(note).iter().map(|atom| atom.span).collect(),
+    // This is the text that a new file starts with. `$0` is where the editor puts the cursor.
     template: |card| {
         let title = escape::inline(&card.title_from_file_name());
         if card.kind == Kind::Note {
@@ -99,8 +101,8 @@ pub fn atoms(note: &Note) -> Vec<Atom<'_>> {
         let mut markers = text.rmatch_indices("`:").filter_map(|(at, _)| {
             Some((at, text.after(at + "`:".len()).before(MAX_TYPE_LEN).split_once('`')?.0))
         });
-        // The statement may itself quote something like `:symbol`. So the type is the last known one, or else the
-        // last of any name, which can then be reported.
+        // The statement may itself quote something like `:symbol`. So the type is the last marker that is in
+        // `ATOM_TYPES`. Failing that it is the last marker of all, so that a rule can report the unknown type.
         let last = markers.clone().next();
         let known = markers.find(|(_, name)| meaning(ATOM_TYPES, name).is_some());
         let Some((at, name)) = known.or(last) else {
@@ -155,14 +157,16 @@ pub fn public_turn(transcript: &Note, turn: Span, scanner: &Scanner) -> PublicTe
     let secrets = secrets::merged(scanner.scan(text).into_iter().chain(known).collect()).into();
     let Privacy { blocks: mut private, faults } = privacy::scan_text(text);
     for (tag, fault) in faults {
-        // A tag that ends its line and closes an earlier turn's block shows that the text above it is private.
+        // A `</private>` with no opening tag in this turn may close a block that an earlier turn opened. If the whole
+        // transcript shows that it does, and the tag ends its line, this turn is private down to the tag.
         let ends_line = rest_of_line(text, tag.end()).is_blank();
         if fault == TagFault::Unopened && ends_line && transcript.is_private_at(tag.shifted(turn.start())) {
             // The first line is the turn's heading, which stays.
             private.push(Span::new(line_at(text, 0).next, tag.end()));
         }
     }
-    // A fence that the user left open must not make the reply's tags into examples either.
+    // Tags inside a code fence do not count, so a fence that the user left open could hide the tags of a reply.
+    // Each reply is therefore also read on its own.
     let replies = lines(text).skip(1).filter(|line| opens_message(line.text)).map(|line| line.start);
     for (start, end) in replies.clone().zip(replies.skip(1).chain([text.len()])) {
         let reply = privacy::scan_text(Span::new(start, end).of(text));

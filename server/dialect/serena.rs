@@ -26,7 +26,7 @@ pub fn is_reference(note: &Note, link: &Link) -> bool {
     let is_in_prose = note.markdown.is_prose(link.span.start()) && name.starts_with(char::is_alphabetic);
     // `mem:api/<topic>` and `mem:task_{id}` stand for many names.
     let is_pattern = name.ends_with(['/', '-', '_']) || after.starts_with(['<', '{', '$', '…']);
-    // The start of the link's sentence. The dot of "e.g." must not end it.
+    // This is the link's sentence, up to the link. The space after "e.g." is removed so that it ends no sentence.
     let sentence = before.replace("e.g. ", "e.g.").rsplit(". ").next().unwrap_or_default().to_lowercase();
     let is_sample = SAMPLE_PHRASES.iter().any(|sign| sentence.contains(sign))
         || PLACEHOLDERS.iter().any(|word| name.eq_ignore_ascii_case(word));

@@ -65,7 +65,7 @@ impl Tier {
     }
 }
 
-/// The ids that a patch removes or replaces.
+/// Returns the ids that a patch removes or replaces, without any quotes around them.
 pub fn patched_ids(patch: &Note) -> Vec<&str> {
     let items = |title| {
         let outermost = section_lines(patch, title).filter(|line| line.indent() == 0);
@@ -75,19 +75,19 @@ pub fn patched_ids(patch: &Note) -> Vec<&str> {
     items("remove").chain(replaced).map(|id| yaml::as_typed(id.trim())).collect()
 }
 
-/// Returns what a patch may name in `lower`, the tier rule that it overrides: each `<!-- id: x -->`, and each
-/// bullet's text on either side of such a comment.
+/// Returns the ids that a patch may name in `lower`, the tier rule that it overrides. A bullet's own text serves as an
+/// id too, so `- Use feet <!-- id: feet -->` gives both `feet` and `Use feet`.
 pub fn patchable_ids(lower: &Note) -> Vec<&str> {
-    let anchors = lower.markdown.comments.iter().filter_map(|span| {
+    let comment_ids = lower.markdown.comments.iter().filter_map(|span| {
         let comment = lower.slice(*span).strip_prefix("<!--")?.strip_suffix("-->")?;
         comment.trim().strip_prefix("id:").map(str::trim)
     });
     let bullets = lines_from(&lower.text, lower.body_start()).filter_map(|line| after_bullet(line.text));
-    let bare = bullets.flat_map(|item| {
+    let bullet_texts = bullets.flat_map(|item| {
         match item.split_once("<!--").and_then(|(head, rest)| Some((head, rest.split_once("-->")?.1))) {
             Some((head, tail)) => [head.trim(), tail.trim()],
             None => [item.trim(), ""],
         }
     });
-    anchors.chain(bare).filter(|id| !id.is_empty()).collect()
+    comment_ids.chain(bullet_texts).filter(|id| !id.is_empty()).collect()
 }

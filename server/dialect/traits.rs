@@ -6,7 +6,8 @@ use crate::note::{Card, Kind};
 /// What a tree as a whole shows of its dialects.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Traits {
-    /// One bit for each of `DIALECTS`, set if some note marks the tree as using it.
+    /// One bit for each of `DIALECTS`, set if some note *marks* the tree, that is, shows that the whole tree uses the
+    /// dialect. For example, an `active-context.md` marks its tree as ConKeeper's.
     marked: u64,
     /// Whether it has Open Forge's state folders, such as `emerging/`, which tell how far a note is accepted.
     pub has_states: bool,
@@ -26,8 +27,9 @@ impl Traits {
             .map(|(_, dialect)| *dialect)
     }
 
-    /// Returns the dialect that recognises the note by itself, or else one that marks the tree and claims the note.
-    /// Failing both, a note beside a `MEMORY.md` that agents load is taken for Claude Code's, and any other is plain.
+    /// Returns the dialect that recognises the note by itself, or else a dialect that the tree uses and that *claims*
+    /// the note, as Open Forge claims the unrecognised notes of a tree with its state folders. Failing both, a note
+    /// beside a `MEMORY.md` that agents load is taken for Claude Code's, and any other is plain.
     pub fn dialect_of(self, card: &Card) -> &'static Dialect {
         let recognised = DIALECTS.iter().copied().find(|dialect| (dialect.recognises)(card));
         let claimed = || self.marked().find(|dialect| (dialect.claims)(card, self));
@@ -71,8 +73,9 @@ pub struct Vote {
 
 impl Vote {
     pub fn of(card: &Card) -> Self {
-        // Instruction files and `Pins`, the list in `canonical-commands.md`, are no memory, journals have no dialect,
-        // and the index's own dialect is worked out from these counts.
+        // Some files do not count as notes of any dialect, though they may still mark the tree. Instruction files and
+        // `Pins`, the list in `canonical-commands.md`, are no memory. Journals have no dialect, and the index's own
+        // dialect is worked out from these counts.
         let is_counted =
             !card.is_journal && !matches!(card.kind, Kind::Instruction | Kind::Pins | Kind::Index);
         let mut marked = 0;
@@ -140,7 +143,7 @@ impl Census {
     pub fn main_dialect(&self, traits: Traits) -> &'static Dialect {
         let indexed = self.most_common(|dialect| dialect.is_indexed);
         let with_states = traits.marked().find(|dialect| dialect.has_states);
-        // With a MEMORY.md, a new note joins those that it lists, even if Open Forge's state folders lie beside them.
+        // With a MEMORY.md, a new note takes the dialect of the listed notes, even beside Open Forge's state folders.
         let preferred =
             if traits.index.is_some() { indexed.or(with_states) } else { with_states.or(indexed) };
         preferred.unwrap_or(&claude::DIALECT)

@@ -75,8 +75,8 @@ pub const RELATION_TYPES: &[Term] = &[
     Term::new("supports", "Gives evidence for the target"),
     Term::new("related_to", "Is worth reading with the target"),
 ];
-/// The values of `origin`, in a tier rule: a coding guideline that lies in one of four folders, called tiers. One in
-/// a higher tier overrides the one of the same name below it.
+/// The values of `origin`, in a tier rule: a coding guideline that lies in one of four folders, called tiers. A rule
+/// in a higher tier overrides the rule of the same name in a lower tier. memls never writes to the `shipped` tier.
 pub const ORIGINS: &[Term] = &[
     Term::new("shipped", "The lowest tier, which is never written"),
     Term::new("company", "Shared by an organisation"),

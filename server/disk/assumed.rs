@@ -11,14 +11,14 @@ use std::sync::Arc;
 use super::Disk;
 
 impl Disk {
-    /// Returns a disk on which each of these files has that text, or with `None` is gone.
+    /// Returns a disk on which each of `files` has the text that is paired with it. A file paired with `None` is gone.
     pub fn assuming(files: Vec<(PathBuf, Option<Arc<String>>)>) -> Self {
         let mut disk = Self::default();
         for (path, text) in files {
-            // The search for notes also looks at open buffers, so this lets it find a file that is not on the disk
-            // yet.
+            // A workspace loads the open buffers as well as the files that it finds in folders. So with a buffer, it
+            // also loads a file that is not on the disk yet.
             disk.set_buffer(&path, text.clone());
-            // Writing to a link changes the file that it leads to. Removing one does not.
+            // Writing to a link changes the file that it leads to. Removing a link leaves that file alone.
             let is_removed_link = text.is_none() && disk.is_link(&path);
             let key = if is_removed_link { path } else { disk.resolve_links(&path) };
             disk.assumed_names.extend(key.iter().map(OsStr::to_owned));

@@ -1,4 +1,5 @@
-//! Questions about files that need not be text, or may be too large to read whole.
+//! Questions about files that need not be text, or may be too large to read whole. All are asked of the saved file,
+//! and never of an editor's buffer.
 
 use std::fs;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
@@ -7,8 +8,7 @@ use std::path::Path;
 use super::{Disk, ReadError, open};
 
 impl Disk {
-    /// Returns the first bytes of a file as text. The last line may be cut short.
-    /// `None` if it cannot be read. Like all in this file, it looks at the saved file and not at an editor's buffer.
+    /// Returns the first bytes of a file as text. The last line may be cut short. `None` if it cannot be read.
     pub fn read_start_lossy(&self, path: &Path, max_bytes: u64) -> Option<String> {
         let mut bytes = Vec::new();
         let (file, _size) = open(path).ok()?;
@@ -31,7 +31,7 @@ impl Disk {
         compare().unwrap_or(false)
     }
 
-    /// Whether the system says that nothing is at `path`. A path that may not be looked at is not missing.
+    /// Whether the system says that nothing is at `path`. Any other error, such as a denied permission, gives false.
     pub fn is_missing(&self, path: &Path) -> bool {
         fs::symlink_metadata(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
     }

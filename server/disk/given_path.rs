@@ -1,4 +1,4 @@
-//! Makes a path that a user or an agent gives absolute, in the one spelling that memls knows the file by.
+//! Turns a path from a user or an agent into an absolute path, in the one spelling that memls knows the file by.
 //!
 //! Windows opens `c:\SHOP\Memory` and `C:\shop\memory` as one folder, and Git Bash calls it `/c/shop/memory`, but memls
 //! compares paths letter by letter.
@@ -26,6 +26,8 @@ pub fn with_case_on_disk(path: PathBuf) -> PathBuf {
     let mut respelt = PathBuf::new();
     for component in path.components() {
         respelt.push(component);
+        // `canonicalize` gives the case on disk, but also follows links. So its name is taken only if it differs in
+        // nothing but case.
         if matches!(component, Component::Normal(_))
             && let Ok(real) = dunce::canonicalize(&respelt)
             && name_of(&real).to_lowercase() == component.as_os_str().to_string_lossy().to_lowercase()

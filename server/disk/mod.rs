@@ -48,8 +48,8 @@ pub struct Disk {
     inputs: DashSet<PathBuf>,
     /// Those of `inputs` that the engine has not started to watch yet.
     new_inputs: DashSet<PathBuf>,
-    /// The files that count as written, or with `None` as removed, by their real paths. It is empty except in a view
-    /// that `assuming` made of a planned change.
+    /// What a planned change will make of each of its files, by real path: the new text, or `None` if the file is
+    /// removed. It is empty except in a `Disk` that `assuming` made.
     assumed: BTreeMap<PathBuf, Option<Arc<String>>>,
     /// The name of each assumed file, and of each folder above one.
     assumed_names: BTreeSet<OsString>,
@@ -88,8 +88,8 @@ impl Disk {
         paths
     }
 
-    /// Returns the inputs at or under `folder`, for when that has changed. They are forgotten until a check asks
-    /// again.
+    /// Removes and returns the inputs at or under `folder`, a folder that has changed. A path becomes an input again
+    /// when a check next asks about it.
     pub fn take_inputs_under(&self, folder: &Path) -> Vec<PathBuf> {
         let paths = self.inputs.iter().filter(|path| path.starts_with(folder)).map(|path| path.clone());
         let paths: Vec<PathBuf> = paths.collect();
@@ -184,9 +184,9 @@ impl Disk {
         path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
     }
 
-    /// Whether the folder has more than so many entries. It stops counting there.
-    pub fn holds_more_than(&self, folder: &Path, entries: usize) -> bool {
-        fs::read_dir(folder).is_ok_and(|mut listing| listing.nth(entries).is_some())
+    /// Whether the folder has more than `max_entries` entries. It stops counting there.
+    pub fn holds_more_than(&self, folder: &Path, max_entries: usize) -> bool {
+        fs::read_dir(folder).is_ok_and(|mut listing| listing.nth(max_entries).is_some())
     }
 
     /// Returns the folder's entries in order, or none if it cannot be read.

@@ -17,7 +17,7 @@ pub fn tracked<T>(work: impl FnOnce() -> T) -> (T, Vec<u64>) {
     (result, KEYS_READ.take().unwrap_or_default())
 }
 
-/// Notes that the running check has looked up `key`. Outside `tracked` it does nothing, and returns false.
+/// Records that the running check has looked up `key`, and returns true. Outside `tracked` it only returns false.
 pub fn record(key: impl Hash) -> bool {
     KEYS_READ.with_borrow_mut(|keys| keys.as_mut().map(|keys| keys.push(hashed(key))).is_some())
 }

@@ -22,8 +22,7 @@ impl Stamp {
         fs::metadata(path).ok().filter(Metadata::is_file).map(|file| Self::of(&file))
     }
 
-    /// Unlike the time of the last write, that of the last change cannot be set back.
-    /// That is why this takes `ctime` and not `mtime`.
+    /// This takes `ctime`, as a program such as `touch` can set `mtime` back after a write.
     #[cfg(unix)]
     fn of(file: &Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
@@ -70,7 +69,7 @@ impl fmt::Display for Stamp {
 }
 
 impl Disk {
-    /// Returns the saved file's stamp, which is empty if there is no such file.
+    /// Returns the stamp of the file on the disk, ignoring any open buffer. It is all zeros if there is no such file.
     pub fn stamp(&self, path: &Path) -> Stamp {
         Stamp::of_file(path).unwrap_or_default()
     }

@@ -1,5 +1,5 @@
 //! Lists the files below a folder. A walk of a project obeys ignore files such as `.gitignore`. A memory folder, or
-//! one of an agent's rule files, is walked whole, as agents read such files whether or not git ignores them.
+//! a folder of an agent's rules, is walked whole, as agents read such files whether or not git ignores them.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use ignore::{DirEntry, WalkBuilder};
 
 use super::Disk;
 
-/// A walk of a project stops here, so that a huge one costs a bounded time.
+/// A walk of a project stops after this many files and folders, so that a huge project costs a bounded time.
 const MAX_PROJECT_ENTRIES: usize = 20_000;
 
 /// What a walk of a project leaves out, beside ignored files.
@@ -67,7 +67,8 @@ impl Disk {
             if !entered.insert(self.real_path(&folder)) {
                 continue;
             }
-            // These are not on the disk yet, but count as written in a view of a planned change.
+            // A `Disk` can show the files as a planned change would leave them. These are the files and folders that
+            // the change would write here, which the listing may lack.
             let mut assumed: BTreeSet<PathBuf> = self.assumed_children(&folder).into_iter().collect();
             let mut children = Vec::new();
             for (name, kind) in self.list(&folder).unwrap_or_default() {

@@ -1,5 +1,5 @@
 //! Tells whether a note that mentions a path or a name claims that the project has it today. Examples, plans and
-//! accounts of past work do not. A label is a heading, or a short line such as "**Files added:**" over a list.
+//! accounts of past work do not. A *label* is a heading, or a short line such as "**Files added:**" over a list.
 
 use super::past::{
     dates_an_event, is_an_account_of_work, is_kept_up_to_date, is_memory, is_ticked, list_labels,
@@ -33,13 +33,13 @@ fn is_a_report(note: &Note) -> bool {
     is_dated && note.purpose.is_none() && !note.card.kind.is_list()
 }
 
-/// Whether the mention reads as well once its subject has gone: in an example, or in an account of past work.
+/// Whether the note stays true even if the mentioned path or name is gone, as in an example or an account of past work.
 pub fn makes_no_claim(note: &Note, mention: Span) -> bool {
     let sentence = sentence_around(note, mention);
     let before_mention = note.slice(Span::new(sentence.start(), mention.start())).to_lowercase();
     let lower_sentence = note.slice(sentence).to_lowercase();
-    // In an instruction file, "Completed" may head a step to follow. Only a date shows an account there.
-    // `is_memory` is false for such a file, and for a skill or a host's rule.
+    // `is_memory` is false for an instruction file, a skill or a host's rule. In those files a label such as
+    // "Completed" may head a step to follow, so only a label with a date or an event shows an account of past work.
     let is_an_account = || {
         if !is_memory(note) {
             return enclosing_labels(note, mention).any(|label| is_dated(note, label));
@@ -84,8 +84,8 @@ fn is_quoted(note: &Note, mention: Span) -> bool {
     last.is_some_and(|at| at >= note.body_start() && note.text.before(at).ends_with([' ', '\n']))
 }
 
-/// Whether the name is listed as an environment variable. A library or a host may read one, so the project's own code
-/// need not have its name.
+/// Whether the name is listed as an environment variable. A library or a host may read such a variable, so the
+/// name need not occur in the project's own code.
 pub fn is_an_environment_variable(note: &Note, name: Span) -> bool {
     let mut contexts = enclosing_labels(note, name).chain([sentence_around(note, name)]);
     // Such a variable's name is in capitals.
@@ -109,8 +109,8 @@ fn is_in_a_column_of_the_past(note: &Note, mention: Span) -> bool {
     says_something_is_gone(note, note.span_of(heading)) || has_word(heading, lists::PAST_COLUMNS)
 }
 
-/// Whether the mention cites a line, as `a.rs:12` does, in a memory note that is not meant to be kept true. That is
-/// proof of what was once seen there, and no claim about today.
+/// Whether the mention cites a line, as `a.rs:12` does, in a memory note that is not meant to be kept true. Such a
+/// citation is evidence of what was once seen there, and no claim about today.
 pub fn cites_a_line(note: &Note, mention: Span) -> bool {
     let after = note.text.after(mention.end()).strip_prefix(':');
     after.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))

@@ -17,7 +17,8 @@ pub struct Mention<'a> {
     pub is_in_command: bool,
 }
 
-/// Returns the paths in backticks and in fenced shell commands, in order. None need exist: `a/b` may be a branch.
+/// Returns the paths in backticks and in fenced shell commands, in order. They are known by their shape alone, so
+/// some are not paths at all: `a/b` may be the name of a branch.
 pub fn path_mentions(note: &Note) -> impl Iterator<Item = Mention<'_>> {
     commands_and_spans(note).flat_map(move |code| {
         let is_in_command = code.contains(char::is_whitespace);
@@ -61,7 +62,7 @@ pub fn is_made_or_removed(note: &Note, mention: Mention) -> bool {
     let mut parts = command.split_whitespace().skip_while(|word| matches!(*word, "$" | "sudo" | "git"));
     let changes_path = match parts.next() {
         Some("rm" | "rmdir" | "mv" | "mkdir" | "touch" | "del" | "Remove-Item") => true,
-        // With an argument before it, the path is the copy's destination.
+        // In `cp a b`, an argument other than a flag comes before the path `b`, so `b` is the destination.
         Some("cp") => parts.any(|argument| !argument.starts_with('-')),
         _ => false,
     };

@@ -1,4 +1,4 @@
-//! Tells what a note says of the past from what it says of today. Only the second can go stale.
+//! Tells what a note says of the past from what it says of today. Only a claim about today can go stale.
 
 use super::word_lists::{self as lists, has_phrase, has_word};
 use crate::host::Purpose;
@@ -24,6 +24,7 @@ pub fn tells_of_the_past(card: &Card) -> bool {
 /// Whether the name of a file or folder shows history. `changelog`, `deploy_log` and `session-12` do, but in
 /// `session_cookies` the session is only the subject.
 fn is_history_name(name: &str) -> bool {
+    // A word such as `session` or `log` may be a note's subject, unless it is the whole name or the name has a number.
     let cannot_be_subject = words(name).count() == 1 || name.contains(|c: char| c.is_ascii_digit());
     let is_a_log = words(name).last().is_some_and(|last| is_among(last, lists::HISTORY_LAST_WORDS));
     is_a_log
@@ -36,7 +37,7 @@ fn is_history_name(name: &str) -> bool {
 /// Whether an agent keeps the file as memory, and not as instructions. The files of a `memory-bank/` folder are
 /// memory even where a host loads them as instructions.
 pub fn is_memory(note: &Note) -> bool {
-    // A note of a memory tree has no purpose. `Prose` is memory that a host loads as it stands.
+    // The `purpose` of an ordinary note in a memory folder is `None`. `Prose` is memory that a host loads as it stands.
     matches!(note.purpose, None | Some(Purpose::Prose | Purpose::Journal))
         || name_of(parent_of(&note.path)) == "memory-bank"
 }
@@ -46,7 +47,8 @@ pub fn is_memory(note: &Note) -> bool {
 pub fn is_an_account_of_work(note: &Note) -> bool {
     // An instruction file is never an account, but a file that it imports may be.
     let may_be_an_account = is_memory(note) || note.purpose == Some(Purpose::Import);
-    // A stage outweighs a name that is otherwise kept true: `sprint12_architecture.md` tells of that sprint only.
+    // A numbered stage of the work, such as a sprint, decides first. `architecture.md` is meant to be kept true, but
+    // `sprint12_architecture.md` tells of that sprint only.
     if may_be_an_account && (names_a_stage(note.card.stem()) || names_a_stage(&note.card.title)) {
         return true;
     }
@@ -83,7 +85,8 @@ fn names_a_stage(name: &str) -> bool {
 
 /// Whether the note's kind or name shows that it is meant to be kept true.
 pub fn is_kept_up_to_date(note: &Note) -> bool {
-    // The last of these words decides: `migration_guide` is a guide, and `architecture_plan` a plan.
+    // Of the name's words that are in either list, the last decides.
+    // `migration_guide` is a guide, and `architecture_plan` a plan.
     let is_maintained =
         words(note.card.stem()).flat_map(camel_case_parts).fold(false, |is_maintained, part| {
             is_among(part, lists::MAINTAINED_NAMES) || (is_maintained && !is_among(part, lists::WORK_NAMES))
@@ -204,7 +207,7 @@ pub(super) fn tells_of_an_event(note: &Note, sentence: Span) -> bool {
     has_date || has_phrase(text, lists::TICKETS)
 }
 
-/// Returns the sentence that holds `mention`, across wrapped lines. An item, a row or a heading ends one.
+/// Returns the sentence that holds `mention`, across wrapped lines. A list item, table row or heading ends a sentence.
 pub fn sentence_around(note: &Note, mention: Span) -> Span {
     const MAX_DISTANCE: usize = 400;
     let text = note.text.as_str();

@@ -32,7 +32,8 @@ pub fn is_sample_file(note: &Note, project: &Path) -> bool {
         || folders.any(|name| lists::SAMPLE_FOLDERS.iter().any(|folder| name == *folder))
 }
 
-/// Whether the sentence gives the command as an example or a plan, or says that it may not be there.
+/// Whether the sentence around `mention`, a command or a link, gives it as an example or a plan, or says that it may
+/// not exist.
 pub fn is_hedged(note: &Note, mention: Span) -> bool {
     let span = sentence_around(note, mention);
     let sentence = note.slice(span).to_lowercase();

@@ -1,8 +1,8 @@
 //! Finds the paths in a note that git shows to have been moved or deleted, for the `stale-path` rule and for search.
 //! A note may give only the end of a path, called its tail, as `ui/button.rs` for `src/ui/button.rs`.
 //!
-//! A path is *left out* if the project's ignore files or memls's settings exclude it. Such a file may be generated or
-//! each user's own, so its absence is no fault. A folder's path ends in `/`.
+//! A path that the project's ignore files or memls's settings exclude is never reported. Such a file may be generated
+//! or each user's own, so its absence is no fault. A folder's path ends in `/`.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -34,7 +34,7 @@ pub enum PathStatus {
     },
     /// HEAD has it, and the disk does not.
     Uncommitted,
-    /// Git knows nothing of it, but one file has its name.
+    /// The project has no commits, and exactly one file, at the path `at`, has the same file name.
     Elsewhere {
         at: String,
     },
@@ -43,6 +43,7 @@ pub enum PathStatus {
 /// The project that a note's paths are checked against.
 pub struct ProjectCode<'a> {
     pub layout: &'a Layout,
+    /// Gives what git has said of a project's present and former files.
     pub files: &'a KnownFiles,
     pub project: &'a Path,
     /// The root of the note's tree.
@@ -67,12 +68,12 @@ impl<'a> ProjectCode<'a> {
     /// nothing is returned until it has answered.
     pub fn stale_paths(&self, note: &Note) -> Vec<StalePath> {
         let mentions: Vec<Mention> = path_mentions(note).collect();
-        // A decision record, or a note that is no longer current, tells of its own day. This is the quick part of
-        // `should_be_current`. The rest reads the whole note.
+        // A decision record, or a note that is no longer current, describes the past. These quick tests come first.
+        // `should_be_current` reads the whole note, so it runs only once a path is found to be stale.
         if mentions.is_empty() || note.card.kind == Kind::Record || !note.card.status.is_current() {
             return Vec::new();
         }
-        let is_current = LazyCell::new(|| should_be_current(note));
+        let describes_today = LazyCell::new(|| should_be_current(note));
         let disk = &self.layout.disk;
         let mut bases = vec![self.project, self.root, parent_of(&note.path)];
         bases.dedup();
@@ -92,12 +93,13 @@ impl<'a> ProjectCode<'a> {
             mentions.iter().filter(|mention| is_specific(mention.path) && !is_where_expected(mention.path))
         {
             let Mention { path, span, .. } = mention;
+            // Without git's answer, none of the note's paths can be judged.
             let Some(files) = git_files.get_or_insert_with(|| self.files.of(disk, self.project)) else {
                 break;
             };
             // `is_where_expected` may have tried only the project's top, so `exists` now tries the other folders too.
             let Some(status) = self.status_of(files, note, path).filter(|_| !exists(path)) else { continue };
-            if !*is_current {
+            if !*describes_today {
                 break;
             }
             let is_deleted = matches!(status, PathStatus::Deleted { .. });
@@ -155,7 +157,8 @@ impl<'a> ProjectCode<'a> {
                 .iter()
                 .any(|base| base.join(path) == files.top.join(change.from))
         };
-        // A tail that several files had stands for a kind of file, and so does a lone folder such as `out/`.
+        // A tail identifies a change only if a single file had that tail. A lone folder such as `out/` never does, as
+        // it may mean any folder of that name.
         let has_folder_or_is_file = path.trim_end_matches('/').contains('/') || !path.ends_with('/');
         // `last` is the path that a file had before its final move or deletion, so all the paths of one file
         // share it.
@@ -199,7 +202,8 @@ impl<'a> ProjectCode<'a> {
             && former.all(|file| self.layout.is_ignored_or_excluded(&files.top.join(file)))
     }
 
-    /// A build folder that was once committed may now be made, and ignored, under another parent.
+    /// Whether the folder `tail` would be ignored under some folder near the top. A `dist/` that was once committed may
+    /// now be built as `web/dist/`, and is then not gone.
     fn is_an_ignored_folder_elsewhere(&self, files: &Files, tail: &str) -> bool {
         const MAX_PARENT_DEPTH: usize = 2;
         let mut parents = files
@@ -240,13 +244,13 @@ fn should_be_current(note: &Note) -> bool {
     speaks_of_today(note) && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
 }
 
-/// `mentions` are in order.
+/// Returns the mentions that start within `span`. `mentions` must be sorted by position.
 fn mentions_in<'a>(mentions: &'a [Mention<'a>], span: Span) -> impl Iterator<Item = &'a Mention<'a>> {
     let first = mentions.partition_point(|mention| mention.span.start() < span.start());
     mentions.iter().skip(first).take_while(move |mention| mention.span.start() < span.end())
 }
 
-/// Whether `other` is where `path` went: by git's word, or as the same path under more or fewer folders.
+/// Whether `other` is the new place of `path`: git reports a move to `other`, or one path is the tail of the other.
 fn is_new_place(other: &str, path: &str, status: &PathStatus) -> bool {
     // A name alone, such as `README.md`, is the tail of too many paths.
     let has_folder = other.trim_end_matches('/').contains('/');
@@ -254,7 +258,8 @@ fn is_new_place(other: &str, path: &str, status: &PathStatus) -> bool {
         || (has_folder && (has_tail(path, other) || has_tail(other, path)))
 }
 
-/// A file that became `config.yaml.tmpl` or `.env.example` is now made from that, under its old name.
+/// Whether the file was renamed to a template, as `.env` to `.env.example`. Each user then makes `.env` from the
+/// template, so the old path is still right.
 fn became_a_template(change: &PathChange) -> bool {
     let ending = change.to.and_then(|to| file_name(to).strip_prefix(file_name(change.from)));
     matches!(ending, Some(".tmpl" | ".template" | ".j2" | ".in" | ".example" | ".sample" | ".dist"))

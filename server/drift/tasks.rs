@@ -28,7 +28,7 @@ impl Call<'_> {
     }
 }
 
-/// With one of these the task is another folder's, or need not exist.
+/// With one of these flags, the task is defined in another folder or file, or need not exist.
 const ELSEWHERE_FLAGS: [&str; 12] = [
     "--prefix",
     "--workspace",
@@ -54,7 +54,7 @@ pub fn commands(line: &str) -> impl Iterator<Item = Vec<&str>> {
     })
 }
 
-/// Returns the task that a command runs, if it can be nothing else. `words` is one command from `commands`.
+/// Returns the task that a command runs. `None` unless it surely runs one. `words` is one command from `commands`.
 pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
     // "make" and "just" are English too, as in "make tests pass first". Several plain words after the task show that.
     let is_prose =
@@ -63,7 +63,8 @@ pub fn call<'a>(words: &[&'a str]) -> Option<Call<'a>> {
         ["npm" | "pnpm", "run" | "run-script", task, ..] => (Runner::Package, task),
         // `npm test` is short for `npm run test`.
         ["npm", task @ "test", ..] => (Runner::Package, task),
-        // These fall back on a program of that name, and no program has a colon in its name.
+        // If there is no script `tsc`, `yarn tsc` runs the program of that name. So these forms count only when the
+        // name has a colon, as `test:unit` does, which no program's name has.
         ["yarn" | "bun", "run", task, ..] | ["pnpm" | "yarn" | "bun", task, ..] if task.contains(':') => {
             (Runner::Package, task)
         }

@@ -22,18 +22,19 @@ pub fn has_phrase(text: &str, phrases: &[&str]) -> bool {
 /// A note with one of these in its name, or in that of its folder, records what happened.
 pub const HISTORY_NAMES: &str = "changelog journal diary postmortem retro retrospective retrospectives \
     handoff handoffs completed approved resolved shipped archived";
-/// These may also be a note's subject, as in `session_cookies.md`. They count only alone, or beside a number.
+/// These words may mark history or be a note's subject, as in `session_cookies.md`. They mark history only as the whole
+/// name, or in a name with a digit, such as `session-12`.
 pub const HISTORY_OR_SUBJECT: &str = "session sessions history log logs archive adr adrs round";
-/// These count as the last word of a name, as in `deploy_log.md`.
+/// These words mark history when they end a name, as in `deploy_log.md`.
 pub const HISTORY_LAST_WORDS: &str = "log history";
-/// The note is about one piece of work, planned or done.
+/// A name with one of these words shows a note about one piece of work, planned or done.
 pub const WORK_NAMES: &str = "checkpoint phase sprint milestone summary report progress fix fixes fixed \
     bugfix implementation implemented plan planning roadmap backlog todo proposal migration refactor refactoring \
     cleanup analysis audit investigation findings results complete done update updates changes improvements \
     initiative epic followup research";
 /// Before a number, these name one stage of the work, as in `sprint12`.
 pub const STAGES: &[&str] = &["sprint", "phase", "task", "milestone", "wave", "story"];
-/// The note is a description that is meant to be kept true.
+/// A name with one of these words shows a description that is meant to be kept true.
 pub const MAINTAINED_NAMES: &str = "overview structure architecture conventions commands patterns guide \
     guidelines checklist workflow context reference rules style standards stack setup brief codebase";
 /// Beside a date, these say when a description was last held to be true.
@@ -52,7 +53,8 @@ pub const WORK_PHRASES: &[&str] = &[
     "recent updates", "recent work", "latest changes", "next steps", "review notes", "work done", "済み",
     "履歴", "変更内容", "修正内容", "実装内容", "已完成", "最近", "완료된", "변경 사항",
 ];
-/// Despite those, the label gives an instruction, as in "When a task is completed", or dates what still holds.
+/// A label with one of these words is no account of work, even if it has a date or one of `WORK_WORDS`. It gives an
+/// instruction, as in "When a task is completed", or dates what still holds, as in "Keys (updated 2026-01-02)".
 pub const STILL_TRUE_WORDS: &str = "when after before once current updated definition";
 /// The lines name what must not exist.
 pub const FORBIDDING_WORDS: &str = "forbidden prohibited";
@@ -62,7 +64,7 @@ pub const FORBIDDING_PHRASES: &[&str] = &[
 ];
 /// A table's column with this heading shows how things were.
 pub const PAST_COLUMNS: &str = "before was";
-/// The names are those of environment variables.
+/// A name in capitals in the lines is an environment variable.
 pub const ENVIRONMENT_WORDS: &str = "env environment";
 
 // A sentence says that something has gone, or tells of a past event.
@@ -142,7 +144,7 @@ pub const REPOSITORY_WORDS: &str = "repo repos repositories";
 
 /// A path in backticks with one of these words stands for any path. Letter case counts.
 pub const SAMPLE_PATH_WORDS: &[&str] = &["foo", "bar", "xxx", "XXX", "NNN", "YYYY", "X", "N"];
-/// The same for the target of a link in an instruction file.
+/// Like `SAMPLE_PATH_WORDS`, for the target of a link in an instruction file.
 pub const SAMPLE_LINK_WORDS: &[&str] = &["NNN", "NNNN", "XXX", "YYYY", "foo", "example", "file", "filename"];
 /// Instructions below these folders are kept to test with, or to copy elsewhere.
 pub const SAMPLE_FOLDERS: &[&str] = &[
@@ -153,7 +155,7 @@ pub const SAMPLE_FOLDERS: &[&str] = &[
 pub const NOT_TASKS: &str = "a an the it this that these them sure sense no any some one changes use do run \
     in to as is for me you your my not be foo bar x xxx name script script-name target task command cmd recipe \
     something env";
-/// A task whose name starts so stands for any task.
+/// A task whose name starts with one of these, such as `my-task`, stands for any task.
 pub const SAMPLE_TASK_PREFIXES: &[&str] = &["my-", "your-", "some-"];
 /// So many projects have these tasks that general advice names them.
 pub const COMMON_TASKS: &str = "build check clean coverage deploy dev docs e2e fmt format install lint \

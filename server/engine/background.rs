@@ -41,7 +41,7 @@ struct Background<S> {
     head_watcher: HeadWatcher,
     /// How many loads have started. The result of a walk for an earlier load is dropped.
     load_count: usize,
-    /// Asks `evidence_thread` to find out again, from git's history, which names the code has lost.
+    /// Asks `evidence_thread` to find out again, from git's history, which names (of functions, say) the code has lost.
     evidence_requests: mpsc::SyncSender<()>,
     /// What changed during the first walk of the whole project, which may have read it too early. It is applied again
     /// when the walk ends. `None` if no walk is under way.
@@ -55,7 +55,8 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
     let engine = Arc::new(Engine { state: subscriber.into(), events, stage });
     let handle = engine.clone();
     std::thread::spawn(move || {
-        // With this thread as its pool's only member, rayon runs all parallel work here.
+        // Some subscribers trade a slower start for less RAM by reading on one thread. With this thread as its pool's
+        // only member, rayon runs all parallel work here.
         let own_pool = || rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
         let _pool = S::READS_ON_ONE_THREAD.then(own_pool);
         let watcher = Arc::new(Watcher::new(engine.events.clone()));
@@ -104,12 +105,12 @@ impl<S: Subscriber> Background<S> {
         let mut must_reload = false;
         // `Wake` and `CatchUp` bring no news of files or settings.
         let has_outside_event = batch.iter().any(|event| !matches!(event, Event::Wake | Event::CatchUp(_)));
-        // After a commit, or a file's coming or going, the project may have other files.
-        let may_move_head = |event: &Event| match event {
+        // The list of a project's files may be out of date after a commit, or when a file is created or removed.
+        let may_change_file_list = |event: &Event| match event {
             Event::File { path, created_or_removed } => *created_or_removed || is_git_internal(path),
             other => matches!(other, Event::Reload),
         };
-        if batch.iter().any(may_move_head) {
+        if batch.iter().any(may_change_file_list) {
             self.head_watcher.refresh_all();
         }
         let mut waiting = Vec::new();
@@ -158,7 +159,8 @@ impl<S: Subscriber> Background<S> {
             self.with_live(|live| self.watch_and_report(live, has_changes || must_reload));
         }
         if has_outside_event && *self.engine.stage.borrow() == Stage::Complete {
-            // It fails if a request is waiting already, and one is enough.
+            // This asks for a new search of git's history for removed names. Sending fails if a request is waiting
+            // already, and one request is enough.
             _ = self.evidence_requests.try_send(());
         }
         // This wakes the callers of `Engine::catch_up`.
@@ -200,9 +202,9 @@ impl<S: Subscriber> Background<S> {
         }
     }
 
-    /// Watches for the files that checks have read outside their trees, such as the target of a link. A Markdown file
-    /// is always watched; any other only inside a project, and while the watcher has room. Returns true if a note
-    /// must be checked again.
+    /// Watches for the files that checks have read outside their trees, such as the target of a link. A Markdown file,
+    /// or a host's rule file such as `.cursorrules`, is always watched. Any other file is watched only inside a
+    /// project, and while the watcher has room. Returns true if a note must be checked again.
     fn watch_new_inputs(&self, workspace: &mut Workspace) -> bool {
         let mut needs_recheck = false;
         for path in workspace.disk().take_new_inputs() {
@@ -260,8 +262,8 @@ impl<S: Subscriber> Background<S> {
     /// Returns the layout for a new load. It reads the settings afresh, but keeps the open buffers and git's answers.
     fn next_layout(&self, live: &LiveState) -> Layout {
         let environment = &live.workspace.layout.environment;
-        // `memls trust` makes the folder first, which is what may have caused this load. The folder is watched before
-        // the grants are read again, or the file could arrive unseen in between.
+        // `memls trust` creates the folder of the grants file before it writes the file, and the new folder may have
+        // caused this load. The folder is watched before the grants are read again, or the file could arrive unseen.
         self.watch_grants(&environment.trust);
         environment.trust.forget_answers();
         let mut layout = new_layout(environment, live.folders.clone());
@@ -271,6 +273,7 @@ impl<S: Subscriber> Background<S> {
         layout.git.files = self.head_watcher.files.clone();
         layout.git.names = live.workspace.layout.git.names.clone();
         layout.settings.from_editor = live.editor_settings.clone();
+        // These are trees besides those found in the workspace's folders, such as another project's memory.
         for tree in &live.more_trees {
             layout.add_tree(&tree.root, tree.owner.as_deref());
         }
@@ -307,8 +310,8 @@ impl<S: Subscriber> Background<S> {
             let is_folder = self.with_live(|live| {
                 apply_file_change(&mut live.workspace, path, created_or_removed, was_watched)
             });
-            // A tree that did not exist yet may have appeared, or a folder on the way to it. So its watch moves
-            // closer.
+            // A missing explicit root is watched through the nearest folder above it that exists. If `path` is that
+            // root or a folder on the way to it, the nearest folder may have changed.
             let awaited =
                 layout.roots.explicit.iter().filter(|root| created_or_removed && root.starts_with(path));
             awaited.clone().for_each(|root| self.watcher.watch_nearest(root));

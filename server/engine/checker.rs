@@ -30,7 +30,7 @@ pub struct Checker {
 struct Dependencies {
     /// Each hashed key with a note that read it, sorted so that the readers of one key are a range.
     by_key: BTreeSet<(u64, NoteId)>,
-    /// The same pairs by note, so that they can be removed when it is checked again.
+    /// The hashed keys that each note read, by which its pairs in `by_key` are found when it is checked again.
     by_note: BTreeMap<NoteId, Box<[u64]>>,
     /// The notes whose findings are out of date.
     dirty: BTreeSet<NoteId>,
@@ -71,6 +71,7 @@ impl Checker {
 
     /// Checks up to `max_notes` of the notes that are out of date. Returns `None` once all are current.
     pub fn check_dirty(&mut self, workspace: &mut Workspace, max_notes: usize) -> Option<Vec<Checked>> {
+        // An edit may have changed which notes can be reached from `MEMORY.md`, and findings depend on that.
         workspace.update_reach();
         self.collect_changes(workspace);
         workspace.trees().find_map(|tree| {
@@ -100,6 +101,7 @@ impl Dependencies {
         });
         let checked = ids.iter().zip(results).filter_map(|(&id, (findings, read))| {
             self.record(id, read);
+            // For a note that has left the tree, `tree.note` gives an empty note and `findings` is `None`.
             Some(Checked {
                 path: tree.note(id).path.clone(),
                 text: tree.note(id).text.clone(),

@@ -14,11 +14,12 @@ const PAUSE: Duration = Duration::from_secs(5);
 pub(super) fn start<S: Subscriber>(engine: Arc<Engine<S>>) -> mpsc::SyncSender<()> {
     let (sender, requests) = mpsc::sync_channel(1);
     std::thread::spawn(move || {
-        // Rayon's shared pool is used under the engine's lock, so it must never be busy with git. This work gets its
-        // own.
+        // Rayon's shared pool is used under the engine's lock, so it must never be busy with git. This work gets a pool
+        // of its own.
         let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(1).build() else { return };
         for () in requests {
-            // The lock is held only to collect the names that notes mention.
+            // `with` takes the engine's lock and gives the subscriber: the front end, which holds the workspace. The
+            // lock is held only to collect the notes whose names are to be looked up.
             let wanted = engine.with(|subscriber| wanted_names(subscriber.live().workspace.trees()));
             // `gather` returns true if the evidence has changed. Its argument is told of the progress, and `()`
             // ignores that.

@@ -31,14 +31,14 @@ pub enum Event {
     Opened,
     /// Everything must be read again, as when the settings have changed.
     Reload,
-    /// Lets a caller wait for the earlier events. The sender is dropped once they have been handled, which wakes it.
+    /// Lets a caller wait for the earlier events. Once they are handled, dropping the sender wakes the caller.
     CatchUp(Sender<()>),
     /// A file or folder changed on the disk. If it was not created, removed or renamed, it was only edited.
     File { path: PathBuf, created_or_removed: bool },
     /// The list of the files in the project at this path has been read from git, or read again.
     NewFiles(PathBuf),
-    /// The walk of the whole project has ended. `load_number` tells which load started it, and `scans` is `None` if
-    /// it failed.
+    /// The walk of the whole project has ended. `load_number` counts the loads of the workspace, so that a walk from
+    /// before a `Reload` can be ignored. `scans` is what the walk found, or `None` if it panicked.
     Walked { load_number: usize, scans: Option<Vec<Scan>> },
 }
 

@@ -13,7 +13,8 @@ use crate::vcs::{self, KnownFiles, WaitPolicy};
 use crate::workspace::WatchNeed;
 
 pub struct HeadWatcher {
-    /// The lists, which checks read. They outlive each layout, so that findings do not flicker at a reload.
+    /// The list of each project's files, which checks read. The lists are kept when the workspace is reloaded, so that
+    /// findings do not flicker.
     pub files: KnownFiles,
     /// The top folders of the projects that are followed.
     projects: BTreeSet<PathBuf>,
@@ -33,7 +34,8 @@ impl HeadWatcher {
             while let Ok(first) = inbox.recv() {
                 // Requests that have piled up are taken together, so that each project is listed once.
                 for project in inbox.try_iter().chain([first]).collect::<BTreeSet<_>>() {
-                    // The watch comes first, so that a commit during the reading is not missed.
+                    // The folders in which git stores HEAD are watched before the files are listed, so that a commit
+                    // during the listing is not missed.
                     let checkout = vcs::checkout_of(&disk, &project);
                     for folder in checkout.iter().flat_map(|top| vcs::head_folders(&disk, top)) {
                         watcher.watch(&folder, WatchNeed::Required);
@@ -55,7 +57,8 @@ impl HeadWatcher {
         }
     }
 
-    /// Looks at each project again. That costs next to nothing unless HEAD has moved, or there is no commit.
+    /// Has the thread bring each project's list up to date. A list is made again only if HEAD has moved, or if the
+    /// project has no commit yet and so no HEAD to compare.
     pub fn refresh_all(&self) {
         self.projects.iter().for_each(|project| _ = self.requests.send(project.clone()));
     }

@@ -19,7 +19,8 @@ const LARGE_DOCUMENT_BYTES: usize = 128 * 1024;
 /// What the engine tells its subscriber.
 pub enum Update {
     /// All the findings of a file, with the text that was checked. `is_reply` is set if they answer an edit, opening
-    /// or closing of that very file, and not if they come from the background or from `check_early`.
+    /// or closing of that very file, and not if they come from the background or from `check_early`. The language
+    /// server publishes a reply even if the findings are unchanged, so that the editor knows which version was checked.
     Checked { path: PathBuf, text: Arc<String>, findings: Vec<Finding>, is_reply: bool },
     /// The file is not memory, or no longer is.
     NotMemory(PathBuf),
@@ -48,7 +49,8 @@ pub struct LiveState {
     checker: Checker,
     /// Open documents with edits that the workspace has not read yet.
     pending_edits: BTreeSet<PathBuf>,
-    /// A load runs without the lock, so it may have read these documents' unsaved text before they were closed.
+    /// The documents closed since the workspace was last replaced. A load runs without the engine's lock, so it may
+    /// have read their unsaved text. `replace_workspace` reads them again.
     closed_since_load: BTreeSet<PathBuf>,
     /// The problems that have been shown, so that none is shown twice.
     reported: BTreeSet<PublicText>,
@@ -75,7 +77,7 @@ impl LiveState {
     /// Its working folder is the innermost open folder that holds `path`, or else the first open folder, or else the
     /// root of a tree.
     pub fn scope(&self, path: Option<&Path>) -> Scope<'_> {
-        // All of these lie above `path`, so the greatest is the innermost.
+        // Among the folders that hold `path`, the one that sorts last is the innermost.
         let holding =
             self.folders.iter().filter(|folder| path.is_some_and(|path| path.starts_with(folder))).max();
         let tree =
@@ -107,7 +109,7 @@ impl LiveState {
         Tree::of_obvious_memory(&self.workspace.layout, path, self.workspace.disk().buffer(path)?)
     }
 
-    /// Whether the first load is under way, and the file has too many neighbours for it to end soon.
+    /// Whether the first load is under way, and the file's folder holds too many files for the load to end soon.
     pub fn is_slow_to_load(&self, path: &Path) -> bool {
         const MAX_FILES_FOR_A_QUICK_LOAD: usize = 200;
         !self.is_loaded
@@ -167,7 +169,7 @@ impl LiveState {
         self.check_now(path);
     }
 
-    /// Takes a newly loaded workspace. Only now is it known under which path a tree has each open document.
+    /// Takes a newly loaded workspace, and files each open document's buffer under the path by which its tree knows it.
     pub(super) fn replace_workspace(&mut self, workspace: Workspace) {
         self.workspace = workspace;
         self.is_loaded = true;

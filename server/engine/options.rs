@@ -11,8 +11,8 @@ pub struct OpenOptions {
     pub extent: Extent,
 }
 
-/// The files and folders that the user gave as a command's arguments. In a `Scope`, each is absolute, and is the path
-/// under which its tree knows it, even if the user reached it through a symbolic link.
+/// The files and folders that the user gave as a command's arguments. `OpenOptions` has the paths as they were typed.
+/// A `Scope` has them absolute, and spelt as their trees spell them, even if the user went through a symbolic link.
 #[derive(Clone, Default)]
 pub struct Named {
     /// The files and folders to look at.
@@ -39,19 +39,21 @@ pub enum Extent {
     /// The files and folders that the user gave.
     #[default]
     Named,
-    /// That, and the whole project, so that the instruction files which lead to a note are seen.
+    /// The named files and folders, and also the whole project, so that the instruction files which lead to a note are
+    /// seen.
     WholeProject,
     /// Like `Named`, but the files of a dedicated tree are listed and not read, for a caller that has a cache of
-    /// them.
+    /// their contents, as search does.
     Listing,
-    /// No note. The caller loads what it needs, as a hook does, and then asks `Layout::check_settings`.
+    /// No note is read. The caller loads what it needs, as a hook does. It must then call `Layout::check_settings`
+    /// itself, to learn of mistakes in the settings.
     OnDemand,
 }
 
 /// Which tree to write to. With neither field set, the operation picks one.
 #[derive(Clone, Default)]
 pub struct Target {
-    /// The folder that the user gave for it.
+    /// The tree's folder, if the user gave one.
     pub root: Option<PathBuf>,
     /// Whether to write to the home memory that Claude Code keeps for this project.
     pub home: bool,

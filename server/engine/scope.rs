@@ -36,8 +36,8 @@ impl<'a> Scope<'a> {
         self.workspace.layout.project_of(self.cwd)
     }
 
-    /// Like `project`, but outside a checkout, a working folder in a usual memory folder belongs to the folder that
-    /// holds that. From `shop/.claude/memory/db`, the project is `shop`.
+    /// Like `project`, except when the working folder is in no checkout and lies in a usual memory folder. The project
+    /// is then the folder that holds the memory folder: from `shop/.claude/memory/db`, it is `shop`.
     pub fn owning_project(&self) -> PathBuf {
         if vcs::checkout_of(self.workspace.disk(), self.cwd).is_some() {
             return self.project();
@@ -62,7 +62,7 @@ impl<'a> Scope<'a> {
         path.ancestors().any(|ancestor| self.paths.iter().any(|asked| is_same(asked, ancestor)))
     }
 
-    /// Returns each tree that was asked for, with those of its notes that were.
+    /// Returns the notes that are at or under the request's paths, grouped by tree.
     pub fn selected(&self) -> Vec<(&'a Tree, Vec<NoteId>)> {
         let with_notes = self.workspace.trees().map(|tree| {
             let is_whole = self.is_asked_for(&tree.root);

@@ -95,20 +95,22 @@ fn add_named(layout: &mut Layout, named: &Named, options: &OpenOptions) -> Vec<P
         let start = if layout.disk.is_folder(start) { start } else { parent_of(start) };
         paths.extend([layout.project_of(start), start.to_owned()]);
     }
-    // Home memory is added first, as that decides which project's secret patterns hold in its folders.
+    // Adding home memory records which project each of its folders belongs to, and so whose secret patterns hold there.
+    // That must be known before the calls below look up the settings of a folder.
     if options.home {
         layout.add_home_memory();
     } else if named.all().any(|path| !path.starts_with(&cwd)) {
-        // A note of the project's home memory is about this project, however it was asked for.
+        // A path outside the working folder may be in this project's home memory, which then needs the same record.
         layout.add_home_projects();
     }
-    // These are further memory folders, such as another project's. The secret patterns of its `owner` hold in each.
+    // `more_trees` are memory folders such as another project's. Each gets the secret patterns of its `owner` project.
     for tree in &named.more_trees {
         layout.add_tree(&tree.root, tree.owner.as_deref());
     }
     // The `explicit` roots are dedicated trees, whatever their folders are called.
     layout.roots.explicit.extend(named.root.clone());
-    // To name a path can make it memory, which must not happen to the working folder.
+    // A file that the user names becomes memory, and a named folder may become a tree or a project. The working folder
+    // is only the default path, so it does not count as named.
     paths.iter().filter(|path| **path != cwd).for_each(|path| layout.add_named_path(path));
     paths.iter().for_each(|path| layout.add_includes_of(path));
     let roots: Vec<PathBuf> =
@@ -144,6 +146,7 @@ impl Snapshot {
         if options.extent == Extent::OnDemand {
             layout.git.files.wait_policy = WaitPolicy::Timeout(ON_DEMAND_GIT_TIMEOUT);
             layout.roots.projects = vec![project];
+            // This adds the home memory, and the folders that the settings include.
             layout.add_outside_memory();
             layout.cache_folder_infos();
             return Ok(Self {

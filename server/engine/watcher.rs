@@ -16,14 +16,15 @@ use crate::note::{PublicText, public};
 use crate::workspace::WatchNeed;
 use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-/// The most folders that are watched although they hold no memory. The system allows only so many watches.
+/// The most folders that are watched as `WatchNeed::Optional`: they hold no memory, but some may yet appear there.
+/// The system allows only so many watches.
 const MAX_OPTIONAL: usize = 256;
 
 /// Sends the background thread an `Event` for each change in a watched folder.
 pub struct Watcher {
     /// `None` if the system gave no watcher. Then no folder is ever watched.
     system: Option<Mutex<RecommendedWatcher>>,
-    /// Each watched folder, with the need for which its watch began.
+    /// Each watched folder, and whether it was required or optional when its watch began.
     folders: DashMap<PathBuf, WatchNeed>,
     /// How many of `folders` count towards `MAX_OPTIONAL`.
     optional: AtomicUsize,
@@ -106,11 +107,12 @@ impl Watcher {
     /// It gives up if none of the nearest few exists.
     pub fn watch_nearest(&self, folder: &Path) {
         const MAX_LEVELS: usize = 5;
-        // Memory may appear there, so these watches do not count towards `MAX_OPTIONAL`.
+        // The caller depends on this very folder, so the watch is never passed over because of `MAX_OPTIONAL`.
         let need = WatchNeed::Required;
         let missing: Vec<&Path> =
             folder.ancestors().take(MAX_LEVELS).take_while(|folder| !self.watch(folder, need)).collect();
-        // One of these may have been made just before the watch above it began, and then no event tells of it.
+        // A missing folder may have been created just before the watch on its parent began, and then no event tells of
+        // it. So each is tried again, from the top down.
         for folder in missing.into_iter().rev() {
             self.watch(folder, need);
         }

@@ -1,4 +1,5 @@
-//! Decides which changes `undo` is offered. One that was made on another git branch belongs to that branch.
+//! Decides which changes `undo` may take back. A change that was made on another git branch is passed over, unless
+//! `can_undo_here` accepts it.
 
 use super::{History, RecordedChange, RecordedFile, Result};
 use crate::vcs;
@@ -41,7 +42,8 @@ impl History {
 
     /// Returns this project's changes that are not undone, newest first.
     fn standing_changes(&mut self) -> Result<Vec<StandingChange>> {
-        // A change that is only `begun` was cut off halfway, and can be undone too.
+        // A change that is only `begun` was cut off halfway, and can be undone too. `nullif` gives NULL for a change
+        // that was made on the current branch, `?2`.
         let query = "SELECT id, nullif(branch, ?2) FROM changes
             WHERE project = ?1 AND state IN ('begun', 'done') ORDER BY id DESC";
         let project = self.project.clone();
@@ -63,8 +65,8 @@ impl History {
             vcs::checkout_of(disk, &recorded_file.path) == Some(&self.top)
                 && !self.layout.git_ignores(&recorded_file.path)
         };
-        // The bytes of a copied binary file are not stored, so it is enough that the file is there.
-        // `new` is the version that the change left at the path, or `None` if it left no file.
+        // `new` is the version that the change left at the path, or `None` if it left no file. `copy_of` is set if the
+        // change copied a binary file there. Its bytes are not stored, so it is enough that the file exists.
         let is_as_left = |recorded_file: &&RecordedFile| match (
             &recorded_file.new,
             disk.read_saved(&recorded_file.path),
@@ -73,7 +75,8 @@ impl History {
             (new, text) => new.is_none() && text.is_none(),
         };
         let tracked: Vec<&RecordedFile> = change.recorded_files.iter().filter(is_tracked).collect();
-        // That a file is absent proves nothing, as this branch may never have had it.
+        // At least one tracked file must be one that the change left in place. A deleted file's absence proves nothing,
+        // as this branch may never have had the file.
         tracked.is_empty()
             || (tracked.iter().any(|recorded_file| recorded_file.new.is_some())
                 && tracked.iter().all(is_as_left))

@@ -1,5 +1,5 @@
-//! What the history asks of the file system: a file's *key*, which is the path under which the store has it, whether
-//! it may have changed, and its permissions.
+//! What the history asks of the file system: a file's key, stamp and permissions. The *key* is the path under which
+//! the history's database keeps the file. The *stamp* is its size and time of change.
 #![allow(
     clippy::disallowed_methods,
     reason = "the history needs what `Disk` does not offer: inodes, permissions, and whether a file is gone or only unreadable"
@@ -45,8 +45,8 @@ pub fn stamp(path: &Path) -> Option<String> {
     Stamp::of_file(path).map(|stamp| stamp.to_string())
 }
 
-/// Returns each Markdown file under `folder`, by its path from there, with its stamp. It enters no link, `.git` or
-/// `node_modules`.
+/// Returns each Markdown file under `folder`, by its path from there, with its stamp. The walk does not enter
+/// `.git`, `node_modules` or a symbolic link to a folder.
 pub fn markdown_under(folder: &Path) -> Vec<(String, String)> {
     let disk = Disk::default();
     let enters =
@@ -72,7 +72,7 @@ pub fn folder_identity(folder: &Path) -> Option<String> {
     (!made.is_zero()).then(|| format!("{inode} {}", made.as_nanos()))
 }
 
-/// Whether the system says that no file is at `path`. One that may not be looked at is not gone.
+/// Whether the system says that no file is at `path`. Any other error, such as a denied permission, gives false.
 pub fn is_gone(path: &Path) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound};
     fs::metadata(path).is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory))

@@ -21,14 +21,16 @@ impl History {
     pub fn forget(&mut self, path: &Path) -> Result<usize> {
         let Some(folder) = self.folder().map(Path::to_owned) else { return Ok(0) };
         let project = self.project.clone();
-        let keys = self.possible_keys(path);
+        // `path` may be stored as it is, or with a secret in its name masked.
+        let path_keys = self.possible_keys(path);
         let texts: Vec<String> = self.texts_on_disk(path).into_iter().map(|(_, text)| text).collect();
+        // The revisions add the keys that the files had under earlier names, and in worktrees that have been removed.
         let revisions = self.revisions(path)?;
         let file_keys: BTreeSet<String> =
             revisions.iter().flat_map(Revision::keys).map(|key| key.to_string_lossy().into_owned()).collect();
         let mut count = 0;
         if store::exists(&folder) {
-            count = self.write(|store| erase(store, &project, &keys, file_keys.clone(), &texts))?;
+            count = self.write(|store| erase(store, &project, &path_keys, file_keys.clone(), &texts))?;
         }
         // Rebuilds the database file, in which SQLite may have left a copy of an erased row.
         self.vacuum()?;
@@ -38,16 +40,17 @@ impl History {
     }
 }
 
-/// Erases the files at or under `keys`, and those whose keys are in `file_keys`. Any other file loses only the versions
-/// that have the same text as one of those, or as one of `texts_on_disk`. Returns how many files lost a version.
+/// Erases every version of the files to forget. These lie at or under `path_keys`, which may name a folder, or have a
+/// key in `file_keys`. Any other file loses only the versions whose text a forgotten file has had, or which are among
+/// `texts_on_disk`, the forgotten files' present texts. Returns how many files lost a version.
 fn erase(
     store: &Connection,
     project: &str,
-    keys: &[PathBuf],
+    path_keys: &[PathBuf],
     mut file_keys: BTreeSet<String>,
     texts_on_disk: &[String],
 ) -> Result<usize> {
-    for key in keys {
+    for key in path_keys {
         file_keys.extend(keys_under(store, key)?);
     }
     let mut texts = BTreeSet::new();
@@ -77,7 +80,8 @@ fn erase(
             break copies;
         }
     };
-    // The other files lose only the matching versions. A change that has lost a file can no longer be undone.
+    // The other files lose only the matching versions. `steps` has a row for each file of each change, with the ids of
+    // its `old` and `new` texts. A change that has lost a row can no longer be undone.
     for (file_key, text) in &copies {
         let recorded_files = "FROM steps WHERE path = ?1 AND ?2 IN (old, new)";
         for id in query_ids(store, &format!("SELECT change {recorded_files}"), params![file_key, text])? {
@@ -97,7 +101,7 @@ fn erase(
         store.execute("UPDATE steps SET moved_from = NULL WHERE moved_from = ?", [file_key])?;
     }
     // `watched` lists the files and folders that the history has looked at for a project.
-    for key in keys {
+    for key in path_keys {
         store.execute(&format!("DELETE FROM watched WHERE {AT_OR_UNDER}"), at_or_under_params(key))?;
     }
     drop_unused(store)?;

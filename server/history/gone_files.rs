@@ -20,7 +20,7 @@ use crate::syntax::front_matter::FrontMatter;
 pub(super) struct GoneFiles {
     /// Each file's key, and the size of its last text.
     files: Vec<(String, usize)>,
-    /// For each line, the indexes in `files` of those that have it.
+    /// For each line, the indexes in `files` of the files that have that line.
     files_by_line: FxHashMap<String, Vec<usize>>,
 }
 
@@ -39,8 +39,8 @@ impl History {
 }
 
 impl GoneFiles {
-    /// Reads the project's gone files from the store. It leaves out the keys in `known_keys`, and the files that
-    /// `moves` account for.
+    /// Reads the project's gone files from the store. It leaves out the files that a recorded move took away, and
+    /// `known_keys`: the names that the caller already knows to belong to the file that it is tracing.
     pub fn read(
         store: &Connection,
         project: &str,
@@ -51,8 +51,9 @@ impl GoneFiles {
         let memory_paths = project_paths(store, project)?;
         let moved_away: BTreeSet<(i64, &str)> =
             moves.iter().map(|moved| (moved.change_id, moved.from.as_str())).collect();
-        // The files that were there when last seen, and those whose newest record is a deletion. Each row is a key,
-        // the id of the last text, and the id of the change that deleted the file, or 0.
+        // `seen` has each file as it was last seen, and `steps` has each change's old and new text of a file. The query
+        // takes every file of `seen`, and every other file whose newest step is a deletion (`new IS NULL`). Each row
+        // is a key, the id of the last text, and the id of the change that deleted the file, or 0 for a seen file.
         let mut query = store.prepare(
             "SELECT path, text, 0 FROM seen UNION ALL SELECT path, old, change FROM steps
             WHERE new IS NULL AND old NOT NULL AND path NOT IN (SELECT path FROM seen)
@@ -60,7 +61,7 @@ impl GoneFiles {
         )?;
         let mut gone = Self::default();
         for row in query.query_map([], |row| <(String, i64, i64)>::try_from(row))? {
-            let (key, text, change_id) = row?;
+            let (key, text_id, change_id) = row?;
             let path = Path::new(&key);
             let is_accounted_for =
                 known_keys.contains(key.as_str()) || moved_away.contains(&(change_id, key.as_str()));
@@ -69,7 +70,7 @@ impl GoneFiles {
                 && files::is_gone(path)
             {
                 let mut body = store.prepare_cached("SELECT body FROM texts WHERE id = ?")?;
-                gone.add(key, &body.query_row([text], |row| row.get::<_, String>(0))?);
+                gone.add(key, &body.query_row([text_id], |row| row.get::<_, String>(0))?);
             }
         }
         Ok(gone)
@@ -87,7 +88,8 @@ impl GoneFiles {
         self.files.is_empty()
     }
 
-    /// Returns the key of the file that shares most with `text`, if that is more than half of each.
+    /// Returns the key of the file that shares most with `text`, if the shared lines are more than half of both
+    /// that file and `text`.
     pub fn most_like(&self, text: &str) -> Option<&str> {
         let lines = lines_of(text);
         let mut shared_bytes: FxHashMap<usize, usize> = FxHashMap::default();

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::version::checksum_of;
 use super::{History, files};
 
-/// Stands for a secret in a name. Unlike the placeholder in a text, it is a valid name on every system.
+/// Stands for a secret in a name. A text gets `<REDACTED:kind>`, but `<`, `:` and `>` are invalid in a name on Windows.
 const PLACEHOLDER: &str = "REDACTED-";
 
 impl History {
@@ -18,7 +18,8 @@ impl History {
         masked(path, &self.settings.scanner)
     }
 
-    /// Returns the path that a key stands for. A name whose file is gone keeps its placeholder.
+    /// Returns the path that a key stands for. A masked name is recovered by listing its folder, and masking each name
+    /// there until one matches. If the file is gone, the placeholder stays.
     pub(super) fn path_of_key(&self, key: &Path) -> PathBuf {
         if !key.to_string_lossy().contains(PLACEHOLDER) {
             return key.to_owned();

@@ -45,17 +45,18 @@ pub fn from_version(store: &Connection, version: i64) -> Result<()> {
             let top = Path::new(&project);
             projects::register(store, &project, top, projects::repository_key(&Disk::default(), top))?;
         }
-        mask_names(store)?;
+        mask_stored_paths(store)?;
     }
     Ok(store.pragma_update(None, "user_version", FORMAT_VERSION)?)
 }
 
-/// Masks the secrets in the stored paths, which version 1 did not do.
-fn mask_names(store: &Connection) -> Result<()> {
+/// Masks the secrets in the stored paths, which version 1 did not do. The column `watched.given` holds a path too: the
+/// watched path as it was given to memls.
+fn mask_stored_paths(store: &Connection) -> Result<()> {
     let query = "SELECT path FROM steps UNION SELECT path FROM seen UNION SELECT path FROM watched
         UNION SELECT given FROM watched UNION SELECT path FROM projects ORDER BY 1 DESC";
-    // In descending order, what is in a folder comes before the folder, so each path is renamed while it is still
-    // spelt as the query found it.
+    // Renaming a folder also renames the paths inside it. Descending order puts those paths before their folder, so
+    // each path is renamed while it is still spelt as the query found it.
     for path in query_strings(store, query)? {
         let masked = keys::masked(Path::new(&path), &Scanner::default());
         if masked != Path::new(&path) {

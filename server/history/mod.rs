@@ -76,7 +76,7 @@ pub struct History {
     layout: Layout,
     /// The project's folder, with links resolved.
     top: PathBuf,
-    /// The project's key in the store.
+    /// The name under which the store has the project: the path `top`, with any secret in it masked.
     project: String,
     settings: Arc<Settings>,
     connection: Option<Connection>,
@@ -121,8 +121,8 @@ impl History {
         self.has_failed
     }
 
-    /// Returns the warning that the store cannot be used. Only the first process to ask gets it, until the store has
-    /// worked again.
+    /// Returns the warning that the store cannot be used. Only the first process to ask gets it, and leaves a marker
+    /// file that silences the others. The next write that succeeds removes the marker.
     pub fn take_warning(&mut self) -> Option<PublicText> {
         let is_first_warning = self.warning.is_some() && store::mark_as_warned(self.folder());
         self.warning.take().filter(|_| is_first_warning)

@@ -50,8 +50,9 @@ pub(super) fn moves(store: &Connection) -> Result<Vec<Move>> {
     Ok(moves)
 }
 
-/// A file that is deleted as another appears with its text has been moved by some other program. The two are paired
-/// here, as SQLite would compare every step of a change with every other.
+/// Finds the moves that other programs made: in one change, a file is deleted and another appears with its text.
+/// `recorded` holds memls's own moves, which are skipped. The files are paired in Rust, as an SQL join would compare
+/// every step of a change with every other.
 fn moves_by_others(store: &Connection, recorded: &[Move]) -> Result<Vec<Move>> {
     // Each row is a change's id, a text's id and a key.
     let rows_of = |query: &str| -> Result<Vec<(i64, i64, String)>> {
@@ -61,7 +62,7 @@ fn moves_by_others(store: &Connection, recorded: &[Move]) -> Result<Vec<Move>> {
         recorded.iter().map(|moved| (moved.change_id, moved.from.as_str())).collect();
     // The keys of the deleted files, by the ids of the change and of the text.
     let mut deleted: BTreeMap<(i64, i64), Vec<String>> = BTreeMap::new();
-    // Blank files are left out: that two files were both blank does not relate them.
+    // Blank files are left out. Otherwise, deleting one blank file and creating another would look like a move.
     let deletions = format!(
         "SELECT change, old, path FROM steps JOIN texts ON id = old WHERE new IS NULL AND {IS_NOT_BLANK}"
     );
@@ -80,7 +81,7 @@ fn moves_by_others(store: &Connection, recorded: &[Move]) -> Result<Vec<Move>> {
     Ok(paired.collect())
 }
 
-/// Adds every earlier and later name of the files.
+/// Returns the keys in `names`, with every key that their files had earlier or later.
 pub(super) fn with_other_names(store: &Connection, mut names: BTreeSet<String>) -> Result<BTreeSet<String>> {
     let moves = moves(store)?;
     // A file may have moved many times, so this repeats until a pass adds no name.

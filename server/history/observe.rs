@@ -2,7 +2,7 @@
 //! reads those whose stamp is not the stored one, and stores the differences as one change.
 //!
 //! A *key* is the path under which the store has a file, with any secret in a name masked. The table `seen` has each
-//! file as it was last seen, and `watched` the folders and files that have been looked at.
+//! file as it was last seen, and `watched` has the folders and files that have been looked at.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,8 @@ use crate::syntax::Slice;
 use crate::syntax::paths::is_markdown;
 use crate::workspace::Settings;
 
-/// A file that is not as it was last seen. Both texts have their secrets redacted, so that they compare.
+/// A file that is not as it was last seen. The store keeps no secrets, so they are redacted in `after` as well as in
+/// `before`. Otherwise every secret would look like a difference.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Observed {
     pub path: PathBuf,
@@ -44,8 +45,9 @@ pub struct WatchedPaths {
 struct WatchedPath<'a> {
     /// The path as the caller gave it, with no link resolved.
     given: &'a Path,
-    /// The path as given, without the secrets in it.
+    /// `given` with any secret masked. It is stored in the column `watched.given`.
     stored_as_given: PathBuf,
+    /// Unlike `stored_as_given`, this has the links in its folders resolved.
     key: String,
     is_folder: bool,
 }
@@ -66,7 +68,8 @@ struct ReadFile {
     path: PathBuf,
     stamp: Option<String>,
     version: Option<Version>,
-    /// A file that is not UTF-8 is compared, but not stored: its secrets may not be found.
+    /// Whether the file is valid UTF-8. If not, it is compared but usually not stored, as the scanner may miss its
+    /// secrets.
     is_text: bool,
     settings: Arc<Settings>,
 }
@@ -109,7 +112,8 @@ impl History {
         self.run_or_warn(|history| history.read(|store| Ok(store.query_row(query, [], |row| row.get(0))?)))
     }
 
-    /// Returns what the changes after `id` that one of `authors` made did to the files, the oldest first.
+    /// Returns each file of the changes that are newer than the change `id` and were made by one of `authors`, oldest
+    /// first. The hook uses it to learn of writes that another session has already recorded.
     pub fn observed_after(&mut self, id: i64, authors: [&str; 3]) -> Vec<Observed> {
         let query = "SELECT id FROM changes WHERE id > ? AND author IN (?, ?, ?) ORDER BY id";
         let [first, second, third] = authors;
@@ -171,7 +175,7 @@ impl History {
             let mut recorded_files = Vec::new();
             // The indexes in `observed` of the files that go into the change.
             let mut indexes_in_change = Vec::new();
-            // A file that was written again while this process waited is left for the next look.
+            // A file that was written again while this process waited for the lock is left for the next `observe`.
             for ReadFile { key, path, stamp, version, is_text, settings } in
                 read_files.iter().filter(|file| files::stamp(&file.path) == file.stamp)
             {
@@ -236,7 +240,7 @@ impl History {
                 )?;
             }
             if !recorded_files.is_empty() {
-                // A `Seen` change is another program's, which `undo` passes over. `&[]` is the folders it made.
+                // A `Seen` change is another program's, which `undo` passes over. `&[]` says that it made no folders.
                 let id = add_change(store, &origin, ChangeState::Seen, &recorded_files, &[])?;
                 for index in indexes_in_change {
                     if let Some(file) = observed.get_mut(index) {
@@ -254,7 +258,8 @@ impl History {
         Ok(observed)
     }
 
-    /// Returns `None` for a file that is not to be kept, or is there but cannot be read.
+    /// Returns `None` for a file that the settings keep out of the history, that lies behind an untrusted link, or that
+    /// exists but cannot be read.
     fn read_file(&self, key: String, path: PathBuf, stamp: Option<String>) -> Option<ReadFile> {
         let settings = self.settings_for(&path).filter(|_| !self.is_excluded(&path))?;
         if !self.layout.may_follow_links(&path) {
@@ -273,7 +278,7 @@ impl History {
                 };
                 Some(Version::without_secrets(&text, &settings.scanner, files::mode(&path)))
             }
-            // A file with no stamp is gone, or may not be looked at. Only the first counts as deleted.
+            // A file with no stamp is either gone or inaccessible. An inaccessible file is not recorded as deleted.
             None if files::is_gone(&path) => None,
             None => return None,
         };
@@ -314,7 +319,7 @@ impl WatchedPath<'_> {
         let (prefix, _) = key_range_under(&self.key);
         for (below, stamp) in files::markdown_under(self.given) {
             let mut key = format!("{prefix}{below}");
-            // Most names are stored as they are, and need no scan for secrets.
+            // If the unmasked name is stored with this very stamp, it is the key, and the scan for secrets is skipped.
             if stored.get(&key) != Some(&stamp) {
                 key = format!("{prefix}{}", history.masked_key(below.as_ref()).display());
             }
@@ -330,7 +335,8 @@ impl WatchedPath<'_> {
     }
 }
 
-/// Whether the older versions may hold a secret: the file has lost one, or one was missed when it was last seen.
+/// Whether the file's stored versions may still hold a secret. That is so if the file now has fewer secrets, or if the
+/// scanner now finds one in `old` that it missed when `old` was stored.
 fn may_leave_a_secret(old: &Version, new: Option<&Version>, settings: &Settings) -> bool {
     old.secret_count() > new.map_or(0, Version::secret_count)
         || old.scrubbed(&settings.scanner, &[]).is_some()

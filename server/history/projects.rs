@@ -1,4 +1,5 @@
-//! Keeps a project's history with it when its folder is renamed, and a worktree's when that is removed.
+//! Keeps a project's history with it when its folder is renamed. It also keeps the history of a removed git worktree
+//! within reach of the repository's other checkouts.
 //!
 //! A folder is recognised by its *identity*: its inode and the time when it was made, which a rename keeps. A *key*
 //! is the path under which the store has a file or a folder. `masked_key` makes one, by replacing any secret in the
@@ -70,7 +71,7 @@ impl History {
         register(store, &self.project, &self.top, repository)
     }
 
-    /// If the store knows the project's folder under another path, moves what it has there to the present one.
+    /// If the store knows the project's folder under an earlier path, moves the history from that path to today's path.
     pub(super) fn follow_rename(&self, connection: &mut Connection) -> Result<()> {
         let Some(identity) = folder_identity(&self.top) else { return Ok(()) };
         let old_path = |store: &Connection| -> Result<Option<String>> {
@@ -84,7 +85,7 @@ impl History {
             return Ok(());
         }
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        // Another process may have been first.
+        // The question is asked again under the lock, as another process may have moved the history meanwhile.
         if let Some(old) = old_path(&transaction)? {
             move_project(&transaction, &old, &self.origin(BY_ANOTHER_PROGRAM))?;
         }
@@ -106,7 +107,8 @@ pub(super) fn repository_key(disk: &Disk, top: &Path) -> Option<String> {
     vcs::repository_of(disk, top).map(|folder| folder_key(&folder))
 }
 
-/// Moves all that is stored of the project at `old` to the project of `origin`.
+/// Moves all that is stored of the project at `old` to `origin.project`. `origin` also gives the author of any change
+/// that the move records.
 fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
     // A file may have been seen at both its old and its new path. Only one text can be the last seen, so a change from
     // the old text to the new is recorded, which keeps both.
@@ -136,10 +138,12 @@ fn move_project(store: &Connection, old: &str, origin: &Origin) -> Result<()> {
         "INSERT OR IGNORE INTO former_paths (project, path) VALUES (?, ?)",
         [&origin.project, old],
     )?;
+    // A row that the move deleted may have been the last to use a stored text.
     drop_unused(store)
 }
 
-/// Replaces `old` with `new` in every path at or under it. Where both have a row, that of `new` stays.
+/// Replaces `old` with `new` in every path at or under it. If a table already has a row for the resulting path, that
+/// row stays and the old path's row is deleted.
 pub(super) fn rename(store: &Connection, old: &str, new: &str) -> Result<()> {
     let (start, end) = key_range_under(old);
     // `?1` is `old`, `?2` and `?3` bound the paths under it, `?4` is `new`, and `?5` is `new` with a separator.
@@ -148,14 +152,15 @@ pub(super) fn rename(store: &Connection, old: &str, new: &str) -> Result<()> {
         let update = format!(
             "UPDATE OR IGNORE {table} SET {column} = ?4 || substr({column}, length(?1) + 1) WHERE {is_old}"
         );
-        // A project can be moved into a folder that takes its old name, and its new paths then lie under `old`.
+        // In a move from `/shop` to `/shop/app`, the new paths lie under `old` too. `is_moved` excludes those paths, so
+        // that they are neither moved again nor deleted.
         let is_new = format!("({column} = ?4 OR substr({column}, 1, length(?5)) = ?5)");
         // `?5 IS NULL` is never true. It is there because each statement must use all five parameters.
         let is_moved = if Path::new(new).starts_with(old) { is_new.as_str() } else { "(?5 IS NULL)" };
         let values = [old, &start, &end, new, &key_range_under(new).0];
         store.execute(&format!("{update} AND NOT {is_moved}"), values)?;
-        // The rows that are left clashed with one of `new`. If `old` lies under `new`, they may be moved ones, and
-        // stay.
+        // The update skipped each row whose new path already had a row, and such rows are now deleted. But in a move
+        // from `/shop/app` to `/shop`, a row that is still under `old` may have just been moved there, so all stay.
         if !Path::new(old).starts_with(new) {
             store.execute(&format!("DELETE FROM {table} WHERE {is_old} AND NOT {is_moved}"), values)?;
         }

@@ -8,7 +8,7 @@ use super::Result;
 use super::tables::{bar_from_undo, drop_unused, query_ids};
 use crate::workspace::HistoryLimits;
 
-/// How many times longer than any other the last version of a deleted note is kept.
+/// The last version of a deleted note is kept this many times as long as other versions.
 const LAST_VERSION_AGE_FACTOR: i64 = 4;
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
 
@@ -25,7 +25,7 @@ enum LastVersions {
     Erase,
 }
 
-/// Erases a change's files. Returns whether it erased any.
+/// Erases a change's rows in `steps`, apart from any that `last_versions` keeps. Returns whether it erased any.
 fn drop_change(store: &Connection, id: i64, last_versions: LastVersions) -> Result<bool> {
     let query = format!("DELETE FROM steps WHERE change = ? AND NOT (? AND {IS_LAST_VERSION})");
     let has_dropped =
@@ -38,7 +38,7 @@ fn drop_change(store: &Connection, id: i64, last_versions: LastVersions) -> Resu
 }
 
 /// Erases what is too old in any project, and what is too much in this one. Each change is stored with its project's
-/// limit of age, so that one project's settings never erase another's history.
+/// limit of age in the column `days`, so that one project's settings never erase another's history.
 pub(super) fn erase_beyond_limits(store: &Connection, project: &str, limits: HistoryLimits) -> Result<()> {
     store.execute(
         "UPDATE changes SET days = ?1 WHERE project = ?2 AND days != ?1",

@@ -41,7 +41,7 @@ impl History {
                     .query_map(at_or_under_params(&key), |row| row.try_into())?
                     .collect::<rusqlite::Result<_>>()?)
             })?;
-            // Few are read at a time, so that the store is not locked while `visit` works.
+            // The texts are read in small batches, so that the store is not locked while `visit` works.
             for batch in texts.chunks(TEXTS_PER_BATCH) {
                 let bodies: Vec<Option<String>> = self.read(|store| {
                     let mut query = store.prepare_cached("SELECT body FROM texts WHERE id = ?")?;
@@ -56,8 +56,8 @@ impl History {
         Ok(())
     }
 
-    /// Returns the ids of the changes at or under `path`, newest first. With no `path`, it returns those of this
-    /// project and its removed worktrees.
+    /// Returns the ids of the changes at or under `path`, newest first. With no `path`, it returns the changes of this
+    /// project, and of the git worktrees of its repository that have since been deleted.
     pub fn change_ids(&mut self, path: Option<&Path>) -> Result<Vec<i64>> {
         let mut found = Vec::new();
         if let Some(path) = path {
@@ -103,7 +103,8 @@ impl History {
     pub fn last_seen_under(&mut self, path: &Path) -> Result<Vec<(PathBuf, Version)>> {
         let mut found = Vec::new();
         let file = Self::stored_path(path);
-        // The key for new versions is taken last, so its versions follow any that were stored under an older one.
+        // `possible_keys` gives the masked key, under which new versions are stored, and then the unmasked key. The
+        // order is reversed here, so that the newer versions come last in the result.
         for asked_key in self.possible_keys(path).into_iter().rev() {
             for key in self.read(|store| keys_under(store, &asked_key))? {
                 // The file that was asked for has its real name already. Only those below a folder need unmasking.

@@ -39,9 +39,13 @@ struct FileAfter {
 }
 
 impl History {
-    /// Stores a change before it is applied. `new_folders` are those that are made for it. Returns `None` if nothing
-    /// was stored: the history is off or has failed, or keeps none of these files. What other programs did to the
-    /// files since they were last seen is stored first, as a change of its own.
+    /// Stores a change before it is applied. What other programs did to its files since they were last seen is stored
+    /// first, as a change of its own.
+    ///
+    /// `state` is stored with the change: `Begun` for one that `undo` can take back, `Undo` for an undo itself, and
+    /// `Seen` for one that is only listed. `new_folders` are the folders that the change creates.
+    ///
+    /// Returns `None` if nothing was stored: the history is off or has failed, or keeps none of these files.
     pub fn begin(
         &mut self,
         change: &Change,
@@ -51,7 +55,7 @@ impl History {
         self.run_or_warn(|history| {
             let Some(mut recorded_files) = history.recorded_files_of(change) else { return Ok(None) };
             // A file that the settings exclude is stored only so that `undo` can put it back. A change in the state
-            // `Seen` is never undone, so there such a file is left out.
+            // `Seen` is never undone, so it leaves such a file out.
             recorded_files.retain(|recorded_file| {
                 state != ChangeState::Seen || !history.is_excluded(&recorded_file.path)
             });
@@ -99,20 +103,22 @@ impl History {
         let limits = self.settings.history;
         let mut now_on_disk = Vec::new();
         for recorded_file in &pending.recorded_files {
-            let masked_files = recorded_file.clone().renamed(&|path| self.masked_key(path));
-            // A copy of a binary file has no text to keep, and an excluded file is not followed any further.
-            let version = masked_files
+            let masked_file = recorded_file.clone().renamed(&|path| self.masked_key(path));
+            // This becomes the file's last seen version. A copy of a binary file has none, as it has no text. Nor has a
+            // file that the settings exclude, as the history does not track its later edits.
+            let version = masked_file
                 .new
                 .filter(|new| new.copy_of().is_none() && !self.is_excluded(&recorded_file.path));
-            // An empty stamp matches no file, so the next `observe` reads this one again.
+            // An empty stamp matches no file, so the next search for other programs' edits reads this file again.
             let stamp = self.stamp_if_unchanged(recorded_file).unwrap_or_default();
-            now_on_disk.push((masked_files.path, stamp, version));
+            now_on_disk.push((masked_file.path, stamp, version));
         }
         let work = |store: &Connection| {
             store.execute(
                 "UPDATE changes SET state = 'done' WHERE id = ? AND state = 'begun'",
                 [pending.id],
             )?;
+            // `None` becomes SQL's `NULL`, which matches no row.
             store.execute("UPDATE changes SET state = 'undone' WHERE id = ?", [undone_change_id])?;
             for (key, stamp, version) in &now_on_disk {
                 let seen = version.as_ref().map(|version| (stamp.as_str(), version));
@@ -134,13 +140,14 @@ impl History {
     /// Drops a change of which nothing was applied.
     pub fn cancel(&mut self, pending: &PendingChange) {
         let work = |store: &Connection| {
+            // `steps` has a row for each file of a change. `drop_unused` then deletes what only those rows needed.
             store.execute("DELETE FROM steps WHERE change = ?", [pending.id])?;
             drop_unused(store)
         };
         self.run_or_warn(|history| history.write(work));
     }
 
-    /// Notes that a change is taken back, with nothing left to write.
+    /// Marks the change `id` as undone. This takes the place of `finish` when `begin` did not store the undo itself.
     pub fn mark_undone(&mut self, id: i64) -> Result<()> {
         self.write(|store| {
             Ok(store.execute("UPDATE changes SET state = 'undone' WHERE id = ?", [id]).map(drop)?)
@@ -192,18 +199,19 @@ impl History {
         for (file, settings, after) in &changed {
             let path = PathBuf::from(file_key(&file.path));
             let mode = files::mode(&file.path);
-            // Where `undo` may find the old text's secrets again. The file's own new text is tried first.
-            let mut sources: Vec<(&Path, &str)> = Vec::new();
+            // The store holds no secret, so `undo` must copy each one from a file that still has it. `Version::new`
+            // searches these new texts, the file's own first, and records where each secret of the old text now stands.
+            let mut texts_after: Vec<(&Path, &str)> = Vec::new();
             if !secrets.is_empty() {
                 let candidates = after.iter().chain(all_after.iter().copied());
-                sources.extend(candidates.map(|after| (&*after.path, &*after.text)));
+                texts_after.extend(candidates.map(|after| (&*after.path, &*after.text)));
             }
             let old = file
                 .before
                 .as_ref()
-                .map(|text| Version::new(text, &settings.scanner, &secrets, &sources, mode));
+                .map(|text| Version::new(text, &settings.scanner, &secrets, &texts_after, mode));
             let new = match after {
-                // `undo` brings back only old texts, so the new one needs no sources for its secrets.
+                // `undo` brings back only old texts, so the places of the new text's secrets are not recorded.
                 Some(after) => Some(Version::new(&after.text, &settings.scanner, &secrets, &[], mode)),
                 None => file.copy_of.as_deref().map(Version::of_binary_copy),
             };
@@ -232,6 +240,7 @@ impl History {
 
     /// Returns `None` if the file is deleted, or is a copy of a binary file.
     fn file_after(&self, file: &FileChange) -> Option<FileAfter> {
+        // A file that is copied with no edits has its text only in the original.
         let text = match file.copy_of.as_ref().filter(|_| file.edits.is_empty()) {
             Some(original) => self.layout.disk.read_saved(original)?.ok()?.to_string(),
             None => file.new_text(),
@@ -247,7 +256,7 @@ fn unseen_edits(store: &Connection, recorded_files: &[RecordedFile]) -> Result<V
         let key = recorded_file.path.to_string_lossy();
         let Some(seen) = last_seen(store, &key)? else { continue };
         if !recorded_file.old.as_ref().is_some_and(|old| old.is_same_as(&seen)) {
-            // The stamp is empty, so that the next `observe` reads the file again.
+            // The stamp is empty, so that the next search for other programs' edits reads the file again.
             set_last_seen(store, &key, recorded_file.old.as_ref().map(|old| ("", old)))?;
             unseen_files.push(RecordedFile {
                 path: recorded_file.path.clone(),

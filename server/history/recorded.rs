@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::Version;
 
-/// One command of memls, or all that other programs did between two looks at the files.
+/// What one command of memls changed, or all that other programs changed since memls last recorded the files.
 #[derive(Debug)]
 pub struct RecordedChange {
     pub id: i64,
@@ -48,7 +48,8 @@ pub enum ChangeState {
 }
 
 impl RecordedChange {
-    /// Returns the change with `rename` applied to each path that it holds.
+    /// Returns the change with `rename` applied to each path that it holds. The store masks secrets in file names, and
+    /// one use of this is to turn the stored paths into the real ones.
     pub(super) fn renamed(self, rename: &dyn Fn(&Path) -> PathBuf) -> Self {
         let new_folders = self.new_folders.iter().map(|folder| rename(folder)).collect();
         let recorded_files = self.recorded_files.into_iter().map(|file| file.renamed(rename)).collect();

@@ -37,7 +37,7 @@ struct NamePeriod {
     after_change_id: i64,
     /// The change that took the file to its next name. `None` if it has not moved on, or no change recorded that.
     last_change_id: Option<i64>,
-    /// Whether the key is one that was asked for, and no earlier name.
+    /// Whether the key lies at or under the path whose history is wanted. It is false for a file's earlier name.
     is_asked_for: bool,
 }
 
@@ -58,6 +58,7 @@ struct Position {
 impl History {
     /// Returns the history of the files at or under `path`, newest first. That of removed worktrees comes last.
     pub fn revisions(&mut self, path: &Path) -> Result<Vec<Revision>> {
+        // A path may be stored both masked and, from before a secret's pattern was added, unmasked.
         let current_keys = self.possible_keys(path);
         let mut revisions = self.revisions_of_keys(path, &current_keys, Checkout::Current)?;
         // A removed worktree had the same file at the same path from its own top.
@@ -122,7 +123,8 @@ impl History {
         self.read(|store| revisions_within(store, &periods, checkout))
     }
 
-    /// Returns today's path for a key that is stored at or under `asked_key`, which is a key of `asked`.
+    /// Returns today's path for the file stored as `key`. `asked` is the path whose history is wanted, and `asked_key`
+    /// is a key for `asked`, perhaps in a removed worktree. `key` lies at or under `asked_key`.
     fn present_path(&self, asked: &Path, asked_key: &Path, key: &Path) -> PathBuf {
         let folder = PathBuf::from(folder_key(asked_key));
         match key.strip_prefix(&folder) {
@@ -170,7 +172,8 @@ impl History {
         Ok(first_texts.into_iter().filter_map(earlier).collect())
     }
 
-    /// Returns the files at or under `path` as they would be stored: one may have been moved there unseen.
+    /// Reads the files at or under `path` from the disk, and cuts out their secrets so that they compare with stored
+    /// texts. The store does not know a file that was moved there while memls was not looking.
     pub(super) fn texts_on_disk(&self, path: &Path) -> Vec<(PathBuf, String)> {
         let under = files::markdown_under(path).into_iter().map(|(below, _)| path.join(below));
         let stored = |path: PathBuf| {
@@ -198,7 +201,7 @@ fn add_earlier_names(periods: &mut Vec<NamePeriod>, moves: &[Move]) {
     for Move { change_id, from, to, is_copy } in moves {
         let period_of = |key: &str| current.get(key).and_then(|&index| periods.get(index));
         let current_path = period_of(to).map(|period| period.current_path.clone());
-        // A name that was asked for keeps all that ever happened under it.
+        // If the history of `from` itself is wanted, its period already covers every change, and no move shortens it.
         if period_of(from).is_some_and(|period| period.is_asked_for) {
             continue;
         }
@@ -232,7 +235,8 @@ fn revisions_within(store: &Connection, periods: &[NamePeriod], checkout: Checko
         let changes = query_ids(store, query, (key, after_change_id, last_change_id.unwrap_or(i64::MAX)))?;
         let mut positions: Vec<Position> =
             changes.iter().map(|&change_id| Position { change_id, is_last_seen: false }).collect();
-        // If the file left this name with no record, its last version there is in no change.
+        // If no change records that the file left this name, its final text there is only in the table `seen`. That
+        // text gets a revision of its own.
         let is_present_name = checkout == Checkout::Current && *is_asked_for;
         if last_change_id.is_none() && !is_present_name {
             positions.push(Position {

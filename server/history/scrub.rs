@@ -1,5 +1,5 @@
-//! Cuts a secret out of versions that are already stored. One gets there when memls could not tell at the time that
-//! it was a secret, as when its pattern was added to the settings later.
+//! Cuts a secret out of versions that are already stored. A secret gets stored when memls does not recognise it at the
+//! time, as when its pattern is added to the settings only later.
 
 use std::collections::BTreeSet;
 
@@ -25,8 +25,8 @@ impl History {
 }
 
 /// Cuts what `scanner` finds, and the values of `known_secrets`, out of each version of the file that is stored under
-/// the path `key` or under another of its names. Returns whether there was any. `known_secrets` has secrets that were
-/// found elsewhere.
+/// the path `key` or under another of its names. Returns whether anything was cut. `known_secrets` are matched by
+/// value, so they are cut even where `scanner` would not recognise them.
 pub(super) fn scrub(
     store: &Connection,
     key: &str,

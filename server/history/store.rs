@@ -67,7 +67,7 @@ pub fn connect(folder: &Path, timeout: Duration) -> Result<Connection> {
         // A new store has version 0, so this is where it becomes readable only by its owner.
         set_mode(&path, 0o600).map_err(|error| StoreError::Folder(path.clone(), error))?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        // Another process may have been first.
+        // The version is read again under the write lock, as another process may have migrated the store meanwhile.
         let found = version(&transaction)?;
         if found < FORMAT_VERSION {
             migrate::from_version(&transaction, found)?;
@@ -102,7 +102,8 @@ pub fn set_aside(folder: &Path, timeout: Duration) -> Result<Option<PathBuf>> {
     Ok(Some(aside))
 }
 
-/// Removes the damaged store that was set aside. One file's history cannot be erased from it, so all of it must go.
+/// Removes the damaged store that was set aside. To erase one file's history, the whole damaged store must go, as
+/// single rows cannot be deleted from it.
 pub fn remove_damaged(folder: &Path) -> Result<()> {
     let path = folder.join(DAMAGED_FILE);
     if path.exists() {

@@ -4,7 +4,7 @@
 //! - `changes`: one row for each `RecordedChange`.
 //! - `steps`: one row for each `RecordedFile`, with the ids of its old and its new text.
 //! - `seen`: each file as it was last seen, with its stamp.
-//! - `watched`: the folders and files that `observe` has looked at for a project.
+//! - `watched`: the folders and files that have been checked for changes on behalf of a project.
 //!
 //! `projects` and `former_paths` belong to `projects.rs`. A *key* is the path under which a file is stored. The
 //! columns `facts`, `old_facts` and `new_facts` hold a version's metadata as JSON.
@@ -22,8 +22,8 @@ use crate::workspace::HistoryLimits;
 pub(super) const WITH_TEXTS_BY_PATH: &str = "WITH used (path, text) AS (
     SELECT path, old FROM steps UNION SELECT path, new FROM steps UNION SELECT path, text FROM seen)";
 
-/// An SQL condition for a row of `texts` that is not blank. That two files were both blank does not relate them.
-/// The characters are tab, line feed, carriage return and space.
+/// An SQL condition for a row of `texts` that has more than tabs, line feeds, carriage returns and spaces. Queries that
+/// take two files with equal text for a move or a copy need it, since unrelated files may both be blank.
 pub(super) const IS_NOT_BLANK: &str = "trim(body, char(9, 10, 13, 32)) != ''";
 
 /// An SQL condition for the rows at or under a path. Its three parameters come from `at_or_under_params`.
@@ -78,6 +78,7 @@ pub(super) fn last_seen(store: &Connection, key: &str) -> Result<Option<Version>
 
 /// Where a change was made, and by what.
 pub(super) struct Origin {
+    /// The path of the project's folder, which is its name in the store.
     pub project: String,
     pub author: String,
     pub limits: HistoryLimits,
@@ -150,29 +151,31 @@ pub(super) fn drop_unused(store: &Connection) -> Result<()> {
     )?)
 }
 
-/// Takes a change off the list for `undo`. Once one of its files is erased, it cannot be taken back whole.
-/// `seen` is the state that `undo` passes over.
+/// Stops `undo` from taking back a change. This is needed once a file of the change is erased from the history, as the
+/// change could then be taken back only in part. The state 'seen' is `ChangeState::Seen`, which `undo` passes over,
+/// and has nothing to do with the table `seen`.
 pub(super) fn bar_from_undo(store: &Connection, id: i64) -> Result<()> {
     store.execute("UPDATE changes SET state = 'seen' WHERE id = ? AND state IN ('begun', 'done')", [id])?;
     Ok(())
 }
 
-/// Returns the folders and files at or under which a project's memory lies.
+/// Returns the folders and files at or under which a project's memory lies: its watched paths, its own folder, and the
+/// files of its changes. `project` is the path of that folder, so `SELECT ?1` adds the folder itself.
 pub(super) fn project_paths(store: &Connection, project: &str) -> Result<BTreeSet<PathBuf>> {
     let query = "SELECT path FROM watched WHERE project = ?1 UNION SELECT ?1
         UNION SELECT path FROM steps JOIN changes ON id = change WHERE project = ?1";
     Ok(query_paths(store, query, project)?.into_iter().collect())
 }
 
-/// Returns the ids of all the texts that are kept under the keys in `names`, but for blank ones.
-pub(super) fn text_ids_of(store: &Connection, names: &BTreeSet<String>) -> Result<BTreeSet<i64>> {
+/// Returns the ids of all the texts that are kept under `keys`, except blank texts.
+pub(super) fn text_ids_of(store: &Connection, keys: &BTreeSet<String>) -> Result<BTreeSet<i64>> {
     let query = format!(
         "SELECT id FROM texts WHERE id IN (SELECT old FROM steps WHERE path = ?1
             UNION SELECT new FROM steps WHERE path = ?1 UNION SELECT text FROM seen WHERE path = ?1) AND {IS_NOT_BLANK}"
     );
     let mut texts = BTreeSet::new();
-    for name in names {
-        texts.extend(query_ids(store, &query, [name])?);
+    for key in keys {
+        texts.extend(query_ids(store, &query, [key])?);
     }
     Ok(texts)
 }

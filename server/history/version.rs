@@ -45,7 +45,8 @@ struct Redaction {
     end: usize,
     /// The secret's length.
     bytes: usize,
-    /// A file and an offset at which the change that replaced this version left the secret.
+    /// The file and offset at which the secret still stood after the change that replaced this version. `undo` copies
+    /// the secret back from there.
     source: Option<(PathBuf, usize)>,
 }
 
@@ -62,6 +63,7 @@ pub struct RestoredText {
     pub redacted_count: usize,
 }
 
+/// Returns the secrets that the scanner finds in `text`, and the other places in `text` that have the same values.
 pub(super) fn secrets_of(text: &str, scanner: &Scanner) -> Vec<KnownSecret> {
     let note = Note::of_text(text, scanner);
     let with_value =
@@ -118,7 +120,8 @@ impl Version {
         }
     }
 
-    /// Cuts out only the secrets that `text` shows by itself, for a text that no change of memls's replaces.
+    /// Like `new`, for a text that no change of memls's replaces. It cuts out only the secrets that are found in `text`
+    /// itself, and records no `source` for them.
     pub(super) fn without_secrets(text: &str, scanner: &Scanner, mode: Option<u32>) -> Self {
         Self::new(text, scanner, /* known_secrets */ &[], /* files_after */ &[], mode)
     }
@@ -167,7 +170,8 @@ impl Version {
         });
         // With no new secret, there is nothing to do.
         let name = found.first()?.name.clone();
-        // The old placeholders join the list, so that a secret which overlaps one takes it in.
+        // The old placeholders join the list, so that `merged` joins each to any new secret that overlaps it. Their
+        // `name` is a filler and is never written.
         found.extend(
             self.metadata.redactions.iter().map(|redaction| Secret {
                 span: Span::new(redaction.start, redaction.end),
@@ -237,8 +241,8 @@ impl Version {
         self.text == other.text && self.metadata.check == other.metadata.check
     }
 
-    /// Returns the text with each secret taken from where the change left it, and how many stay redacted.
-    /// `read` returns the text of a file that is still as the change left it.
+    /// Returns the text with each secret copied from its `source`, and how many stay redacted. `read` returns a file's
+    /// text if that is still as the change that replaced this version left it.
     pub fn with_secrets_from_results<'a>(&self, read: impl Fn(&Path) -> Option<&'a str>) -> RestoredText {
         self.with_secrets(|redaction| {
             let (path, at) = redaction.source.as_ref()?;
@@ -246,8 +250,8 @@ impl Version {
         })
     }
 
-    /// Returns the text with each secret that `present_text` still has on a line that reads the same, and how many
-    /// stay redacted.
+    /// Like `with_secrets_from_results`, but needs no `source`. Each secret is copied from a line of `present_text`
+    /// that reads the same as the placeholder's line, apart from the secrets.
     pub fn with_secrets_from(&self, present_text: &str, scanner: &Scanner) -> RestoredText {
         let current = Self::without_secrets(present_text, scanner, /* mode */ None);
         let mut current_secrets = Vec::new();
@@ -265,7 +269,7 @@ impl Version {
                 .iter()
                 .filter(|(place, _)| *place == self.line_and_column(redaction))
                 .map(|(_, value)| *value);
-            // Of two lines that read the same, nothing says which had this secret.
+            // If the matching lines hold different secrets, the right one is unknown and the placeholder stays.
             values.next().filter(|first| values.all(|other| other == *first))
         })
     }

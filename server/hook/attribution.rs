@@ -12,12 +12,13 @@ use crate::history::{History, Observed};
 use crate::host::Event;
 use crate::workspace::Layout;
 
-/// A write that a session has announced, and has yet to hear the outcome of.
+/// A session's notice to the other sessions that it is about to write a file. It lasts until the event after the write.
 #[derive(Deserialize, Serialize)]
 struct Announcement {
     /// A hash of the session's id.
     session: String,
-    /// The size that the file will have. The user may yet refuse the write, and a change of another size is not it.
+    /// The size that the file will have. The user may yet refuse the write, so a change that leaves the file with
+    /// another size is not taken for this write.
     bytes: usize,
 }
 
@@ -54,7 +55,8 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Ends the announcement of a write, and returns the id of the change that was the newest before it.
+    /// Ends the announcement of a write, and returns the `last_change_id` that `announce` was given. Another session's
+    /// hook may have recorded the write first, and the caller finds it among the history's changes after that id.
     pub fn finish_write(&self, path: &Path) -> Option<i64> {
         let announcements = self.announcements(path);
         if announcements.get::<Announcement>("write").is_some_and(|write| write.session == self.id()) {
@@ -65,7 +67,7 @@ impl<'a> Session<'a> {
         last_change_id
     }
 
-    /// Whether the change is a write that another session has announced, and so will hear of.
+    /// Whether the change is a write that another session has announced. The hook reports it to that session instead.
     pub fn is_announced_by_other_session(&self, change: &Observed) -> bool {
         let Some(write) = self.announcements(&change.path).get::<Announcement>("write") else { return false };
         let bytes = self.layout.disk.text(&change.path).map_or(0, |text| text.len());
@@ -77,13 +79,13 @@ impl<'a> Session<'a> {
     pub fn named_places(&self) -> Vec<PathBuf> {
         let Layout { disk, environment, .. } = self.layout;
         let project = self.layout.project_of(&self.event.cwd);
-        // `places` takes each word of the command for a path, whether or not anything is there, as it may be deleted.
+        // `places` takes each word for a path even if no file is there, as the command may have deleted the file.
         let mut named = self.event.reads().places(disk, environment);
         named.retain(|place| !project.starts_with(place));
         named
     }
 
-    /// Takes a change of the history for the session's own. Returns `false` if another session has taken it.
+    /// Claims the history's change with this id as the session's work. Returns `false` if it is claimed already.
     pub fn claim(&self, change: i64) -> bool {
         SessionMarks::shared(&self.layout.environment, ("change", change)).mark("claimed")
     }

@@ -1,4 +1,4 @@
-//! Memory as it was before some changes, so that the hook tells only what they brought about.
+//! Memory as it was before some changes, so that the hook reports only the faults and losses that are new.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,7 +13,8 @@ impl TreesBefore {
     pub fn of(workspace: &Workspace, changes: &[Observed]) -> Self {
         let mut trees = Vec::new();
         for tree in workspace.trees() {
-            // A deleted file is no longer among the tree's notes, so only its place can show that it was one.
+            // A deleted file is no longer among the tree's notes, so it counts as a note if its path is in a
+            // dedicated tree.
             let is_in_tree = |change: &&Observed| match change.after {
                 Some(_) => tree.at_path(&change.path).is_some(),
                 None => tree.is_dedicated && change.path.starts_with(&tree.root),

@@ -13,21 +13,22 @@ use crate::workspace::Workspace;
 use crate::workspace::settings::is_settings_file;
 
 pub struct HookCall {
-    /// It starts empty. Each moment loads only the files that it needs.
+    /// The workspace starts empty. Each moment loads only the files that it needs.
     pub workspace: Workspace,
-    /// Its `writes` are only those that may concern memory.
+    /// `event.writes` has only the writes that may concern memory.
     pub event: Event,
-    /// The paths of all of its writes, and those that it moves files from.
+    /// The paths of all the event's writes, whether or not they concern memory, with the old paths of moved files.
     pub written_paths: Vec<PathBuf>,
     /// Every file that the agent has just read, written or moved, source files too.
     pub used_files: UsedFiles,
+    /// Keeps the history of memory files current, and so learns which of them have changed.
     pub recorder: Recorder,
     pub activity: ActivityLog,
 }
 
 impl HookCall {
     /// Does what every moment needs first. It finds the real file of each write, drops the writes that cannot concern
-    /// memory, forgets what the agent was told if it has lost its context, and logs the call.
+    /// memory, clears the record of what the agent was told if the agent has lost its context, and logs the call.
     pub fn new(mut workspace: Workspace, mut event: Event) -> Self {
         for write in &mut event.writes {
             // Some tools search for the file that a partial path means. The search skips the folders that the project's
@@ -77,6 +78,6 @@ fn may_concern_memory(workspace: &mut Workspace, path: &Path) -> bool {
     {
         workspace.load_importers(path);
     }
-    // A readable name is that of a Markdown file, or of a host's rule file.
+    // `is_memory_or_rule_name` accepts any Markdown file, and the hosts' rule files.
     is_memory_or_rule_name(name_of(path)) || is_settings_file(path) || workspace.is_imported(path)
 }

@@ -7,7 +7,8 @@
 //! saved: description: Keep the retry for
 //! ```
 //!
-//! The saved file has no fault that a rule could find, so only the event shows the loss.
+//! The saved file has no fault that a rule could find, so it is compared with the text that the agent sent, which
+//! the hook's event holds.
 
 use crate::host::{Event, FileWrite, loose_value};
 use crate::note::{PublicText, public};
@@ -31,7 +32,7 @@ pub fn report(workspace: &Workspace, event: &Event) -> Option<PublicText> {
     if lines.is_empty() { None } else { Some(PublicText::join(lines, "\n")) }
 }
 
-/// Whether the write gave `key` a value with ` #` in it, of which the `saved` text has only the part before that.
+/// Whether the write gave `key` a value with ` #` in it, and the `saved` text has only the part before the ` #`.
 fn is_cut(write: &FileWrite, saved: &str, key: &str) -> bool {
     let sent_texts = write.content.iter().chain(write.replacements.iter().map(|edit| &edit.new));
     let mut sent_lines = sent_texts.flat_map(|text| text.lines());

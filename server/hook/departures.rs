@@ -15,7 +15,8 @@ use crate::vcs::has_tail;
 use crate::workspace::Layout;
 use crate::workspace::imports::read_alone;
 
-/// These load in every session and are not in the search index, so they are always read.
+/// The instruction files at a project's top. Agents load them in every session, but the search index leaves them out,
+/// so they are read directly.
 pub const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md"];
 
 /// A line of a note that still has the old path.
@@ -70,7 +71,8 @@ fn first_mention(layout: &Layout, note: &Note, project: &Path, departure: &Depar
             files.ending_with(word).any(|file| layout.disk.exists(&files.top.join(file)))
         })
     };
-    // The word, or a folder at its start, is the end of the old path and not of the new, and fits no other file.
+    // A word is broken if it led to the old path and now leads nowhere. After `src/billing` has moved to `src/pay`, the
+    // word `billing/tax.rs` is broken: its start, `billing`, is the end of the old path and not of the new one.
     let is_broken = |word: &str| {
         let mut starts = word.match_indices('/').filter_map(|(at, _)| word.get(..at)).chain([word]);
         starts.any(|start| has_tail(&from, start) && !has_tail(&to, start))
@@ -86,6 +88,7 @@ fn first_mention(layout: &Layout, note: &Note, project: &Path, departure: &Depar
         .map(|word| word.trim_start_matches("./").trim_end_matches('.'))
         // A word with no slash or dot is taken for plain prose.
         .filter(|word| word.contains(['/', '.']));
+    // A note that itself says that the path is gone needs no correction.
     paths
         .filter(|word| is_broken(word))
         .map(|word| note.span_of(word))

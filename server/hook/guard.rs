@@ -1,7 +1,9 @@
 //! Decides whether to stop an agent's write. It stops only what the disk must never hold: a secret, hidden text, or a
-//! leak of private text. Every other fault is reported after the write, so that a refusal costs no memory.
+//! leak of private text. Every other fault is reported after the write, so that a lesser fault never keeps a note
+//! from being saved.
 //!
-//! A *guarded* fault is a finding of a rule that has `min_severity_to_block_agent`: the lowest severity that stops a write.
+//! A *guarded* fault is a finding of a rule that has `min_severity_to_block_agent`, the lowest severity that stops a
+//! write.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -36,8 +38,8 @@ pub fn judge(workspace: &mut Workspace, event: &Event) -> Option<Reply> {
     Some(Reply::StopWrite(decision, public!("{}\n{}", opening, reasons)))
 }
 
-/// Returns the objections to one write. A guarded fault that it adds is denied. If it silences one instead, with an
-/// ignore comment or in the settings, the user is asked. A fault that the file already had is let through.
+/// Returns the objections to one write. A write that adds a guarded fault is denied. If the write silences a fault,
+/// with an ignore comment or in the settings, the user is asked. A fault that the file already had is let through.
 fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(WriteDecision, PublicText)> {
     let path = &write.path;
     let name = PublicText::path(cwd, path);
@@ -63,12 +65,12 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
     // A fault that moves within memory is an old one. One that comes in from outside is new.
     let was_memory = write.from.as_ref().is_some_and(|from| workspace.layout.dedicated_root(from).is_some());
     let old = tree.put_text(path, moved.filter(|_| was_memory).unwrap_or(before));
-    // The length of each fault before the write, and how many of them a comment ignored. Each excuses one fault
-    // afterwards.
+    // For each identity, `old_sizes` has the lengths of the faults before the write, and `old_ignores` counts those
+    // faults that a comment ignored. An old fault excuses one fault after the write, and an old ignore one ignore.
     let mut old_sizes: BTreeMap<Identity, Vec<usize>> = BTreeMap::new();
     let mut old_ignores: BTreeMap<Identity, usize> = BTreeMap::new();
     let not_ignored = reported_spans(&tree, old);
-    // They are stored last first, so that `pop_if` below takes them in the order of the text.
+    // The lengths are stored in reverse, so that `pop_if` below takes them in the order of the text.
     for (identity, finding) in identified_faults(&tree, old).into_iter().rev() {
         if !not_ignored.contains(&finding.span) {
             *old_ignores.entry(identity.clone()).or_default() += 1;
@@ -81,7 +83,7 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
     let mut objections = Vec::new();
     for (identity, finding) in identified_faults(&tree, id) {
         // An old fault excuses this one only if it was at least as long, as a leak that grows gives more away.
-        let is_old =
+        let old_size =
             old_sizes.get_mut(&identity).and_then(|sizes| sizes.pop_if(|size| *size >= finding.span.len()));
         let is_ignored = !not_ignored.contains(&finding.span);
         let mut is_newly_ignored = is_ignored;
@@ -89,7 +91,7 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
             *left -= 1;
             is_newly_ignored = false;
         }
-        if (is_old.is_none() || is_newly_ignored) && objections.len() < MAX_OBJECTIONS {
+        if (old_size.is_none() || is_newly_ignored) && objections.len() < MAX_OBJECTIONS {
             let decision = if is_ignored { WriteDecision::Ask } else { WriteDecision::Deny };
             let (line, advice) = (index.line(finding.span.start()) + 1, advice(tree.note(id), &finding));
             objections.push((decision, public!("- {}:{} [{}] {}", name, line, finding.rule.name, advice)));
@@ -141,7 +143,8 @@ fn tree_holding(workspace: &mut Workspace, path: &Path, after: &Arc<String>) -> 
     if let Some((tree, _)) = alone.filter(|(tree, id)| !lists_notes(tree.note(*id))) {
         return Some(tree);
     }
-    // The new text is tried first, as it may be what makes the file memory. `None` then tries the text on the disk.
+    // The new text is tried first, as if in an open buffer, since it may be what makes the file memory. `None` then
+    // removes the buffer and tries the text on the disk.
     [Some(after.clone()), None].into_iter().find_map(|text| {
         workspace.disk().set_buffer(path, text);
         workspace.load(path);
@@ -168,7 +171,7 @@ fn guarded_faults(tree: &Tree, id: NoteId, overrides_ignores: bool) -> Vec<Findi
     let mut faults = check_note(tree, id, Options { runs, overrides_ignores, ..Options::default() });
     let is_set = |rule: &Rule| tree.settings_for(&tree.note(id).path).rules.contains_key(rule.name);
     // A finding that the rule itself rates lower is only a doubt, and stops no write. If the settings give the rule's
-    // level, the severity no longer shows that, so every finding counts.
+    // level, all its findings have that severity and doubts cannot be told apart, so every finding counts.
     faults.retain(|fault| {
         fault.rule.min_severity_to_block_agent.is_some_and(|least| fault.severity >= least)
             || is_set(fault.rule)
@@ -181,7 +184,8 @@ fn reported_spans(tree: &Tree, id: NoteId) -> BTreeSet<Span> {
     guarded_faults(tree, id, /* overrides_ignores */ false).iter().map(|finding| finding.span).collect()
 }
 
-/// A rule's name, with the text that it found or the private note that a line shows.
+/// Identifies a fault by its rule's name and the faulty text. For a line that leaks a private note, the path of that
+/// note takes the place of the text.
 type Identity = (&'static str, String);
 
 /// Returns the guarded faults, ignored or not, each with an identity that holds wherever a write moves it.

@@ -27,8 +27,8 @@ pub fn name_in_memory(layout: &Layout, path: &Path) -> PathBuf {
     if is_instruction_name(name_of(path)) {
         return path.to_owned();
     }
-    // The write may be to the target of a link, which only a search for the link can show.
-    // The `explicit` roots, which count as memory folders whatever their names, may be such links too.
+    // `path` may be the target of a link that is memory. A target does not know its links, so likely places are tried:
+    // the memory folders that the user, a setting or a host names, and the links near the project's top.
     for place in layout.roots.explicit.iter().cloned().chain(links_near_the_top(layout)) {
         if let Ok(below) = real.strip_prefix(layout.disk.real_path(&place)) {
             let other_name: PathBuf = place.components().chain(below.components()).collect();
@@ -40,7 +40,7 @@ pub fn name_in_memory(layout: &Layout, path: &Path) -> PathBuf {
     path.to_owned()
 }
 
-/// Follows every link in `path`, whose last steps need not exist yet.
+/// Follows every link in `path`, whose last components need not exist yet.
 fn real_path(layout: &Layout, path: &Path) -> PathBuf {
     let existing = path.ancestors().find(|ancestor| layout.disk.exists(ancestor)).unwrap_or(path);
     let missing = path.components().skip(existing.components().count());

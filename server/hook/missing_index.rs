@@ -22,10 +22,13 @@ pub fn give(workspace: &Workspace, event: &Event, max_bytes: usize) -> Option<Pu
         return None;
     }
     let project = layout.project_of(&event.cwd);
-    // After a compaction the agent may be in another folder, while its host still loads for the first one.
+    // After a compaction the agent may be in another folder, while its host still loads the files for the folder in
+    // which the session began.
     let first_folder =
         layout.environment.session_start_folder().filter(|it| layout.project_of(it) == project);
     let start = layout.start(&project, first_folder.as_deref().unwrap_or(&event.cwd));
+    // A *deep* index lies away from the folders between the project's top and the working folder. It is likely another
+    // package's, or a test's.
     let unloaded = unloaded_indexes(workspace, event.host, &start).into_iter().filter(|it| !it.is_deep);
     let mut indexes: Vec<Loaded> = unloaded.map(|it| index(it.tree, it.note)).filter(has_entries).collect();
     // The smallest goes first, so that the room which it leaves can go to the others.
@@ -62,6 +65,7 @@ fn quote(index: &Loaded, name: &PublicText, max_bytes: usize) -> PublicText {
     let room = max_bytes.saturating_sub(opening.len() + left_out(index.lines).len());
     let quoted = PublicText::render(&(&index.text, room), |(text, room)| quoted_lines(text, *room));
     let given = quoted.matches('\n').count();
+    // `index.text` ends at the `cut`, where a host would stop loading. The lines after it are left out too.
     let past_cut = index.cut.as_ref().map_or(0, |cut| cut.lost_lines);
     match lines_with_text(&index.text).count() - given + past_cut {
         0 => public!("{}{}", opening, quoted),

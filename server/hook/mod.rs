@@ -95,10 +95,12 @@ pub fn respond(
     if does_nothing || is_answered_already(environment, &event) {
         return Ok(HookOutput::default());
     }
+    // Some hosts send the hook's own request to go on back as a prompt, which is not the user's.
     if own_prompts::is_own(environment, &event) {
         return Ok(HookOutput::default());
     }
     let Event { host, name, .. } = event;
+    // A panic becomes a warning, as a host can take a failed hook for a refusal of the tool call.
     catch_unwind(AssertUnwindSafe(|| answer(environment, event))).unwrap_or_else(|_| {
         let warning = Some("memls: an internal error; this step of the agent went unchecked.".into());
         Ok(HookOutput { reply: Answer { reply: None, warning }.to_json(host, name), history_warning: None })
@@ -114,8 +116,9 @@ fn is_answered_already(environment: &Environment, event: &Event) -> bool {
 }
 
 fn answer(environment: &Environment, mut event: Event) -> Result<HookOutput, HookError> {
-    // The agent's folder counts, and not the hook's own. No note is read until a moment needs it.
+    // The project is found from the folder that the payload names, and not from this process's working folder.
     event.cwd = session_folder::find(environment, &event.working_folder);
+    // No note is read until a moment needs it.
     let snapshot =
         Snapshot::open(&environment.tolerating_bad_settings(&event.cwd), &OpenOptions::on_demand())?;
     let mut call = HookCall::new(snapshot.workspace, event);

@@ -9,8 +9,8 @@ use crate::workspace::Workspace;
 
 const MAX_NOTICES: usize = 5;
 
-/// Adds what has yet to be told about the settings, skipped paths and the history. The user is shown it where the
-/// host allows. The agent hears it too, as it may be working with nobody watching.
+/// Adds to `reply` the new notices about the settings, skipped paths and the history. The user is shown the notices
+/// where the host allows. The agent gets them too, as it may be working with nobody watching.
 pub fn add_to(
     reply: Option<Reply>,
     workspace: &Workspace,
@@ -53,12 +53,13 @@ fn allowed_by_settings(reply: Option<Reply>, workspace: &Workspace, event: &Even
             );
             Some(Reply::StopWrite(WriteDecision::Deny, reason))
         }
-        // A refusal that remains here is of a change to the settings, or a trigger's. Neither then quotes a note.
+        // Only a refusal is kept. Here it either stops a change to the settings or comes from a trigger, and neither
+        // kind quotes a note while the settings are broken.
         Err(_) => reply.filter(|reply| matches!(reply, Reply::StopWrite(..))),
     }
 }
 
-/// Each notice is told once, and again whenever a session starts.
+/// Each notice is told once, as `mark` is true only the first time, and again whenever a session starts.
 fn untold_notices(workspace: &Workspace, event: &Event) -> Vec<PublicText> {
     let told = SessionMarks::in_context(&workspace.layout.environment, event);
     let mut notices = workspace.layout.notices();

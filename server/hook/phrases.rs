@@ -29,14 +29,14 @@ impl Words {
         phrases.contains(&self.as_str())
     }
 
-    /// Returns what follows the first of `phrases` that the words start with.
+    /// If the words start with one of `phrases`, returns the words after it. The phrases are tried in their order.
     pub fn after_any(&self, phrases: &[&str]) -> Option<Self> {
         let after =
             |phrase: &&str| self.0.strip_prefix(' ')?.strip_prefix(phrase).filter(|it| it.starts_with(' '));
         phrases.iter().find_map(after).map(|rest| Self(rest.to_owned()))
     }
 
-    /// Returns what precedes the first of `phrases` that the words end in.
+    /// If the words end in one of `phrases`, returns the words before it. The phrases are tried in their order.
     pub fn before_any(&self, phrases: &[&str]) -> Option<Self> {
         let before =
             |phrase: &&str| self.0.strip_suffix(' ')?.strip_suffix(phrase).filter(|it| it.ends_with(' '));

@@ -1,4 +1,7 @@
 //! Keeps the history current at each hook event, and learns from it which files changed.
+//!
+//! Several sessions may share one history, so one session's hook may record another session's write. `Session` keeps
+//! what is needed to report each change to the session that made it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,11 +20,12 @@ use crate::workspace::{Layout, Workspace};
 const BY_TOOL: &str = "agent";
 const BY_SHELL: &str = "shell";
 const BY_UNKNOWN: &str = "outside";
-/// A change with one of these authors was only noticed afterwards, so any session may have made it. The last is
-/// what a memls that is no hook records, such as a command that finds a file changed.
+/// A change with one of these authors was only noticed afterwards, so any session may have made it. memls uses
+/// `BY_ANOTHER_PROGRAM` outside the hook, as when one of its commands finds that a file has changed.
 const UNCERTAIN_AUTHORS: [&str; 3] = [BY_SHELL, BY_UNKNOWN, BY_ANOTHER_PROGRAM];
 
-/// The agent is waiting, and what is missed while the store is locked is seen at the next event.
+/// How long to wait for the history's database while it is locked. The time is short, as the agent is waiting too, and
+/// a change that is missed now is seen at the next event.
 pub const STORE_TIMEOUT: Duration = Duration::from_millis(750);
 
 /// The hook's use of one project's history.
@@ -36,7 +40,7 @@ impl Recorder {
         Self { project: layout.project_of(cwd), history: None }
     }
 
-    /// Records all the memory that was read, and the places where more may appear.
+    /// Records every memory file that `workspace` has loaded, and watches the places where more may appear.
     pub fn at_session_start(&mut self, workspace: &Workspace, event: &Event) {
         let layout = &workspace.layout;
         let WatchedPaths { mut folders, mut files } = self.paths_to_watch(layout);
@@ -65,7 +69,8 @@ impl Recorder {
     /// them.
     pub fn before_write(&mut self, workspace: &Workspace, event: &Event) {
         let files = written_memory(workspace, event);
-        // To judge the write, `guard` has put each file's new text in an open buffer, so that is taken away again.
+        // The hook's check of the coming write has put each file's new text in a buffer, which `Disk` would read in
+        // place of the file. The history needs the text on the disk, so the buffers are removed.
         files.iter().for_each(|path| workspace.disk().set_buffer(path, None));
         // Whatever differs from the history now was written before this tool ran, by nobody that memls knows of.
         self.observe(&workspace.layout, Vec::new(), files.clone(), BY_UNKNOWN);
@@ -121,9 +126,10 @@ impl Recorder {
         let mut recorded_now = self.observe(layout, folders, files, author);
         self.remember_last_change(&session);
         recorded_now.retain(|change| !session.is_announced_by_other_session(change));
-        // A change that another process recorded is reported only to the first session whose command names it, as its
-        // likely author. What this call recorded is always returned, and is claimed to keep it from others.
-        // For each change's id, this holds whether this session was the first to claim it.
+        // A session *claims* a change whose file its command names, as it is the likely author. Only the first claim
+        // succeeds. A change that another process recorded is returned only if this session's claim succeeds. A change
+        // in `recorded_now` is returned either way, and is claimed only so that no other session reports it too.
+        // `claims` holds, for each change's id, whether this session's claim succeeded.
         let mut claims: BTreeMap<i64, bool> = BTreeMap::new();
         for id in changes
             .iter()
@@ -153,7 +159,7 @@ impl Recorder {
         changes
     }
 
-    /// Drops the changes that git made itself, as in a checkout or a stash. Nothing is lost by those.
+    /// Drops the changes that git made itself, as in `git checkout` or `git stash`. Git still has the old text.
     fn without_changes_by_git(&self, layout: &Layout, changes: Vec<Observed>) -> Vec<Observed> {
         let (inside, mut written): (Vec<_>, Vec<_>) =
             changes.into_iter().partition(|change| change.path.starts_with(&self.project));
@@ -177,7 +183,7 @@ impl Recorder {
         written
     }
 
-    /// Remembers the history's newest change, and returns it. The session's next event looks at those after it.
+    /// Remembers and returns the id of the history's newest change. The session's next event looks at later changes.
     /// `None` if the history has not been opened, is off or has failed.
     fn remember_last_change(&mut self, session: &Session) -> Option<i64> {
         let last_change_id = self.history.as_mut()?.newest_change_id()?;
@@ -211,7 +217,8 @@ impl Recorder {
         WatchedPaths { folders, files }
     }
 
-    /// Records the places, and returns what changed there. A file that the history sees for the first time is left out.
+    /// Records the present text of the folders and files in the history, and returns what changed. A file that the
+    /// history sees for the first time is recorded, but not returned.
     fn observe(
         &mut self,
         layout: &Layout,
@@ -261,7 +268,8 @@ fn one_for_each_file(changes: Vec<Observed>) -> Vec<Observed> {
     by_path.into_values().collect()
 }
 
-/// Compares a text of the history with one from git, which may have other line endings, and has the secrets.
+/// Whether a file's text in the history is the same as its text in git. Line endings may differ, and the history has
+/// `<REDACTED:…>` where git has a secret.
 fn is_same_text(layout: &Layout, path: &Path, in_history: &str, in_git: &str) -> bool {
     let redacted = || layout.settings_at(parent_of(path)).scanner.redact(in_git);
     in_history.lines().eq(in_git.lines())

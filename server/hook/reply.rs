@@ -13,17 +13,17 @@ const MAX_REPLY_BYTES: usize = 6_000;
 const ROOM_FOR_NOTICES: usize = 600;
 
 pub enum Reply {
-    /// The tool is not to run, for this reason.
+    /// The tool is not to run, for this reason. Despite the name, this also stops a shell command that writes nothing.
     StopWrite(WriteDecision, PublicText),
     /// Text for the model to read.
     Context(PublicText),
     /// The agent is to do this before it ends its turn.
     KeepGoing(PublicText),
-    /// A subagent's task is to end in `addition`. `input` is the JSON of the tool that gives the task.
+    /// `addition` is appended to a subagent's task. `input` is the JSON input of the tool call that gives the task.
     ExtendTask { input: PublicText, addition: PublicText },
 }
 
-/// Why a tool is not to run. The stronger objection sorts last.
+/// How firmly a tool is stopped. The stronger objection sorts last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WriteDecision {
     /// The write silences a check, so the user should decide.
@@ -40,7 +40,7 @@ pub struct Answer {
     pub warning: Option<PublicText>,
 }
 
-// Neither holds any text of a user's but `PublicText`, so they may be arguments of `PublicText::render`.
+// `Host` and `Answer` hold no unmasked text of a user's, so they may be arguments of `PublicText::render`.
 public_types!(Host, Answer);
 
 impl Answer {
@@ -83,7 +83,7 @@ impl Reply {
             }
             Self::Context(text) => (host.add_context)(event_name, clipped(text)),
             Self::KeepGoing(reason) => (host.keep_going)(clipped(reason)),
-            // Only Claude Code has `subagent_tools`.
+            // memls sees a subagent being given a task only in Claude Code, so no other host gets this reply.
             Self::ExtendTask { input, addition } => claude::extend_task(input, clipped(addition)),
         }
     }

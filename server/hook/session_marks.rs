@@ -1,7 +1,8 @@
 //! What an agent has been told already, so that it hears each thing once.
 //!
 //! A mark is a file, named by the hash of a key such as `("recap", folder)`, in a folder of the session. Only one
-//! process can create a file, so hooks that run side by side need no lock.
+//! process can create a file, so hooks that run side by side need no lock. A mark's file is empty, unless `set` or
+//! `push` keeps a small value in it for a later run of the hook.
 #![allow(clippy::disallowed_methods, reason = "marks are files in memls's own state folder")]
 
 use std::fs::{self, File};
@@ -19,10 +20,10 @@ use crate::host::{Environment, Event};
 /// A session that has been told nothing for this long is taken to be over.
 const MAX_SESSION_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-/// The marks in one such folder.
+/// One folder of marks, which belongs to a session, to an agent's context, or to a subject that sessions share.
 pub struct SessionMarks {
-    /// The folder, under the state folder and under the cache folder. The first that can be written is used. It is
-    /// `None` for an event that names no session.
+    /// The paths that the folder may have: under memls's state folder, and then under its cache folder. Marks go to the
+    /// first that can be written. It is `None` if no marks are kept, as for an event that names no session.
     folders: Option<Vec<PathBuf>>,
 }
 
@@ -32,8 +33,8 @@ impl SessionMarks {
         Self::named(environment, event, &hashed(&event.session))
     }
 
-    /// The marks for what is in the present context of the agent or subagent. They are forgotten when that is
-    /// compacted.
+    /// The marks for what is in the present context of the agent or subagent. They are forgotten when the
+    /// context is compacted.
     pub fn in_context(environment: &Environment, event: &Event) -> Self {
         Self::named(environment, event, &hashed((&event.session, &event.subagent)))
     }
@@ -44,7 +45,7 @@ impl SessionMarks {
         Self { folders: Some(places(environment).map(|place| place.join(&name)).collect()) }
     }
 
-    /// The marks of a context that does not exist yet. Everything is new to it, and nothing is kept.
+    /// The marks of a subagent that has not started yet. Every key counts as new, and nothing is kept.
     pub fn none() -> Self {
         Self { folders: None }
     }
@@ -65,7 +66,8 @@ impl SessionMarks {
         self.create(key) == Err(ErrorKind::AlreadyExists)
     }
 
-    /// Creates the key's file in the first folder that can be written.
+    /// Creates the key's file in the first folder that can be written. The error is `AlreadyExists` if the key is
+    /// marked already, and `NotFound` if no folder can be written.
     fn create(&self, key: impl Hash) -> Result<(), ErrorKind> {
         let name = hashed(key);
         for folder in self.folders.iter().flatten() {
@@ -83,6 +85,7 @@ impl SessionMarks {
         let Some(folders) = &self.folders else { return true };
         let name = hashed(key);
         let is_marked = folders.iter().any(|folder| folder.join(&name).exists());
+        // `mark` returns false if no folder can be written, so this tries to make one.
         !is_marked && folders.iter().any(|folder| make_private_folder(folder).is_ok())
     }
 
@@ -143,6 +146,7 @@ pub fn remove_old_sessions(environment: &Environment) {
     }
 }
 
+/// Returns the folders that hold all the folders of marks, the preferred one first.
 fn places(environment: &Environment) -> impl Iterator<Item = PathBuf> {
     environment.state_folder.iter().chain(&environment.cache_folder).map(|folder| folder.join("sessions"))
 }

@@ -7,7 +7,7 @@
 use super::{Host, Purpose, Source, Start, loose_value};
 use crate::syntax::paths::parent_of;
 
-/// The user's rules, from the home folder.
+/// The folder of the user's own rule files, relative to the home folder.
 const USER_RULES: &str = "Documents/Cline/Rules";
 
 pub static HOST: Host = Host {

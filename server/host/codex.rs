@@ -7,7 +7,7 @@ use super::{Host, Limit, Moment, Overflow, Part, Purpose, Source, Start, Wiring}
 use crate::syntax::paths::stays_below;
 use crate::syntax::position::Unit;
 
-/// Shared by the `AGENTS.md` files from the project's top down to the working folder.
+/// The limit on the total size of the `AGENTS.md` files from the project's top down to the working folder.
 const CHAIN: Limit = Limit {
     setting: "agents-bytes",
     about: "The bytes of a chain of AGENTS.md files that Codex loads",
@@ -15,8 +15,8 @@ const CHAIN: Limit = Limit {
     unit: Unit::Byte,
     overflow: Overflow::End,
 };
-/// Of a longer summary, Codex keeps equal parts of the start and the end. `marker` is the room that is counted for a
-/// notice in place of the middle.
+/// The limit on Codex's summary of its memory. Of a longer summary, Codex keeps equal parts of the start and the end.
+/// `marker: 0` means that no room is set aside for a notice in place of the middle.
 const SUMMARY: Limit = Limit {
     setting: "codex-summary-bytes",
     about: "The bytes of its memory summary that Codex loads",
@@ -81,9 +81,9 @@ fn loads(start: &Start) -> Vec<Source> {
         Vec::from_iter(summary.map(|path| Source::new(path, "memory summary", Part::Whole).within(SUMMARY)));
     // In `~/.codex`, a blank `AGENTS.override.md` is passed over. In a project it still hides the `AGENTS.md` beside
     // it.
-    let mut own = HOST.instruction_files.iter().filter_map(|name| start.at_home(&HOST, name));
-    let own = own.find(|path| start.disk.text(path).is_some_and(|text| !text.trim().is_empty()));
-    sources.extend(own.map(Source::instructions));
+    let mut at_home = HOST.instruction_files.iter().filter_map(|name| start.at_home(&HOST, name));
+    let users_file = at_home.find(|path| start.disk.text(path).is_some_and(|text| !text.trim().is_empty()));
+    sources.extend(users_file.map(Source::instructions));
     let max =
         setting(start, "project_doc_max_bytes").and_then(|value| usize::try_from(value.as_integer()?).ok());
     let limit = Limit { max: max.unwrap_or(CHAIN.max), ..CHAIN };
@@ -100,7 +100,8 @@ fn instructions_in(start: &Start, folder: &Path) -> Option<PathBuf> {
     start.first_of(folder, &names)
 }
 
-/// Reads a dotted key of `config.toml`: the nearest of the project's, else the user's.
+/// Reads a dotted key, such as `features.memories`, from the first `config.toml` that has it. The project's files are
+/// tried from the working folder up, and then the user's file.
 fn setting(start: &Start, key: &str) -> Option<toml::Value> {
     let in_project = start.chain().into_iter().rev().map(|folder| folder.join(".codex/config.toml"));
     let mut files = in_project.chain(start.at_home(&HOST, "config.toml"));

@@ -34,10 +34,12 @@ pub static HOST: Host = Host {
         (".copilot/skills/**/SKILL.md", Purpose::Skill),
     ],
     loads,
-    // Each event also has a name in camel case. Under the names here, its payload is close to Claude Code's.
+    // Copilot also accepts names in camel case, such as `preToolUse`. With the names used here, its payloads are close
+    // to Claude Code's.
     events: &[
         ("PreToolUse", Moment::BeforeWrite),
         ("PostToolUse", Moment::AfterWrite),
+        // A command that failed may still have written files.
         ("PostToolUseFailure", Moment::AfterShell),
         ("SessionStart", Moment::SessionStart),
         ("Stop", Moment::Stop),
@@ -51,10 +53,13 @@ pub static HOST: Host = Host {
     can_ask: true,
     add_context: |_, text| json!({"additionalContext": text}),
     user_message: UserMessage::ProgressLine,
-    // The two keys that it lacks are Claude Code's, which is so told apart even if it gains a `timestamp`.
+    // Claude Code sends `tool_use_id` and `permission_mode`, and Copilot does not. Testing for those keys keeps the
+    // hosts apart even if Claude Code starts to send a `timestamp`.
     is_sender: |payload| {
         payload.has("timestamp") && !payload.has("tool_use_id") && !payload.has("permission_mode")
     },
+    // Copilot also runs Claude Code's hooks, so one event may reach memls twice. The `timestamp` tells such a repeat
+    // from a second event that is otherwise the same.
     event_stamp: Some("timestamp"),
     wiring: Some(Wiring {
         project_folder: Some(".github"),
@@ -62,7 +67,8 @@ pub static HOST: Host = Host {
         hook_form: HookForm::Flat,
         timeout: Timeout::Seconds("timeoutSec"),
         by_hand: Some("start GitHub Copilot here, and trust the folder."),
-        // It reads `.mcp.json` too, but taking Claude Code's server out of that file must not take out this one.
+        // Copilot also reads Claude Code's `.mcp.json`. It gets a file of its own, so that removing memls from Claude
+        // Code does not remove it from Copilot.
         mcp: Some(McpSettings {
             file: ".github/mcp.json",
             user_file: Some("mcp-config.json"),

@@ -28,7 +28,8 @@ pub static HOST: Host = Host {
         ("beforeSubmitPrompt", Moment::Prompt),
         ("preCompact", Moment::Compaction),
     ],
-    // The documentation has `Write` for edits too. Users have also seen `StrReplace` and `ApplyPatch`.
+    // These tools write files, and each has the function that reads its input.
+    // Cursor's documentation has `Write` for edits too. Users have also seen `StrReplace` and `ApplyPatch`.
     tools: &[
         ("Write", read_write_or_edit),
         ("StrReplace", read_write_or_edit),
@@ -44,7 +45,10 @@ pub static HOST: Host = Host {
     },
     keep_going: |reason| json!({"followup_message": reason}),
     user_message: UserMessage::Unsupported,
+    // Only the JSON that Cursor sends to a hook has this key.
     is_sender: |payload| payload.has("cursor_version"),
+    // Cursor runs Claude Code's hooks besides its own, so memls may get one event twice. This key of the JSON tells
+    // such a repeat from a new event that looks the same.
     event_stamp: Some("generation_id"),
     wiring: Some(Wiring {
         // Cursor lists an event's hooks directly, and not in groups as Claude Code does.

@@ -30,13 +30,13 @@ pub struct Environment {
     pub moved_folders: Vec<MovedFolder>,
     /// The folder of the Claude Code settings that an organisation lays down, such as `/etc/claude-code`.
     pub claude_managed_folder: Option<PathBuf>,
-    /// The values of the hosts' other variables.
+    /// The names and values of the environment variables that hosts read or set, other than those that move a folder.
     pub variables: Vec<(&'static str, String)>,
     /// Where memls keeps its history.
     pub state_folder: Option<PathBuf>,
     /// Where memls keeps what it can work out or fetch again: the search cache and the models.
     pub cache_folder: Option<PathBuf>,
-    /// The memls command that is running, such as `check`.
+    /// The memls command that is running, such as `check`. The history records it as the author of a change.
     pub command: Option<String>,
     /// Whether any mistake in the settings stops the work. That suits a command, whose user is there to mend it.
     pub is_strict: bool,
@@ -52,7 +52,8 @@ pub struct MovedFolder {
     path: PathBuf,
 }
 
-/// Returns memls's folder under the one that `variable` names, or else under the platform's usual place.
+/// Returns the folder `memls` under the folder that `variable` names, or else under the platform's usual place.
+/// `on_macos` and `elsewhere` give that place, relative to the home folder. Windows uses `%LOCALAPPDATA%`.
 fn own_folder(variable: &str, on_macos: &str, elsewhere: &str) -> Option<PathBuf> {
     let named =
         |variable: &str| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
@@ -71,6 +72,8 @@ impl Environment {
         let moved = HOSTS.iter().filter_map(|host| {
             // An empty value has no absolute path, and so counts as not set.
             let named = |variable: Option<&str>| std::path::absolute(std::env::var_os(variable?)?).ok();
+            // `folder_variable`, such as `CODEX_HOME`, names the host's folder itself. `home_variable`, such as
+            // `GEMINI_CLI_HOME`, replaces the home folder that holds it.
             let in_moved_home = || Some(named(host.home_variable)?.join(host.folder));
             let path = named(host.folder_variable).or_else(in_moved_home)?;
             Some(MovedFolder { usual_name: host.folder, path })
@@ -98,12 +101,12 @@ impl Environment {
     }
 
     /// Returns the environment of a server or a hook that works in `folder`. No user is there to correct a mistake
-    /// in the settings, so those go on past one where that is safe.
+    /// in the settings, so the server or hook carries on despite a mistake where that is safe.
     pub fn tolerating_bad_settings(&self, folder: &Path) -> Self {
         Self { cwd: folder.to_owned(), is_strict: false, ..self.clone() }
     }
 
-    /// Returns one of the hosts' variables. An empty one counts as not set.
+    /// Returns the value of a variable in `variables`. An empty value counts as not set.
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables
             .iter()

@@ -13,7 +13,7 @@ use crate::syntax::shell::SimpleCommand;
 /// The point in an agent's work at which a hook is called.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Moment {
-    /// A tool is about to write a file, or a command is about to run and may write one.
+    /// A tool is about to write a file, or any shell command is about to run.
     BeforeWrite,
     /// A tool has written the files in `Event::writes`.
     AfterWrite,
@@ -74,7 +74,8 @@ pub struct Event {
     pub subagent: String,
     /// The name of the subagent's definition, such as `reviewer`. It is empty if the host does not tell.
     pub subagent_name: String,
-    /// For a host that may run memls from two settings files: a number that both runs for one event share.
+    /// Some hosts run Claude Code's hooks besides their own, and so may send memls one event twice. Both copies have
+    /// the same fingerprint, and no other event has it. `None` for the other hosts.
     pub fingerprint: Option<u64>,
     /// `None` if the agent still has what it was told.
     pub context_loss: Option<ContextLoss>,
@@ -85,16 +86,16 @@ pub struct Event {
     pub writes: Vec<FileWrite>,
     /// What a shell tool is about to run, or has run.
     pub commands: Vec<SimpleCommand>,
-    /// Both ends of their output, if they have run and the host says that they failed. It may hold secrets.
+    /// The start and the end of the output of `commands`, if the host says that they failed. It may hold secrets.
     pub failure_output: Option<String>,
     pub task: Option<Task>,
     /// The paths that a reading tool was given.
     pub read_paths: Vec<String>,
-    /// The user's own words, or those of the task, cut short.
+    /// The user's own words, or the text of a subagent's task. The middle of a long one is left out.
     pub prompt: String,
     /// The session's transcript, if the host names one.
     pub transcript: Option<PathBuf>,
-    /// How many tokens the model's context holds, if the host says.
+    /// The most tokens that the model's context can hold, if the host says.
     pub context_window_tokens: Option<u64>,
 }
 
@@ -110,6 +111,7 @@ impl Event {
         let (name, moment) = host.event(payload.event_name()).ok_or(PayloadError::UnknownEvent)?;
         let working_folder = resolve_given(&environment.cwd, payload.working_folder());
         let tool_call = ToolCall::of(&payload, host, environment, &working_folder)?;
+        // `event_stamp` is the payload's key that tells two like events apart. A fingerprint is of no use without it.
         let is_stamped = host.event_stamp.is_some_and(|key| payload.has(key));
         let mut event = Self {
             name,
@@ -165,7 +167,7 @@ impl Event {
 
     /// Whether `prompt` is so long that its middle may have been left out.
     pub fn is_prompt_cut(&self) -> bool {
-        // Each end may be a character short.
+        // A cut never splits a character, so each kept end may be up to one character shorter than the limit.
         self.prompt.len() > 2 * (prompt::KEPT_AT_EACH_END - char::MAX.len_utf8())
     }
 
@@ -179,7 +181,8 @@ impl Event {
 }
 
 fn context_loss(payload: &Payload, host: &Host, moment: Moment) -> Option<ContextLoss> {
-    // A host may send its event for a compaction without compacting. Its `compaction_trigger` then marks the real ones.
+    // A host may send its event for a compaction without compacting. A real compaction then has the host's
+    // `compaction_trigger` as the payload's `trigger`.
     let is_real_compaction = host.compaction_trigger.is_none_or(|trigger| trigger == payload.text("trigger"));
     // `source` says why a session starts.
     match (moment, payload.text("source")) {

@@ -14,7 +14,7 @@ use crate::vcs;
 
 const USUAL_FILE: &str = "GEMINI.md";
 
-/// How it follows an `@path` in an instruction file.
+/// How Gemini CLI follows an `@path` in an instruction file.
 static IMPORTS: Imports = Imports {
     // An imported file may import others, down to this depth.
     hops: 5,
@@ -58,11 +58,12 @@ pub static HOST: Host = Host {
     ],
     shell_tools: &["run_shell_command"],
     read_tools: &["read_file", "read_many_files"],
-    // It puts a `<hook_context>` block before the user's own words in a prompt.
+    // Gemini CLI puts a `<hook_context>` block before the user's own words in a prompt.
     prompt_tags: &["hook_context"],
     // Only a `PreCompress` event whose `trigger` is `manual` counts. The host sends one with `auto` before every
     // request, whether or not it then compresses.
     compaction_trigger: Some("manual"),
+    // The reply that stops a write. `decision` is `deny` or `ask`.
     stop_write: |decision, reason| serde_json::json!({"decision": decision, "reason": reason}),
     is_sender: |payload| payload.has("timestamp") && payload.has("transcript_path"),
     wiring: Some(Wiring {
@@ -97,14 +98,14 @@ fn loads(start: &Start) -> Vec<Source> {
     let chain = start.chain().into_iter();
     let mut paths: Vec<PathBuf> =
         chain.flat_map(|folder| names.iter().map(|name| folder.join(name))).collect();
-    // The host sorts them as text, so a folder such as `.config` comes before the file above it.
+    // Gemini CLI sorts the paths as text, so `.config/GEMINI.md` loads before the `GEMINI.md` at the top.
     paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     sources.extend(paths.into_iter().map(file));
     sources
 }
 
-/// Returns the names of its instruction files: those in the settings, and `GEMINI.md`. It reads a project's settings
-/// only from the working folder.
+/// Returns the names of Gemini CLI's instruction files: those in the settings, and `GEMINI.md`. Gemini CLI reads a
+/// project's settings only from the working folder.
 fn file_names(start: &Start) -> Vec<String> {
     let mut files = vec![start.folder.join(".gemini/settings.json")];
     files.extend(start.at_home(&HOST, "settings.json"));

@@ -38,7 +38,7 @@ pub static HOST: Host = Host {
         (".hermes/SOUL.md", Purpose::Rule),
         (".hermes.md", Purpose::Rule),
     ],
-    // A pattern in `files` must start with a dot, so this name is tested here.
+    // `files` only matches paths from a dot-folder or dot-file on, so it cannot list `HERMES.md`.
     recognises: |_, path| (name_of(path) == "HERMES.md").then_some(Purpose::Rule),
     loads,
     limits: &[MEMORY, USER],
@@ -60,8 +60,8 @@ fn loads(start: &Start) -> Vec<Source> {
     sources
 }
 
-/// Returns the project's instructions. Only the first kind that it has loads: Hermes's own file, `AGENTS.md`,
-/// `CLAUDE.md`, or Cursor rules.
+/// Returns the project's instruction files. Hermes tries four kinds in order, and loads only the first kind that it
+/// finds: its own file, `AGENTS.md`, `CLAUDE.md`, and Cursor rules.
 fn project_files(start: &Start) -> Vec<PathBuf> {
     // These are the folders from the project's top down to the working folder.
     let chain = start.chain();
@@ -86,7 +86,7 @@ fn project_files(start: &Start) -> Vec<PathBuf> {
     cursor
 }
 
-/// Reads a number under `memory:` in the user's `config.yaml`.
+/// Returns the size limit that the user has set as `key`, under `memory:` in Hermes's `config.yaml`.
 fn configured_limit(start: &Start, key: &str) -> Option<usize> {
     let text = start.disk.text(&start.at_home(&HOST, "config.yaml")?)?;
     let settings: Value = yaml_serde::from_str(text.as_str()).ok()?;

@@ -13,11 +13,10 @@ pub fn hosts_in_use(start: &Start) -> Vec<&'static Host> {
     // A project's `MEMORY.md` may lie in the home folder, so it is known by the reason for which it loads.
     let is_of_project =
         |source: Source| source.path.starts_with(start.project) || source.reason == INDEX_REASON;
-    // An empty folder is what is left when a host's last file has been removed.
+    // An empty folder is no sign of use, as one is left behind when a host's last file has been removed.
     let is_sign = |path: PathBuf| {
         if start.disk.is_folder(&path) {
-            // The `0` is a number of entries.
-            start.disk.holds_more_than(&path, 0)
+            start.disk.holds_more_than(&path, /* entries */ 0)
         } else {
             start.disk.exists(&path)
         }
@@ -26,13 +25,14 @@ pub fn hosts_in_use(start: &Start) -> Vec<&'static Host> {
         let is_installed =
             start.environment.folder_of(host).is_some_and(|folder| start.disk.is_folder(&folder));
         // Each folder from the project's top down to the working folder is searched for the host's own files (`signs`).
+        // `has_unnamed_sign` is for a host such as OpenClaw, which only several files together show to be in use.
         start.chain().iter().any(|folder| {
             host.signs.iter().any(|name| is_sign(folder.join(name)))
                 || (host.has_unnamed_sign)(start.disk, folder)
         }) || (is_installed && loads(host).any(is_of_project))
     };
     let mut hosts: Vec<&Host> = HOSTS.iter().copied().filter(is_in_use).collect();
-    // Many agents read `AGENTS.md`. If none of those is in sight, Codex stands for them.
+    // Many agents read `AGENTS.md`. If the project has one, but no host found so far reads it, Codex is assumed.
     let reads_agents_md = |host: &Host| loads(host).any(|source| name_of(&source.path) == "AGENTS.md");
     if reads_agents_md(&codex::HOST) && !hosts.iter().any(|host| reads_agents_md(host)) {
         hosts.push(&codex::HOST);

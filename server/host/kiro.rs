@@ -1,7 +1,4 @@
 //! Describes Kiro, whose rule files are called steering files. memls has no hook for it.
-//!
-//! `signs` are the paths that show the host to be in use in a project. `loose_value` reads one key of a file's front
-//! matter.
 
 use super::{Host, Purpose, Source, Start, loose_value};
 
@@ -9,6 +6,7 @@ pub static HOST: Host = Host {
     name: "kiro",
     title: "Kiro",
     folder: ".kiro",
+    // A project that has this folder uses Kiro.
     signs: &[".kiro"],
     files: &[(".kiro/steering/**.md", Purpose::Rule), (".kiro/skills/**/SKILL.md", Purpose::Skill)],
     loads,
@@ -18,6 +16,7 @@ pub static HOST: Host = Host {
 /// Returns the user's and the project's steering files, apart from those whose `inclusion` makes them conditional,
 /// and each `AGENTS.md` from the project's top down.
 fn loads(start: &Start) -> Vec<Source> {
+    // `inclusion` is a key of the front matter. A steering file without that key always loads.
     let is_always_on = |text: &str| loose_value(text, "inclusion").is_none_or(|mode| mode == "always");
     let folders = start.at_home(&HOST, "steering").into_iter().chain([start.project.join(".kiro/steering")]);
     let mut sources: Vec<Source> =

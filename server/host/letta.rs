@@ -9,7 +9,7 @@ pub static HOST: Host = Host {
     name: "letta",
     title: "Letta",
     folder: ".letta",
-    // Its presence shows that a project uses Letta.
+    // A project that has this folder uses Letta.
     signs: &[".letta"],
     // The folder under `~/.letta` whose memory belongs to no project.
     memory_of_no_project: &["agents"],
@@ -24,8 +24,8 @@ fn is_agents_memory_file(path: &Path) -> bool {
         && path.ancestors().nth(3).is_some_and(|agents| agents.ends_with(".letta/agents"))
 }
 
-/// Returns the memory files that are always in one agent's context. `--subagent` picks the agent by its id; else it
-/// is the one whose memory changed last.
+/// Returns the memory files that are always in one agent's context. The user picks that Letta agent by giving its
+/// id to `memls context --subagent`. The default is the agent whose memory changed last.
 fn loads(start: &Start) -> Vec<Source> {
     let Some(agents) = start.at_home(&HOST, "agents") else { return Vec::new() };
     let newest = || {

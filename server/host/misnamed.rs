@@ -1,5 +1,5 @@
 //! Recognises the files that are meant for a host but that it does not read, such as `claude.md` or a Cursor rule
-//! that ends in `.md`.
+//! that ends in `.md`. It also knows which hosts pass over a skill that has no description.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use crate::disk::Disk;
 use crate::syntax::paths::{file_name, is_markdown, name_of, parent_of, stem};
 use crate::vcs;
 
-/// A folder whose host reads only the files with one ending.
+/// A host's folder of rule files, in which the host reads only the files whose names have `ending`.
 pub struct RuleFolder {
     pub host: &'static Host,
     folder: &'static str,
@@ -42,7 +42,7 @@ static RULE_FOLDERS: [RuleFolder; 3] = [
 pub enum Misnaming {
     /// The file lies in this folder, but lacks the ending that the folder's host reads.
     Ending(&'static RuleFolder),
-    /// The name in the right letter case.
+    /// The name differs only in letter case from this one, which a host reads.
     Case(&'static str),
 }
 
@@ -69,7 +69,7 @@ impl Misnaming {
         let right = names.into_iter().find(|usual| *usual != name && usual.eq_ignore_ascii_case(name))?;
         // A `claude.md` counts at a checkout's top or in `.claude`, and a `skill.md` in `skills/<name>/`.
         let is_where_hosts_look = if is_instruction_name(right) {
-            // Below the top, such a name is most often a page about the agent. Beside an index it is a note.
+            // Below the top, a `claude.md` is most often a page about the agent. Beside a `MEMORY.md` it is a note.
             (vcs::is_checkout(disk, folder) && !disk.exists(&folder.join("MEMORY.md")))
                 || (name_of(folder) == claude::FOLDER && right == "CLAUDE.md")
         } else {
@@ -94,8 +94,8 @@ impl Misnaming {
     }
 }
 
-/// Returns a host that reads the skill at `path` and drops it if it has no description. Claude Code takes the
-/// first paragraph instead.
+/// Returns a host that reads the skill at `path` and drops it if it has no description. Claude Code is no such host,
+/// as it takes the skill's first paragraph for the description.
 pub fn host_needing_description(path: &Path) -> Option<&'static Host> {
     let skills = parent_of(parent_of(path));
     let reads_it = |host: &&Host| {

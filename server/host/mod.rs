@@ -84,7 +84,7 @@ pub use tool_call::{Task, read_paths};
 pub use wiring::{COMMON_INSTRUCTIONS, HookForm, McpForm, McpSettings, Timeout, Wiring};
 pub use write::FileWrite;
 
-/// Every host. Where a hook's payload could be from several, the first is meant.
+/// Every host. If a hook's payload could be from several hosts, it is taken to be from the first in this list.
 pub static HOSTS: &[&Host] = &[
     &claude::HOST,
     &codex::HOST,
@@ -136,10 +136,10 @@ pub struct Host {
     pub has_unnamed_sign: fn(&Disk, &Path) -> bool,
     /// Returns the files that it loads at start, in order. They need not exist.
     pub loads: fn(&Start) -> Vec<Source>,
-    /// The other files that it may read, as patterns that start at a dot-folder or a dot-file. `**` stands for any
-    /// text, as in `.cursor/rules/**.mdc`.
+    /// The files that it may read besides `instruction_files`, as patterns that start at a dot-folder or a dot-file.
+    /// `**` stands for any text, as in `.cursor/rules/**.mdc`.
     pub files: &'static [(&'static str, Purpose)],
-    /// Returns the purpose of a file that only its neighbours show to be the host's.
+    /// Returns the purpose of a file of the host's that no pattern in `files` can describe, such as `HERMES.md`.
     pub recognises: fn(&Disk, &Path) -> Option<Purpose>,
     /// Returns the instruction files that a project's settings add to the usual ones.
     pub configured_files: fn(&Start) -> Vec<PathBuf>,
@@ -177,7 +177,8 @@ pub struct Host {
     pub prompt_tags: &'static [&'static str],
     /// The tags that mark a prompt as another agent's message.
     pub message_tags: &'static [&'static str],
-    /// If set, only a compaction event with this `trigger` means that the context is compacted.
+    /// Set for a host that may send its compaction event without compacting. The event then counts only if the
+    /// payload's `trigger` field has this value, such as Gemini CLI's `manual`.
     pub compaction_trigger: Option<&'static str>,
     /// Whether a hook can put a question to the user.
     pub can_ask: bool,
@@ -195,8 +196,8 @@ pub struct Host {
     others_run_its_hooks: bool,
     /// Whether a payload has the keys that mark it as this host's.
     is_sender: fn(&Payload) -> bool,
-    /// The key by which its payloads for two like events differ. It is set if the host runs Claude Code's hooks
-    /// besides its own, and so may send memls one event twice.
+    /// Set for a host that runs Claude Code's hooks besides its own, and so may send memls one event twice. It names a
+    /// payload field, such as `timestamp`, whose value tells that repeat from a new event that looks the same.
     pub event_stamp: Option<&'static str>,
     /// How `memls init` connects it. `None` if memls has no hook for it.
     pub wiring: Option<Wiring>,

@@ -36,6 +36,7 @@ pub static HOST: Host = Host {
     name: "openclaw",
     title: "OpenClaw",
     folder: ".openclaw",
+    // No single file name shows that OpenClaw is in use, so a function looks for several together.
     has_unnamed_sign: is_workspace,
     // This folder, under `~/.openclaw`, holds memory that belongs to no project.
     memory_of_no_project: &["workspace/memory"],
@@ -64,8 +65,8 @@ fn purpose_of(disk: &Disk, path: &Path) -> Option<Purpose> {
     Some(if name == "MEMORY.md" { Purpose::Prose } else { Purpose::Rule })
 }
 
-/// Returns the files of the workspace that the working folder is in, else of the one in the settings, else of the
-/// default one.
+/// Returns the files of one workspace. That is the workspace around the working folder, else the folder that
+/// `openclaw.json` names, else `~/.openclaw/workspace`.
 fn loads(start: &Start) -> Vec<Source> {
     let settings = Vec::from_iter(start.at_home(&HOST, "openclaw.json"));
     let setting = |key: &str| start.setting(&settings, &format!("/agents/defaults/{key}"));
@@ -75,7 +76,7 @@ fn loads(start: &Start) -> Vec<Source> {
     };
     let file = configured("bootstrapMaxChars", FILE);
     let total = configured("bootstrapTotalMaxChars", TOTAL);
-    // The host's setting can lower this limit, but not raise it.
+    // `bootstrapMaxChars` can lower the limit of `USER.md`, but not raise it.
     let user = Limit { max: USER.max.min(file.max), ..USER };
     // `chain` runs from the project's top down to the working folder, so this finds the nearest workspace.
     let here = start.chain().into_iter().rfind(|folder| is_workspace(start.disk, folder));

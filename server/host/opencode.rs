@@ -1,4 +1,4 @@
-//! Describes OpenCode 1: what it loads at start, and its tools.
+//! Describes version 1 of OpenCode: what it loads at start, and its tools.
 //!
 //! It runs no commands as hooks. So `memls init` installs `opencode_plugin.js`, which sends `memls hook` a payload in
 //! Claude Code's form for each of the events below.
@@ -9,7 +9,7 @@ use super::patch::read_tool_input;
 use super::write::{read_edit, read_write};
 use super::{HookForm, Host, McpForm, McpSettings, Moment, Purpose, Source, Start, Wiring};
 
-/// In a project, only files of the first of these names that exists are loaded.
+/// OpenCode loads a project's `CLAUDE.md` files only if there is no `AGENTS.md` from the working folder up to the top.
 const INSTRUCTION_NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 
 pub static HOST: Host = Host {
@@ -19,7 +19,7 @@ pub static HOST: Host = Host {
     signs: &[".opencode", "opencode.json", "opencode.jsonc"],
     loads,
     files: &[(".opencode/skills/**/SKILL.md", Purpose::Skill)],
-    // It has no event at which a plugin could keep the agent from ending its turn.
+    // OpenCode has no event at which a plugin could keep the agent from ending its turn.
     events: &[
         ("tool.execute.before", Moment::BeforeWrite),
         ("tool.execute.after", Moment::AfterWrite),
@@ -33,7 +33,7 @@ pub static HOST: Host = Host {
     wiring: Some(Wiring {
         hooks_file: "plugins/memls.js",
         hook_form: HookForm::Script(include_str!("opencode_plugin.js")),
-        // A new `AGENTS.md` would stop a `CLAUDE.md` from loading.
+        // `init` writes to the name that loads now, as a new `AGENTS.md` would stop a `CLAUDE.md` from loading.
         instruction_file: |start| start.project.join(instruction_name(start)),
         mcp: Some(McpSettings {
             file: "opencode.json",

@@ -1,11 +1,11 @@
 //! Reads what came of a shell command from the payload that follows it.
 //!
-//! | Host | A failure | Its output |
+//! | Host | How the payload shows a failure | Where the command's output is |
 //! |---|---|---|
 //! | Claude Code | The event `PostToolUseFailure` | `error` |
-//! | Codex | Not told | |
+//! | Codex | It does not show one | |
 //! | Gemini CLI | A line `Exit Code: 3` in the output | `tool_response.llmContent` |
-//! | Copilot | The output ends in `completed with exit code 3>`, or as Claude Code | `tool_result.text_result_for_llm` |
+//! | Copilot | The output ends in `with exit code 3>`, or `PostToolUseFailure` | `tool_result.text_result_for_llm` |
 //! | Cursor | `exitCode` is not 0 in `tool_output`, a string of JSON | `stdout` and `stderr` there |
 //! | OpenCode | `tool_response.exit` is not 0 | `tool_response.output` |
 
@@ -36,13 +36,14 @@ pub(super) fn failure_output(payload: &Payload) -> Option<String> {
     let gemini_code = gemini_text.lines().rev().find_map(|line| line.strip_prefix("Exit Code: "));
     let copilot_code =
         copilot_text.trim_end().strip_suffix('>').and_then(|text| text.rsplit_once("with exit code "));
-    let written_code =
+    let code_in_output =
         gemini_code.or(copilot_code.map(|(_, code)| code)).and_then(|code| code.trim().parse().ok());
-    let exit_code = response["exit"].as_i64().or(cursor_result.exit_code).or(written_code);
+    let exit_code = response["exit"].as_i64().or(cursor_result.exit_code).or(code_in_output);
     let is_failure_event = payload.event_name().eq_ignore_ascii_case("PostToolUseFailure");
     if !is_failure_event && exit_code.is_none_or(|code| code == 0) {
         return None;
     }
+    // Each host fills only its own fields, and the others are empty.
     let outputs = [
         payload.text("error"),
         gemini_text,

@@ -41,6 +41,7 @@ pub(super) fn read_patch(patch: &str) -> Vec<FileWrite> {
                 replacements: vec![Replacement::default()],
                 ..FileWrite::default()
             }),
+            // The write goes to the new path, and `from` keeps the path that `Update File` gave.
             (Some(("Move to", path)), Some(write)) => {
                 write.from = Some(std::mem::replace(&mut write.path, path))
             }

@@ -16,7 +16,7 @@ use crate::syntax::escape::without_lone_surrogates;
 
 const EVENT_KEY: &str = "hook_event_name";
 
-/// It may hold a secret, so it has no `Debug`.
+/// One event's JSON. It may hold a secret, so this type has no `Debug`.
 pub struct Payload(Value);
 
 /// None of these quotes the payload, which may hold a secret.
@@ -63,6 +63,8 @@ impl Payload {
     /// Returns the host that sent the payload. `named` is the host in whose settings the hook stands, if the command
     /// says so with `--agent`.
     pub(super) fn sender(&self, named: Option<&'static Host>) -> Option<&'static Host> {
+        // Copilot and Cursor also run the hooks in Claude Code's settings, so `--agent claude` does not prove the
+        // sender. Any other name does.
         if named.is_some_and(|host| !host.others_run_its_hooks) {
             return named;
         }
@@ -70,7 +72,8 @@ impl Payload {
         HOSTS.iter().copied().find(is_sender).or(named).or_else(|| self.likeliest_sender())
     }
 
-    /// Of the hosts that spell an event just so, returns the one that has the tool, or else the first.
+    /// Guesses the sender of a payload that has no telltale keys. Among the hosts that have an event of exactly this
+    /// name, it prefers one that has a file-writing tool of the payload's `tool_name`, and else takes the first.
     fn likeliest_sender(&self) -> Option<&'static Host> {
         let has_event = |host: &&Host| host.events.iter().any(|(name, _)| *name == self.event_name());
         HOSTS
@@ -100,7 +103,8 @@ impl Payload {
             || matches!(self.text("status"), "aborted" | "error")
     }
 
-    /// Returns a hash of all but the event's name, which each settings file may spell in its own way.
+    /// Returns a hash by which to recognise an event that arrives twice, because two settings files have memls's hook.
+    /// The event's name is left out, as each settings file may spell that name in its own way.
     pub(super) fn fingerprint(&self) -> u64 {
         let members = self.0.as_object().into_iter().flatten();
         let members: Vec<_> = members.filter(|(key, _)| *key != EVENT_KEY).collect();

@@ -16,7 +16,7 @@ struct Registry<T> {
     projects: BTreeMap<PathBuf, T>,
 }
 
-/// Returns what the file has for each project's path. A file that is missing or damaged is no evidence of anything.
+/// Returns the value under each project's path. A file that is missing or damaged gives an empty map.
 pub(super) fn read<T: DeserializeOwned>(disk: &Disk, file: &Path) -> BTreeMap<PathBuf, T> {
     let text = disk.text(file).unwrap_or_default();
     let registry = serde_json::from_str::<Registry<T>>(without_bom(&text));

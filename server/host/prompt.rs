@@ -4,15 +4,16 @@ use super::Host;
 use crate::syntax::text::without_middle;
 use crate::syntax::{Slice, Span};
 
-/// The bytes that are kept of each end of a long prompt. A request stands before or after what was pasted.
+/// How many bytes are kept of each end of a long prompt. The middle is likely pasted text, with the user's request
+/// before or after it.
 pub(super) const KEPT_AT_EACH_END: usize = 500;
 
 /// The tag in which Claude Code wraps text that the user has pasted.
 const PASTE_TAG: &str = "pasted_content";
 
 /// Returns what the user typed: the prompt without the host's own blocks, such as `<ide_selection>…</ide_selection>`,
-/// without the name of a slash command, and without the middle of a long one. A message from another agent gives an
-/// empty text.
+/// without the name of a slash command, and without the middle of a long prompt. A message from another agent gives
+/// an empty text.
 pub(super) fn own_words(prompt: &str, host: &Host) -> String {
     let words = without_host_text(prompt, host);
     let words = without_slash_command(words.trim());
@@ -27,7 +28,7 @@ pub(super) fn own_words(prompt: &str, host: &Host) -> String {
 
 /// Returns the prompt without the host's own blocks, or an empty text if it is a message from another agent.
 pub fn without_host_text(prompt: &str, host: &Host) -> String {
-    // Such a message comes with sentences of the host's around it, so no part of the prompt is the user's.
+    // The host puts its own sentences around another agent's message, so no part of that prompt is the user's.
     let is_message = |line: &str| host.message_tags.iter().any(|tag| opens_block(line, tag));
     if prompt.lines().any(is_message) {
         return String::new();

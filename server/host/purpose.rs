@@ -22,7 +22,7 @@ pub enum Purpose {
     /// Memory in a place of another tool or habit, such as `tasks/lessons.md`. See `workspace/journals.rs`.
     Journal,
     /// A decision record in a folder that is known to be a log only because the project's `.adr-dir` file names it.
-    /// Once read, it is like any other record.
+    /// `Note::read` makes the file a record and then clears this purpose, as other records have none.
     Record,
     /// A file that its host writes, and memls never does, such as those in `~/.codex/memories`.
     Generated,
@@ -46,7 +46,8 @@ impl Purpose {
         matches!(self, Self::Prose | Self::Generated)
     }
 
-    /// Whether front matter that is not YAML is a fault in such a file.
+    /// Whether front matter that is not YAML is a fault in such a file. It is not in a rule file, for example, whose
+    /// front matter hosts read line by line.
     pub fn needs_yaml(self) -> bool {
         matches!(self, Self::Instructions | Self::Skill)
     }
@@ -75,14 +76,15 @@ impl super::Host {
     }
 }
 
-/// Returns the path from each of its dot-folders or dot-files on, as that is where patterns start:
+/// Returns each end of `path` that starts at a dot-folder or dot-file, as the patterns in `Host::files` start there:
 /// `/p/.claude/rules/a.md` gives `.claude/rules/a.md`.
 fn dot_suffixes(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices("/.").filter_map(|(at, _)| path.get(at + 1..))
 }
 
 /// Whether `tail`, the end of a path, fits a pattern such as `.claude/rules/**.md`. `**` stands for any text,
-/// sub-folders included, except a memory folder: its notes are memory.
+/// sub-folders included, but not a folder named `memory` or `memories`. So `.claude/agents/reviewer/memory/a.md` is an
+/// ordinary note, and no subagent's definition.
 fn matches(pattern: &str, tail: &str) -> bool {
     // This runs for every note, and nearly every pattern differs from the path within its first four bytes.
     if pattern.as_bytes().first_chunk::<4>() != tail.as_bytes().first_chunk() {

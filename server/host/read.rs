@@ -8,7 +8,7 @@ use crate::disk::Disk;
 use crate::syntax::paths::name_of;
 use crate::syntax::shell::SimpleCommand;
 
-/// Each word costs a look at the disk, and the agent is waiting.
+/// The most words that are tried for one event. Each costs a look at the disk, and the agent is waiting.
 const MAX_WORDS: usize = 200;
 /// The most files that are returned for one event.
 const MAX_FILES: usize = 12;
@@ -48,7 +48,8 @@ impl Reads {
 
     /// Returns each command but `cd`, with the folder that it ran in.
     fn commands(&self, disk: &Disk, environment: &Environment) -> Vec<(PathBuf, &SimpleCommand)> {
-        // A host may give the folder that the command ended in as `cwd`, and then a `cd`'s target is not found.
+        // After `cd docs`, a host may report `cwd` as `/shop/docs` already. There is then no `/shop/docs/docs`, so a
+        // `cd` to a folder that does not exist is skipped.
         let enter = |folder: PathBuf, target: &String| {
             let target = environment.expand(&folder, target);
             if disk.is_folder(&target) { target } else { folder }
@@ -59,7 +60,7 @@ impl Reads {
         commands.map(|command| (command.folders.iter().fold(self.cwd.clone(), enter), command)).collect()
     }
 
-    /// Returns those of the words that are files, each once.
+    /// Returns the existing files that the commands' words name, each file once.
     pub fn files(&self, disk: &Disk, environment: &Environment) -> Vec<PathBuf> {
         let mut files = Vec::new();
         for (folder, command) in self.commands(disk, environment) {
@@ -75,8 +76,8 @@ impl Reads {
         files
     }
 
-    /// Returns each word as a path, whether or not anything is there. A glob gives its folder: `notes/*.md` gives
-    /// `notes`.
+    /// Returns each word as a path. Unlike `files`, it includes folders and missing paths, which a command may have
+    /// deleted. A glob gives its folder: `notes/*.md` gives `notes`.
     pub fn places(&self, disk: &Disk, environment: &Environment) -> Vec<PathBuf> {
         let mut places = Vec::new();
         for (folder, command) in self.commands(disk, environment) {

@@ -1,4 +1,5 @@
-//! The tools by which Serena, an MCP server, writes its memories. A host shows them to the hook like its own.
+//! Reads the calls of the tools by which Serena, an MCP server, writes its memories. A host reports these calls to
+//! memls's hook just as it reports the calls of its built-in tools.
 
 use std::path::PathBuf;
 
@@ -7,10 +8,10 @@ use serde_json::Value;
 use super::write::{FileWrite, Replacement, string_at};
 use crate::syntax::paths::without_extension;
 
-/// The file at the top of each of its projects.
+/// The file that marks the top of a project that uses Serena.
 pub const PROJECT_FILE: &str = ".serena/project.yml";
 
-/// Whether a tool is Serena's. Hosts put a prefix before its name, as in `mcp__serena__write_memory`.
+/// Whether a tool is Serena's. Hosts put the server's name before the tool's, as in `mcp__serena__write_memory`.
 pub fn has_tool(name: &str) -> bool {
     name.contains("serena__")
 }

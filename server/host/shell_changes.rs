@@ -1,5 +1,6 @@
 //! Finds the files that a shell command changes without spelling out their new text, as `mv` and `sed -i` do.
-//! `shell_writes.rs` has the others. What a script or a build does to files cannot be known.
+//! `shell_writes.rs` handles the commands that do spell the text out, such as `echo … > file`.
+//! What a script or a build does to files cannot be known.
 
 use std::path::{Path, PathBuf};
 
@@ -20,7 +21,7 @@ pub struct ShellChange {
 
 #[derive(Clone, PartialEq)]
 pub enum ChangeKind {
-    /// It is deleted, or memls retires it.
+    /// The file is deleted, or a command of memls archives or supersedes it.
     Removed,
     MovedTo(PathBuf),
     /// `cp`, `mv` or the output of one of `TEXT_TOOLS` takes its place.
@@ -34,7 +35,7 @@ pub enum ChangeKind {
 }
 
 impl ShellChange {
-    /// Whether the change takes in `file`.
+    /// Whether `path` names `file` or a folder above it, literally or as a glob.
     pub fn covers(&self, file: &Path) -> bool {
         let pattern = self.path.to_string_lossy();
         if !pattern.contains('*') {
@@ -58,7 +59,7 @@ pub fn changes_of(
     let folder = environment.folder_of_command(cwd, command);
     let path_of = |word: &str| environment.expand(&folder, word);
     let words: Vec<&str> = innermost(&command.words).iter().map(String::as_str).collect();
-    // `git rm --cached` leaves the file on the disk.
+    // `git rm` and `git mv` are read as `rm` and `mv`. `git rm --cached` is not, as it leaves the file on the disk.
     let words = words.strip_prefix(&["git"]).filter(|_| !words.contains(&"--cached")).unwrap_or(&words);
     let (options, operands): (Vec<&str>, Vec<&str>) =
         words.iter().skip(1).partition(|word| word.starts_with('-'));
@@ -84,7 +85,8 @@ pub fn changes_of(
             notes_retired_by_memls(words, operands).for_each(|note| add(path_of(note), ChangeKind::Removed));
         }
         ("sed" | "perl", operands) if options.iter().any(|option| is_in_place_option(option)) => {
-            // A script and a file look alike, so the disk tells them apart.
+            // An operand is a file if it exists, and otherwise a script such as `s/a/b/`. Of a glob such as
+            // `memory/*.md`, the part before the `*` must exist.
             let is_file = |word: &&str| disk.exists(&path_of(word.split('*').next().unwrap_or_default()));
             let (paths, scripts): (Vec<&str>, Vec<&str>) =
                 operands.iter().filter(|it| !it.is_empty()).copied().partition(is_file);
@@ -109,6 +111,7 @@ fn notes_retired_by_memls<'a>(words: &[&'a str], operands: &[&'a str]) -> impl I
         Some(&"archive") => notes.retain(|note| Some(*note) != after_option("--replaced-by")),
         // The last note is the successor.
         Some(&"supersede") => _ = notes.pop(),
+        // Another command retires a note only through this option.
         _ => notes = Vec::from_iter(after_option("--supersedes")),
     }
     notes.into_iter()

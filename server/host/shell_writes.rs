@@ -1,5 +1,6 @@
 //! Finds the files that an agent's shell command is about to write with text that the command spells out, as in a
-//! here-document or `echo … > file`. What another program would print cannot be known, and is checked afterwards.
+//! here-document or `echo … > file`. What another program would print cannot be known, so such a file is
+//! checked only after it is written.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +17,9 @@ pub fn writes_of(commands: &[SimpleCommand], environment: &Environment, cwd: &Pa
     // What the last command printed, if that is known.
     let mut printed: Option<String> = None;
     for command in commands {
+        // `innermost` drops wrappers such as `sudo`.
         let words: Vec<&str> = innermost(&command.words).iter().map(String::as_str).collect();
+        // Standard input is the command's here-document, or else what the previous command piped into it.
         let input = command.input_text.clone().or(printed.take().filter(|_| command.is_piped));
         let Some((program, arguments)) = words.split_first() else { continue };
         let folder = environment.folder_of_command(cwd, command);
@@ -104,7 +107,7 @@ fn printf(format: &str, values: &[&str]) -> String {
 /// A PowerShell command that writes a file, such as `Set-Content -Path a.md -Value 'Text'` or `Out-File a.md -Append`.
 struct PowerShellWrite {
     output: OutputFile,
-    /// `None` if the text comes through a pipe.
+    /// The text to write. `None` if it comes through a pipe.
     value: Option<String>,
 }
 
@@ -138,8 +141,9 @@ impl PowerShellWrite {
     }
 }
 
-/// Returns what PowerShell prints for a string that stands alone, as in `'Some text' > a.md`. Read as bash, that is a
-/// program with white space in its name. One that starts like a path may really be a program.
+/// Returns what PowerShell prints for a string that stands alone, as in `'Some text' > a.md`. memls parses every
+/// command as bash, where such a string looks like a program with white space in its name. A string that starts like a
+/// path is passed over, as it may really be a program.
 fn powershell_string(words: &[&str]) -> Option<String> {
     match words {
         [word] if word.contains(char::is_whitespace) && !word.starts_with(['.', '/', '~', '$']) => {

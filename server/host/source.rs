@@ -12,11 +12,11 @@ pub const INSTRUCTIONS_REASON: &str = "instructions";
 #[derive(Clone, Debug)]
 pub struct Source {
     pub path: PathBuf,
-    /// What `memls context` calls it.
+    /// Why the file loads, as the label that `memls context` shows beside it, such as "instructions".
     pub reason: &'static str,
     pub part: Part,
     pub limit: Option<Limit>,
-    /// A limit on the total size of all the files that have it. They use it up in the order in which they load.
+    /// A limit on the total size of all the sources that share this same limit. They use it up in loading order.
     pub shared_limit: Option<Limit>,
     /// Whether the host also loads the files that this one names with `@path`.
     pub has_imports: bool,
@@ -30,9 +30,9 @@ pub enum Part {
     Body,
     /// All but the front matter and block comments.
     Uncommented,
-    /// What Claude Code loads of a `MEMORY.md`.
+    /// What Claude Code loads of a `MEMORY.md`: the `Uncommented` text, up to its limits for an index.
     Index,
-    /// The `name` and `description` of the front matter.
+    /// Only the `name` and `description` of the front matter, as for a skill.
     Summary,
 }
 
@@ -41,7 +41,7 @@ pub enum Part {
 pub struct Limit {
     /// The key under `[budget]` that changes it.
     pub setting: &'static str,
-    /// What it limits, for the settings' schema.
+    /// The description of that key in the JSON schema of `memls.toml`.
     pub about: &'static str,
     /// The limit, counted in `unit`.
     pub max: usize,
@@ -57,7 +57,7 @@ pub enum Overflow {
     /// The host puts a notice of about `marker` units in place of the middle. Of the room that is left,
     /// `head_percent` goes to the start of the file, and the rest to its end.
     Middle { head_percent: usize, marker: usize },
-    /// The file loads whole, but the host adds nothing more to it.
+    /// The file loads whole, but the host saves no new memories to it. Hermes does this.
     NewEntries,
 }
 

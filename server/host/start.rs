@@ -13,7 +13,7 @@ use crate::syntax::text::{lines, without_bom};
 /// Says whether a file is to be taken into account.
 pub type PathFilter<'a> = &'a dyn Fn(&Path) -> bool;
 
-/// An agent that is starting: where, and with what surroundings. A host's description works out its files from this.
+/// An agent that is starting: where, and with what surroundings. `Host::loads` works out its files from this.
 #[derive(Clone, Copy)]
 pub struct Start<'a> {
     pub environment: &'a Environment,
@@ -23,11 +23,11 @@ pub struct Start<'a> {
     pub folder: &'a Path,
     /// The name of the subagent that starts. `None` for the main agent.
     pub subagent: Option<&'a str>,
-    /// A file that this rejects counts as absent. It hides one person's own files, to show what a teammate would load.
+    /// A file that the filter rejects counts as absent. Hiding one person's own files shows what a teammate would load.
     pub filter: Option<PathFilter<'a>>,
 }
 
-/// A host's pattern, placed in the home folder: `.claude/rules/**.md` gives `~/.claude/rules` and `.md`.
+/// A pattern of `Host::files`, placed in the home folder: `.claude/rules/**.md` gives `~/.claude/rules` and `.md`.
 struct HomePattern {
     folder: PathBuf,
     ending: &'static str,
@@ -72,11 +72,11 @@ impl<'a> Start<'a> {
         files
     }
 
-    /// Returns the host's rule files under `folder` that load in every session. `is_always_on` tells that from a
-    /// file's text.
+    /// Returns the host's rule files under `folder` that load in every session. `is_always_on` is given a
+    /// file's text, and says whether the file is such a rule.
     pub fn rules(&self, folder: &Path, ending: &str, is_always_on: fn(&str) -> bool) -> Vec<Source> {
         let files = self.files_under(folder, ending).into_iter();
-        // Unlike `self.text`, this does not ask `filter`. Every source is put to that later, when it is loaded.
+        // Unlike `self.text`, this does not apply `filter`. `loading::walk` applies it to every source later.
         files
             .filter(|path| self.disk.text(path).is_some_and(|text| is_always_on(&text)))
             .map(Source::rule)
@@ -101,7 +101,7 @@ impl<'a> Start<'a> {
             let (folder, ending) = pattern.split_once("**")?;
             let folder = match folder.strip_prefix(host.folder) {
                 Some(below) => self.at_home(host, below.strip_prefix('/')?)?,
-                // The pattern lies outside the host's own folder, which a variable may have moved.
+                // The pattern lies outside the host's own folder, so a variable such as `CODEX_HOME` does not move it.
                 None => self.environment.home.as_ref()?.join(folder),
             };
             Some(HomePattern { folder, ending, purpose })

@@ -1,6 +1,6 @@
 //! What the tool of a hook's event does: it writes files, runs a shell command, reads files or starts a subagent.
 //!
-//! Only the tool's input is read, which hosts send both before and after the call. `outcome.rs` reads what came of it.
+//! Only the tool's input is read, which hosts send both before and after the call. `outcome.rs` reads the result.
 
 use std::path::Path;
 
@@ -32,7 +32,8 @@ pub struct Task {
 }
 
 impl ToolCall {
-    /// Reads the tool's input. A tool that `host` is not known to have is looked for among the other hosts' tools.
+    /// Reads the tool's input. A tool that writes, reads or runs commands is recognised by any host's name for it.
+    /// A tool that starts a subagent must be `host`'s own, as only Claude Code's form of that call is supported.
     pub fn of(
         payload: &Payload,
         host: &Host,
@@ -41,10 +42,11 @@ impl ToolCall {
     ) -> Result<Self, PayloadError> {
         let name = payload.tool_name();
         let input = payload.value("tool_input");
-        let reader =
+        // For a tool that writes files, this is the function that finds the writes in its input.
+        let parser =
             host.writing_tool(name).or_else(|| HOSTS.iter().find_map(|host| host.writing_tool(name)));
-        if let Some(read) = reader {
-            let writes = read(input).ok_or(PayloadError::ToolInput)?;
+        if let Some(parse_writes) = parser {
+            let writes = parse_writes(input).ok_or(PayloadError::ToolInput)?;
             Ok(Self::Write(writes.into_iter().map(|write| write.starting_from(cwd)).collect()))
         } else if HOSTS.iter().any(|host| host.shell_tools.contains(&name)) {
             Ok(Self::Shell(shell_commands(input, environment)))
@@ -61,7 +63,8 @@ impl ToolCall {
     }
 }
 
-/// Returns the commands in a shell tool's input. A folder that the input names counts as a first `cd`.
+/// Returns the commands in a shell tool's input. If the input names a working folder, each command gets it as
+/// the first of its `folders`, as if the script began with a `cd`.
 fn shell_commands(input: &Value, environment: &Environment) -> Vec<SimpleCommand> {
     let string = |key| input.get(key).and_then(Value::as_str);
     // Each host has its own key for the folder.

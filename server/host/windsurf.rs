@@ -1,5 +1,5 @@
-//! Describes Windsurf: the rule files that it loads at start, and how much of each. It reads `.devin` like
-//! `.windsurf`. memls has no hook for it.
+//! Describes Windsurf: the rule files that it loads at start, and how much of each. It reads a project's
+//! `.devin` folder just as it reads `.windsurf`. memls has no hook for it.
 //!
 //! `signs` are the paths that show the host to be in use in a project. `loose_value` reads one key of a file's front
 //! matter.

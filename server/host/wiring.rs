@@ -18,15 +18,15 @@ pub struct Wiring {
     pub personal_hooks_file: Option<&'static str>,
     /// A TOML file beside `hooks_file` that may hold the hooks instead. The host warns if both hold some.
     pub toml_hooks_file: Option<&'static str>,
-    /// Whether it reads `hooks_file` only in the folder that it starts in. `init` then writes there too.
+    /// Whether the host looks for `hooks_file` only in the folder that it starts in. `init` then writes there too.
     pub reads_only_start_folder: bool,
-    /// How a hook is written in those files.
+    /// How a hook is written in the host's files of hooks.
     pub hook_form: HookForm,
     /// How a hook's time limit is written.
     pub timeout: Timeout,
     /// Whether the user sees the standard error of a hook that succeeds.
     pub shows_standard_error: bool,
-    /// Whether the memls plugin can be enabled in those files. It brings every hook.
+    /// Whether the host's settings can enable the memls plugin, which brings all of memls's hooks with it.
     pub has_plugin: bool,
     /// What the user must do before new hooks run.
     pub by_hand: Option<&'static str>,
@@ -34,10 +34,10 @@ pub struct Wiring {
     pub instruction_file: fn(&Start) -> PathBuf,
     /// One person's instruction file, such as `CLAUDE.local.md`. A line that leads to git-ignored memory goes there.
     pub personal_instructions: Option<&'static str>,
-    /// The files that stop loading once the project has that personal file. With a `CLAUDE.local.md`, Claude Code no
-    /// longer falls back to `AGENTS.md`.
+    /// The files that stop loading once the project has the file `personal_instructions`. With a `CLAUDE.local.md`,
+    /// Claude Code no longer falls back to `AGENTS.md`.
     pub displaced_files: &'static [&'static str],
-    /// `None` if a project cannot give it an MCP server.
+    /// `None` if a project's files cannot give the host an MCP server.
     pub mcp: Option<McpSettings>,
 }
 
@@ -86,7 +86,7 @@ pub enum HookForm {
 }
 
 impl Wiring {
-    /// The defaults that a description starts from.
+    /// The defaults. Each host's `Wiring` states only what differs from them.
     pub(super) const BASE: Self = Self {
         project_folder: None,
         hooks_file: "hooks.json",

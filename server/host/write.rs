@@ -13,7 +13,8 @@ use crate::syntax::paths::{name_of, normalize};
 use crate::syntax::text::{Line, lines, with_line_ending_of};
 use crate::syntax::{Slice, Span};
 
-/// The new text is `content` or else the file's own, with `replacements` made and `appended` added.
+/// A write to one file. The new text starts as `content`, or else as the file's present text. Then the `replacements`
+/// are made, and `appended` is added.
 #[derive(Debug, Default)]
 pub struct FileWrite {
     pub path: PathBuf,
@@ -24,9 +25,10 @@ pub struct FileWrite {
     pub replacements: Vec<Replacement>,
     /// Text that goes at the end of the file.
     pub appended: String,
-    /// The end of a path that the host searches the working folder for, if there is no file at `path`.
+    /// If there is no file at `path`, Gemini CLI searches below the working folder for a path that ends in this.
     pub search_suffix: Option<PathBuf>,
-    /// For a tool that works from a project's top: the file that marks the top, and the path from there.
+    /// Set for Serena's tools, whose paths start at the project's top and not at the working folder. It holds the name
+    /// of the file that marks the top, and the written file's path from there.
     pub below_top: Option<(&'static str, PathBuf)>,
 }
 
@@ -45,10 +47,10 @@ impl FileWrite {
         self
     }
 
-    /// Corrects `path` for the tools that do not take it from the working folder. With `below_top` it starts at the
-    /// project's top. With `search_suffix` it is the nearest matching file outside ignored folders.
+    /// Corrects `path` for the tools whose paths do not simply start at the working folder. With `below_top`, `path`
+    /// starts at the project's top. With `search_suffix`, it becomes the nearest matching file that is not ignored.
     pub fn find_file(&mut self, disk: &Disk, cwd: &Path, is_ignored: impl Fn(&Path) -> bool) {
-        // The host's own search stops at 50 folders. It may take them in another order, so this one goes further.
+        // Gemini CLI's search stops at 50 folders. It may visit them in another order, so memls searches more folders.
         const MAX_FOLDERS: usize = 500;
         if let Some((mark, below)) = &self.below_top
             && let Some(top) = cwd.ancestors().find(|folder| disk.exists(&folder.join(mark)))
@@ -95,7 +97,8 @@ impl Replacement {
         } else if let Some(found) = find_trimmed_lines(text, &old) {
             [text.before(found.start()), &new, text.after(found.end())].concat()
         } else {
-            // A host may match more loosely still, so the new lines are added at the end, where they get checked.
+            // The old text was not found, but the host may match more loosely and make the edit anyway. The new lines
+            // are added at the end, so that the hook still checks them.
             let added = self.new.lines().filter(|line| !self.old.lines().any(|old| old == *line));
             format!("{text}\n{}\n", added.collect::<Vec<_>>().join("\n"))
         }

@@ -86,7 +86,8 @@ pub fn actions(tree: &Tree, id: NoteId, selection: Span) -> Vec<Action<'_>> {
 }
 
 /// Offers to fold an index that is too long, or to move the section whose heading is on `line` to a note of its own.
-/// To *fold* is to move entries into sub-indexes, until the index uses only `DEFAULT_FOLD_PERCENT` of what the agent loads.
+/// To *fold* is to move entries into sub-indexes, until the index uses only `DEFAULT_FOLD_PERCENT` of what the agent
+/// loads.
 fn extraction(tree: &Tree, id: NoteId, line: Span) -> Option<Action<'_>> {
     let note = tree.note(id);
     let limits = tree.settings.index_limits.scaled_to(DEFAULT_FOLD_PERCENT);
@@ -96,7 +97,8 @@ fn extraction(tree: &Tree, id: NoteId, line: Span) -> Option<Action<'_>> {
     }
     let index = note.markdown.headings.iter().position(|heading| heading.span.meets(line))?;
     let section = note.markdown.section(&note.text, index);
-    // A part with no title is the second half of a note, and belongs to no heading.
+    // `parts` are the pieces that could be split off the note. A part with no title is the second half of a note that
+    // has no headings, so it is not offered here.
     let part = split::parts(tree, note)
         .into_iter()
         .find(|part| part.title.is_some() && section.covers(part.span))?;
@@ -114,7 +116,7 @@ fn supersessions(tree: &Tree, id: NoteId, selection: Span, is_at_head: bool) -> 
             && status(tree, id).is_current()
     };
     let link = note.link_at(selection.start());
-    // Such a link already says that one note supersedes the other.
+    // A `supersedes` or `superseded_by` link is passed over, as it already says that one note replaces the other.
     let link = link.filter(|link| !matches!(link.role, Role::Supersedes | Role::SupersededBy));
     let candidates = match link.and_then(|link| tree.follow(note, link)) {
         _ if !is_current_note(id) => Vec::new(),
@@ -136,6 +138,7 @@ fn supersessions(tree: &Tree, id: NoteId, selection: Span, is_at_head: bool) -> 
 /// is promoted from `working/` through `emerging/` to `crystallized/`.
 fn for_whole_note(tree: &Tree, id: NoteId) -> Vec<Action<'_>> {
     let card = tree.card(id);
+    // `is_listed_note` leaves out the files that are not Open Forge notes, such as a folder's entrypoint.
     let has_state = tree.traits().has_states && open_forge::is_listed_note(card);
     let later_states: &[&str] = match open_forge::state_of(&card.rel) {
         Some("working") if has_state => &["emerging", "crystallized"],

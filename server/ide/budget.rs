@@ -11,7 +11,7 @@ use crate::workspace::Tree;
 /// recap.
 pub fn budget(tree: &Tree, note: &Note) -> Option<Budget> {
     let card = &note.card;
-    // Only a tree in the Open Forge format, which is known by its state folders, has entrypoints.
+    // An entrypoint is Open Forge's index of one folder. `has_states` tells that the tree is in that format.
     let is_entrypoint = tree.traits().has_states && crate::dialect::open_forge::is_entrypoint(&card.rel);
     // A `TierRule` is a coding guideline in a folder such as `~/.claude/architectural-rules`. Agents load it as they do
     // a note.
@@ -21,7 +21,7 @@ pub fn budget(tree: &Tree, note: &Note) -> Option<Budget> {
         return None;
     }
     // In the ConKeeper format, the tree's configuration file chooses a preset of limits with its `token_budget` key.
-    // Other dialects never ask for it.
+    // The preset is passed as a closure, so that the file is looked up only by a dialect whose budget needs it.
     let preset = || tree.card(tree.at(conkeeper::CONFIG)?).token_budget.as_deref();
     match tree.settings_for(&note.path).body_bytes {
         Some(limit) => Some(Budget::bytes(note, limit)),

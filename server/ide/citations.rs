@@ -32,7 +32,8 @@ pub fn records<'a>(
     note: &Note,
     number: u32,
 ) -> Vec<(&'a Tree, NoteId)> {
-    // A record cites its own log. If the number is not there, another log's record is not the one meant.
+    // A number in a record refers to that record's own log, even if the log lacks the number. In any other note, it may
+    // refer to any tree of the project.
     let may_be_meant = |tree: &&Tree| {
         // `described_project` is the project that a tree's notes are about, even if they lie in the home folder.
         let is_same_project = notes_tree.described_project().is_some()

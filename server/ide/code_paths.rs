@@ -31,10 +31,11 @@ pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> 
     if mask_in_tree(tree, note).hides(span) {
         return None;
     }
-    // This finds a note, but no source file that is in a tree only because it is imported.
+    // `find_markdown` finds a note, but not a source file that is in a tree only because `CLAUDE.md`, say, imports it.
     if let Some((tree, id)) = workspace.find_markdown(&path) {
         return Some(about_note(tree, id, span));
     }
+    // Paths are shown from the top of the project that the notes are about, even if they are kept in the home folder.
     let project = tree.described_project().unwrap_or(&tree.root);
     let size = usize::try_from(tree.disk.stamp(&path).size()).unwrap_or(usize::MAX);
     let mut paragraphs = vec![if tree.disk.is_folder(&path) {

@@ -19,7 +19,7 @@ pub struct Hover {
 pub(super) fn about_note(tree: &Tree, id: NoteId, span: Span) -> Hover {
     let note = tree.note(id);
     let card = tree.card(id);
-    // A private note's size is not shown. A size is set against a limit only if the dialect really has one.
+    // A private note's size is not shown. The size is shown beside a limit only if the dialect sets that limit.
     let size = match budget(tree, note) {
         _ if card.is_private => "private".into(),
         Some(budget) if budget.is_hard_limit => public!("{}", budget),

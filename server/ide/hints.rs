@@ -50,6 +50,7 @@ pub fn hints(tree: &Tree, id: NoteId) -> Vec<Hint> {
             add(end_of_line_before(cut.start()), Topic::IndexCut, "the agent stops reading here".into());
         }
     } else if let Some(budget) = budget(tree, note) {
+        // A budget is the note's size against its limit, which the settings or the note's dialect give.
         add(end_of_line_before(note.body_start()), Topic::Size, public!("{}", budget));
     }
     if matches!(note.card.kind, Kind::Note | Kind::Record | Kind::SubIndex) {

@@ -77,8 +77,9 @@ pub fn on_title(tree: &Tree, id: NoteId, offset: usize) -> Option<Hover> {
     Some(about_note(tree, id, title_at(tree.note(id), offset)?))
 }
 
-/// A hover about a note also lists notes on the same subject. Returns the note to find those for: the one that is
-/// linked at `offset`, or this one on its title. `None` for a private note, as the list would give its subject away.
+/// Returns the note whose related notes, those on the same subject, the hover should list. On a link at `offset` it is
+/// the link's target, and on the title of note `id` it is that note. `None` for a private note, as the list would give
+/// its subject away.
 pub fn note_to_relate(tree: &Tree, id: NoteId, offset: usize) -> Option<NoteId> {
     let note = tree.note(id);
     let shown = match subject(tree, note, offset) {
@@ -95,7 +96,8 @@ pub fn may_list_as_related(tree: &Tree, id: NoteId) -> bool {
     is_public_note(tree, id) && status(tree, id).is_current()
 }
 
-/// Whether the file is a public note about one subject, which an index or a file of instructions is not.
+/// Whether the file is a public note about one subject. An index is not, nor is an entrypoint, which is Open Forge's
+/// index of a folder, nor a file of instructions.
 fn is_public_note(tree: &Tree, id: NoteId) -> bool {
     let card = tree.card(id);
     let has_subject = matches!(card.kind, Kind::Note | Kind::Record) && !open_forge::is_entrypoint(&card.rel);
@@ -113,11 +115,12 @@ fn title_at(note: &Note, offset: usize) -> Option<Span> {
 
 /// Returns the key or value at `offset`, and what it means, if a dialect defines it.
 fn in_front_matter(note: &Note, offset: usize) -> Option<(Span, &'static str)> {
+    // A nested field comes after its parent, so the last match is the innermost.
     let (index, field) =
         note.front.fields.iter().enumerate().rfind(|(_, field)| field.key.join(field.raw).touches(offset))?;
     let parent = field.parent().and_then(|index| note.front.fields.get(index));
-    // A field inside a list item is taken for part of a relation, as in `relations:` with `- type: supports` below
-    // it.
+    // A relation is a typed link to another note, such as `- type: supports` below `relations:`. Any field inside a
+    // list item is taken for part of a relation.
     let in_relation = parent.is_some_and(|parent| parent.is_item());
     let key = note.slice(if field.is_item() { parent?.key } else { field.key });
     if field.key.touches(offset) {

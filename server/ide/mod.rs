@@ -68,8 +68,8 @@ fn tag_counts(tree: &Tree) -> BTreeMap<PublicText, usize> {
     let mut counts = BTreeMap::new();
     for note in tree.notes() {
         let spans = tags::spans_in(note, tree.dialect(&note.card)).into_iter();
-        // `Mask::of` hides the note's own secrets and private text. `mask_in_tree`, above, also hides the lines in
-        // which an index tells of a private note.
+        // `Mask::of` hides any secret in a tag, and `spans_in` has left out the private tags. The set makes a note
+        // count once for each tag.
         for tag in spans.map(|span| Mask::of(note).shown(span)).collect::<std::collections::BTreeSet<_>>() {
             *counts.entry(tag).or_default() += 1;
         }

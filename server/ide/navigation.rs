@@ -69,8 +69,8 @@ pub fn target_without_tree(tree: &Tree, note: &Note, link: &Link) -> Option<File
         _ if !link.fragment.is_empty() => None,
         // A path names its file, whatever the other notes hold.
         Form::Path | Form::Import => target_of(tree, note, link),
-        // `[[pool]]`, or `mem:pool` as the Serena toolkit writes it, leads first to a note whose `name` is `pool`,
-        // and first to one in this folder. So if `pool.md` beside this note has that `name`, no unread note can win.
+        // `[[pool]]`, or `mem:pool` as the Serena toolkit writes it, may match several notes. The best match has
+        // `name: pool` and lies in the linking note's folder. If `pool.md` there has that name, no unread note can win.
         Form::Wiki | Form::Mem if !name.contains(['/', '\\']) => {
             let path = tree.path_of(&join(note.card.folder(), &format!("{name}.md")));
             let beside = tree.read_note(&path, tree.disk.read(&path)?);
@@ -89,6 +89,7 @@ pub fn linked_note<'a>(
 ) -> Option<(&'a Tree, NoteId)> {
     match tree.destination(note, link) {
         Destination::Note(id) => Some((tree, id)),
+        // The file is no note of this tree, but may be a note of another.
         Destination::File(path) => workspace.find_markdown(&path),
         Destination::Missing => None,
     }
@@ -194,8 +195,10 @@ fn rename_target<'a>(tree: &'a Tree, id: NoteId, offset: usize) -> Option<(Span,
             let target = tree.follow(note, link)?;
             let card = tree.card(target);
             let written = note.slice(link.path);
-            // A link that reaches its note by `name` renames that. One that spells the file's name renames the file.
+            // If the link spells the target's `name` and not its file's stem, the `name` is renamed. Otherwise the
+            // file is.
             let is_name = link.form != Form::Path && *card.name == *written && card.stem() != written;
+            // The span must hold the cursor, so it is the whole link if the cursor is on the link's label.
             let span = if link.path.touches(offset) { link.path } else { link.span };
             if is_name {
                 return Some((span, written, RenameTarget::Name(target)));

@@ -77,13 +77,13 @@ pub fn selections(note: &Note, syntax: Option<&SyntaxTree>, offset: usize) -> Ve
     let all = of_links.chain(of_fields).chain(blocks).chain([Span::new(0, note.text.len())]);
     let mut steps: Vec<Span> = all.filter(|span| span.touches(offset)).collect();
     steps.sort_by_key(|span| span.len());
-    // LSP needs each range to hold the one before it.
+    // LSP needs each range to hold the one before it, so a range that only repeats or overlaps that one is dropped.
     steps.dedup_by(|outer, inner| outer == inner || !outer.covers(*inner));
     steps
 }
 
 /// The public notes whose name, path or description holds every word of `query`.
-/// Those that match without their description come first. This answers the editor's search for workspace symbols.
+/// Notes that match by name and path alone come first. This answers the editor's search for workspace symbols.
 pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note> {
     let query = query.to_lowercase();
     let has_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
@@ -93,7 +93,7 @@ pub fn notes_matching<'a>(workspace: &'a Workspace, query: &str) -> Vec<&'a Note
         let name = format!("{} {}", card.title, card.rel).to_lowercase();
         let by_name = has_all(&name);
         let is_match = by_name || has_all(&format!("{name} {}", card.description.to_lowercase()));
-        // The inbox is the scratch file of `memls refine`, which holds parts of transcripts.
+        // The inbox is left out, as it is only the scratch file in which `memls refine` puts parts of transcripts.
         if is_match && !card.is_private && card.kind != Kind::Inbox {
             matches.push((by_name, tree, id));
         }

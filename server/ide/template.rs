@@ -10,8 +10,8 @@ use crate::syntax::words::date_in;
 use crate::syntax::yaml;
 use crate::workspace::{Key, Tree};
 
-/// Returns the template that suits the file. A dialect's own template comes first.
-/// `None` for a kind of file that has none, such as an instruction file.
+/// Returns the template that suits the file, in which `$0` marks where the cursor goes. A dialect's own template is
+/// preferred. Returns `None` for a kind of file that has no template, such as an instruction file.
 pub fn template(tree: &Tree, note: &Note) -> Option<Template> {
     let card = &note.card;
     let name = yaml::scalar(card.stem());
@@ -25,14 +25,14 @@ pub fn template(tree: &Tree, note: &Note) -> Option<Template> {
         Kind::Record => {
             let mut siblings = tree.lookup(Key::Folder(card.folder())).iter().rev().map(|&id| tree.note(id));
             // A new record copies the style of the last one in its folder that has a title (`record_heading`).
-            let model = siblings
+            let record_to_imitate = siblings
                 .find(|other| other.card.kind == Kind::Record && record::record_heading(other).is_some());
             // The record's number is taken from its file name, such as `0002-use-redis.md`.
             let digits = record::digits_of(card.file_name());
             let title = card.title_from_file_name();
             Template {
                 name: "decision record",
-                text: new_record_text(model, digits, &title, /* tags */ &[], &today()) + "$0",
+                text: new_record_text(record_to_imitate, digits, &title, /* tags */ &[], &today()) + "$0",
             }
         }
         // The `INDEX.md` of a folder of decision records.

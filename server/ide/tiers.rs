@@ -18,8 +18,8 @@ pub fn lower_tiers(tree: &Tree, rule: &str) -> Vec<(Tier, Option<Note>)> {
     let rel = join("", &format!("{}.md", without_extension(rule)));
     let Some(own_tier) = Tier::of_folder_name(name_of(&tree.root)) else { return Vec::new() };
     let Some(claude_folder) = tree.layout.environment.folder_of(&claude::HOST) else { return Vec::new() };
-    // A project's lower tiers are in Claude Code's folder. Any other tier has them beside itself, which also holds
-    // where they are all kept elsewhere, as in a repository of dotfiles.
+    // The tiers below a project's are in Claude Code's folder. The tiers below any other tier are its sibling folders,
+    // so they are found even when all are kept elsewhere, as in a repository of dotfiles.
     let parent = if own_tier == Tier::Project { &claude_folder } else { parent_of(&tree.root) };
     let read = |tier: Tier| {
         if leaves_root(&rel) { None } else { read_alone(&tree.layout, &tier.folder(parent).join(&rel)) }

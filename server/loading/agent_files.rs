@@ -16,7 +16,7 @@ use crate::workspace::{Workspace, mask_in_tree};
 
 /// What one agent does with its files at start.
 pub struct AtStart {
-    /// The skills that it lists come last.
+    /// The files that load, in order. The skills that the agent lists for the model come last.
     pub files: Vec<Loaded>,
     pub skipped: Vec<Skipped>,
 }
@@ -38,11 +38,11 @@ fn describe(
     start: &Start,
     Fitted { source, note, fit, is_personal }: &Fitted,
 ) -> Option<Loaded> {
-    // Only its tree knows which lines of an index show a private note.
+    // The file is looked up in the workspace, because masking an index's lines about private notes needs its tree.
     let known = workspace.find(&workspace.known_path(&note.path)).map(|(tree, id)| (tree, tree.note(id)));
     let (note, mask) = match known {
-        // This is the Cursor rule that memls makes from other notes. A line that it would no longer be given may have
-        // been made private since, so the mask hides it.
+        // This is the Cursor rule that memls makes from other notes. The mask hides each line that a freshly
+        // generated rule would lack, as the line's source may have been made private since.
         _ if note.is_generated_copy() => {
             let current = TeamContext::of(workspace, start.project, start.folder, &note.path);
             (note, Mask::of_copy(note, &current.text()))
@@ -52,7 +52,7 @@ fn describe(
         None => (note, Mask::of(note)),
     };
     let lines: Vec<Line> = match source.part {
-        // Claude Code drops front matter and block comments from these before it counts them.
+        // Claude Code drops front matter and block comments from such a file before it counts the lines.
         Part::Uncommented | Part::Index => counted_lines(note).collect(),
         part => lines_from(&note.text, part_start(note, part)).collect(),
     };
@@ -76,7 +76,8 @@ fn describe(
             Some(line) => mask.public(line.span()),
             None => card.description.clone(),
         };
-        // The skill's own front matter must load. A second block, in its body, does no harm.
+        // A skill whose front matter has a fault is dropped. A fault that lies in the body, such as a second block of
+        // front matter, does no harm.
         let is_broken = !note.front.value_faults.is_empty()
             || note.front.block_faults.iter().any(|fault| fault.span.start() < note.body_start());
         if description.is_empty() || is_broken || is_unlisted {
@@ -92,8 +93,8 @@ fn describe(
     Some(Loaded { path: source.path.clone(), is_personal: *is_personal, ..loaded })
 }
 
-/// Lists each of `files` once, in the order in which they first appear. Of two agents' views of one file, the one
-/// that has a limit is kept.
+/// Lists each of `files` once, in the order in which they first appear. If two agents load the same file, the entry
+/// that was measured against a limit (it has a `share`) is preferred.
 pub fn union<'a>(disk: &Disk, files: impl IntoIterator<Item = &'a Loaded>) -> Vec<Loaded> {
     let mut union: Vec<Loaded> = Vec::new();
     let mut positions: FxHashMap<PathBuf, usize> = FxHashMap::default();

@@ -9,12 +9,13 @@ use crate::syntax::paths::{name_of, parent_of};
 use crate::workspace::{Layout, Tree, Workspace};
 
 /// Returns `folder`, unless that lies in a project's memory or in a host's own folder, such as `.claude`. No agent is
-/// started there, so whoever runs memls there means the folder above.
+/// started there, so the nearest folder above that is neither is returned.
 pub fn usual_start_folder<'a>(layout: &Layout, folder: &'a Path) -> &'a Path {
     let project = layout.project_of(folder);
     let is_usual = |ancestor: &&Path| {
         let below = ancestor.strip_prefix(&project).unwrap_or(ancestor);
         let is_hosts = below.iter().any(|name| HOSTS.iter().any(|host| name == host.folder));
+        // `dedicated_root` takes a file, so it is asked whether a `MEMORY.md` here would be in a memory folder.
         *ancestor == project || (!is_hosts && layout.dedicated_root(&ancestor.join(INDEX_NAME)).is_none())
     };
     folder.ancestors().take_while(|ancestor| ancestor.starts_with(&project)).find(is_usual).unwrap_or(folder)
@@ -40,7 +41,7 @@ pub fn subagent_of(tree: &Tree) -> Option<&str> {
     is_subagents(tree).then(|| name_of(&tree.root))
 }
 
-/// Whether the tree is a subagent's, which loads for that subagent alone.
+/// Whether the tree is one subagent's memory, such as `.claude/agent-memory/reviewer`. Only that subagent loads it.
 pub fn is_subagents(tree: &Tree) -> bool {
     claude::SUBAGENT_FOLDERS.contains(&name_of(parent_of(&tree.root)))
 }
@@ -55,8 +56,8 @@ pub fn not_loaded(workspace: &Workspace, folder: &Path) -> Vec<PathBuf> {
         // The tree is in the project, or the user named it.
         let is_of_project = tree.root.starts_with(&project) || layout.roots.is_explicit(&tree.root);
         let dialect = tree.dialect(&index.card);
-        // It is for agents if its dialect has them find notes through it. One of no clear dialect counts if it lists
-        // notes.
+        // An index is written for agents if, in its dialect, agents find notes through `MEMORY.md`. An index of no
+        // clear dialect counts if it lists notes.
         let is_for_agents = dialect.is_indexed || (dialect.is_fallback() && entries(index).next().is_some());
         // An agent may also start in any folder of the project above the tree, such as a package's in a monorepo.
         let mut starts =

@@ -11,7 +11,7 @@ use crate::workspace::Settings;
 #[derive(Clone, Copy)]
 pub struct Fit {
     pub limit: Limit,
-    /// How much of the limit the files before it have taken, if several share it.
+    /// How much of the limit the files that load earlier have used up. It is 0 unless several files share the limit.
     pub taken: usize,
     pub size: usize,
     /// The text that the agent does not get.
@@ -19,7 +19,8 @@ pub struct Fit {
 }
 
 impl Fit {
-    /// Measures the text of `note` from the byte `from` on. `limit` is the host's, which `settings` may change.
+    /// Measures the text of `note` from the byte `from` on. `limit` is the host's default, whose size `settings` may
+    /// override. `taken` is as in the field of that name.
     pub fn of(note: &Note, from: usize, limit: Limit, taken: usize, settings: &Settings) -> Self {
         let limit = Limit { max: settings.size_of(limit), ..limit };
         let text = note.text.after(from);
@@ -35,7 +36,8 @@ impl Fit {
                 let room = room.saturating_sub(marker);
                 let head = room * head_percent / 100;
                 let lost = Span::new(offset(head), offset(size - (room - head)));
-                // The marker's length varies a little, so a short line at either end of the cut counts as lost.
+                // The notice's length varies a little, so the cut's ends are not exact. If an end falls in a line that
+                // is no longer than the notice, that whole line counts as lost.
                 let line = |at| Some(line_at(&note.text, at).whole()).filter(|line| line.len() <= marker);
                 Some(
                     [lost.start(), lost.end().saturating_sub(1)]
@@ -44,14 +46,14 @@ impl Fit {
                         .fold(lost, Span::join),
                 )
             }
-            // The file loads whole; the host only stops adding to it.
+            // The file loads whole; the host only stops saving new memories in it.
             Overflow::NewEntries => None,
         };
         // If only white space is cut off, nothing is lost.
         Self { limit, taken, size, lost: lost.filter(|span| !note.slice(*span).trim().is_empty()) }
     }
 
-    /// Returns how much of the limit is used, with the files before this one.
+    /// Returns the percentage of the limit that this file and the files loaded before it use together.
     pub(super) fn percent(&self) -> usize {
         (self.taken + self.size) * 100 / self.limit.max.max(1)
     }

@@ -26,7 +26,8 @@ pub struct Loaded {
     pub costliest: Vec<CostlyLine>,
     /// The text that loads, less private text and secrets.
     pub text: PublicText,
-    /// Whether only one person's own instructions, such as `CLAUDE.local.md`, import it, so that teammates lack it.
+    /// Whether teammates lack the file: it is one person's own, as `CLAUDE.local.md` is, or lies outside the project,
+    /// or is imported by such a file.
     pub is_personal: bool,
 }
 
@@ -130,7 +131,8 @@ pub(super) fn measure<'a>(
     }
 }
 
-/// Returns the notes that an index first links to past `cut`, or if there are none, its headings there.
+/// Returns the notes that an index links to only at or after the byte offset `cut`, where the agent stops reading. If
+/// there are no such notes, it returns the headings from `cut` on.
 pub fn lost_entries(tree: &Tree, index: &Note, cut: usize) -> Vec<PublicText> {
     const MAX_HEADING_LEN: usize = 40;
     let mask = mask_in_tree(tree, index);
@@ -138,6 +140,7 @@ pub fn lost_entries(tree: &Tree, index: &Note, cut: usize) -> Vec<PublicText> {
     let mut lost = Vec::new();
     // A link with no path leads to a heading of the index itself.
     for link in index.links.iter().filter(|link| !link.path.is_empty() && !mask.hides(link.span)) {
+        // `seen` also takes the notes linked before `cut`, so a later link to one of those notes is not a loss.
         if let Some(id) = tree.follow(index, link).filter(|&id| seen.insert(id) && link.span.start() >= cut) {
             lost.push(public!("{}", tree.card(id)));
         }

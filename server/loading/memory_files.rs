@@ -1,4 +1,4 @@
-//! The files that a memory folder means to have loaded at start: its index, its notes with `relevance: always`, and
+//! The files of a memory folder that are meant to load at start: its index, its notes with `relevance: always`, and
 //! the notes that the Open Forge dialect tags `LoadNow` or `KeepInMind`.
 
 use std::path::Path;
@@ -23,7 +23,7 @@ pub fn memory_files(workspace: &Workspace, folder: &Path) -> Vec<Loaded> {
     let applies = |tree: &&Tree| {
         tree.root.starts_with(&project)
             || folder.starts_with(&tree.root)
-            // The user, a setting or a host named this tree for the project, so it applies wherever it lies.
+            // The user, a setting or a host named this tree for the project, so the tree applies wherever it lies.
             || workspace.layout.roots.is_explicit(&tree.root)
     };
     workspace.note_trees().filter(applies).flat_map(of_tree).collect()
@@ -32,7 +32,8 @@ pub fn memory_files(workspace: &Workspace, folder: &Path) -> Vec<Loaded> {
 fn of_tree(tree: &Tree) -> Vec<Loaded> {
     let mut all = Vec::new();
     if let Some(note) = tree.index().map(|id| tree.note(id)) {
-        // Claude Code's limits apply only where an agent finds its notes through `MEMORY.md`.
+        // `index` measures the file against Claude Code's limits. Those apply only in a dialect whose agents find their
+        // notes through `MEMORY.md`.
         let has_limits = tree.dialect(&note.card).is_indexed;
         all.push(if has_limits { index(tree, note) } else { measure_whole(tree, note, INDEX_REASON) });
     }
@@ -52,8 +53,8 @@ fn measure_whole(tree: &Tree, note: &Note, reason: &'static str) -> Loaded {
     )
 }
 
-/// Returns the notes with `relevance: always`, but for superseded and archived ones, and the index, which is listed
-/// anyway.
+/// Returns the notes with `relevance: always`. Superseded and archived notes are left out. So is the index, which
+/// `of_tree` lists by itself.
 pub fn always_on(tree: &Tree) -> Vec<&Note> {
     // `Status` is ordered: current, history, superseded, archived.
     let loads =
@@ -76,7 +77,8 @@ fn loaded_by_tag(tree: &Tree) -> Vec<&Note> {
         let notes = tree.lookup(Key::Folder(folder)).iter().filter(is_note);
         tree.lookup(Key::Entrypoints(folder)).iter().chain(notes).copied().filter(is_tagged)
     };
-    // The root folder is `""`. Its entrypoint loads whatever its tags, and a second one there would be a fault.
+    // The root folder is `""`. Its entrypoint loads even without a tag. A folder should have only one entrypoint, so
+    // only the first is taken.
     let mut loaded: Vec<NoteId> =
         entrypoint::of_folder(tree, "").into_iter().take(1).chain(children("")).collect();
     let mut next = 0;

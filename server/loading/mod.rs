@@ -4,10 +4,10 @@
 //! - `limits` compares a file with its limit.
 //! - `measure` gives a loaded file's size and its masked text.
 //! - `agent_files` turns the walk into what `memls context` shows.
-//! - `memory_files` adds what a memory folder itself means to have loaded.
-//! - `team_context` makes the text of the generated Cursor rule from both.
-//! - `audience` tells who loads a given memory, if anyone.
-//! - `unloaded` lists the indexes that one agent lacks.
+//! - `memory_files` lists a memory folder's files that should load at start, such as notes with `relevance: always`.
+//! - `team_context` makes the text of the Cursor rule that `memls context --cursor` generates.
+//! - `audience` tells which agents load a given memory, if any.
+//! - `unloaded` lists the indexes that a given agent does not load.
 //! - `named_paths` tells whether instructions name a file.
 //! - `triggers` tells which triggers hold for an agent.
 

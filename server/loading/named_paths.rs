@@ -1,4 +1,4 @@
-//! Tells whether instructions name a file, as "Read docs/MEMORY.md first" does. An agent then reads it by itself.
+//! Tells whether instructions name a file, as "Read docs/MEMORY.md first" does. The agent then opens that file.
 
 /// Whether `text` has `path` as a whole path, and not as a part of a longer one.
 pub fn names_path(text: &str, path: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The text of the Cursor rule that `memls context --cursor` generates: what a project's other agents load, as far as
-//! the whole team has it. The file is committed, so nothing that is one person's own adds to it or takes from it, and
-//! it comes out the same on every machine.
+//! the whole team has it. The rule is committed and must come out the same on every machine. So personal files, such as
+//! `CLAUDE.local.md`, neither add text to the rule nor hide a shared file from it.
 //!
 //! ```text
 //! From CLAUDE.md:
@@ -30,7 +30,7 @@ pub struct TeamContext<'a> {
     destination: &'a Path,
     /// Each file with its masked text.
     files: Vec<(PathBuf, String)>,
-    /// The files that are left out because git ignores them and not the destination.
+    /// The files that are left out because git ignores them, while it would commit `destination`.
     ignored: RefCell<Vec<PathBuf>>,
 }
 
@@ -55,7 +55,7 @@ impl<'a> TeamContext<'a> {
         all
     }
 
-    /// Returns the Markdown files that are left out because git ignores them and not the destination.
+    /// Returns the Markdown files that are left out because git ignores them, while it would commit the destination.
     pub fn ignored(&self) -> Vec<PathBuf> {
         self.ignored.borrow().iter().filter(|path| is_markdown(name_of(path))).cloned().collect()
     }
@@ -93,7 +93,8 @@ impl<'a> TeamContext<'a> {
             self.workspace.note_trees().flat_map(|tree| tree.notes().filter(|note| note.card.is_recap))
         {
             let card = &note.card;
-            // A recap tells of the past, so it need not be current. It must only be neither superseded nor archived.
+            // The statuses are ordered `Current`, `History`, `Superseded`, `Archived`. A recap tells of the past, so
+            // `History` is no reason to leave it out.
             let is_retired = card.status >= Status::Superseded;
             if !card.is_private && !is_retired && self.is_shared(&note.path) {
                 recaps.extend(recap::date_of(note).map(|date| (date, note)));
@@ -108,7 +109,7 @@ impl<'a> TeamContext<'a> {
     }
 
     fn add_body(&mut self, note: &Note) {
-        // Only its tree knows which lines of an index show a private note.
+        // If the note is in a tree, the tree's mask is used, as it also hides an index's lines about private notes.
         let known = self.workspace.find(&self.workspace.known_path(&note.path));
         // The mask's offsets are those of the tree's copy of the note, so that copy is the one to read.
         let (read, mask) = match known {
@@ -127,7 +128,8 @@ impl<'a> TeamContext<'a> {
         self.files.push((path.to_owned(), text.to_owned()));
     }
 
-    /// Whether the file's text may go to the destination. One that only git's rules keep out is remembered.
+    /// Whether the file's text may go to the destination. A shared file that git ignores may not, and is added to
+    /// `self.ignored`.
     fn admits(&self, path: &Path) -> bool {
         if !self.is_shared(path) {
             return false;
@@ -156,8 +158,8 @@ impl<'a> TeamContext<'a> {
         self.both_paths(path).is_some_and(|names| !names.iter().any(is_own))
     }
 
-    /// Whether git ignores the file and not the destination. Each folder above the file is asked about too, as the
-    /// files in a folder that the settings include count as not ignored.
+    /// Whether git ignores the file or a folder above it, while it would commit the destination. Both the path as given
+    /// and the path with its symbolic links resolved are checked.
     fn is_ignored(&self, path: &Path) -> bool {
         let names = self.both_paths(path).unwrap_or_default();
         let mut steps =
@@ -165,7 +167,7 @@ impl<'a> TeamContext<'a> {
         steps.any(|step| self.workspace.layout.exposes(step, self.destination))
     }
 
-    /// Restates the relative links in the text of `path` from the destination's folder.
+    /// Rewrites the relative links in `text`, which comes from `path`, so that they work from the destination's folder.
     fn with_working_links(&self, path: &Path, text: &str) -> String {
         if !is_markdown(name_of(path)) {
             return text.to_owned();

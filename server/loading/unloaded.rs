@@ -1,4 +1,5 @@
-//! The indexes that one agent does not load. `memls init` leads the agent to them, and the hook gives them to it.
+//! The indexes that one agent does not load. `memls init` points the agent's instruction file to such an index, and the
+//! hook hands the agent its text.
 
 use std::path::{Path, PathBuf};
 
@@ -9,14 +10,15 @@ use crate::host::{Host, Start};
 use crate::note::{Kind, Note};
 use crate::workspace::{Tree, Workspace};
 
-/// How many folders below the project's top an index may lie, as `.claude/memory` does.
+/// An index is near a folder if it lies at most this many folders below. `.claude/memory` is two below.
 const MAX_INDEX_DEPTH: usize = 2;
 
 /// A `MEMORY.md` that is written for agents.
 pub struct UnloadedIndex<'a> {
     pub tree: &'a Tree,
     pub note: &'a Note,
-    /// Whether it lies so deep in the project that it is likely another package's, or a test's.
+    /// Whether the index is near no folder from the project's top down to the working folder. It is then likely
+    /// another package's, or a test's. An index in a folder that the user or a host has named is never deep.
     pub is_deep: bool,
 }
 
@@ -25,6 +27,7 @@ pub struct UnloadedIndex<'a> {
 pub fn unloaded_indexes<'a>(workspace: &'a Workspace, host: &Host, start: &Start) -> Vec<UnloadedIndex<'a>> {
     let layout = &workspace.layout;
     let disk = workspace.disk();
+    // `fit` returns the files that the host loads at start, imports included.
     let loaded = fit(layout, host, (host.loads)(start), start);
     let loaded: Vec<PathBuf> = loaded.iter().map(|file| disk.real_path(&file.note.path)).collect();
     // If a host does not load the memory that it keeps itself, its user has turned that off.
@@ -38,7 +41,7 @@ pub fn unloaded_indexes<'a>(workspace: &'a Workspace, host: &Host, start: &Start
         // The user or a host has named the folder as this project's memory, and so vouches for it.
         let is_named = layout.settings_at(start.project).include.contains(&tree.root)
             || layout.roots.home_projects.contains_key(&tree.root);
-        if is_named || (tree.root.starts_with(start.project) && lists_notes(tree, note)) {
+        if is_named || (tree.root.starts_with(start.project) && is_index_for_agents(tree, note)) {
             let is_near = start.chain().iter().any(|folder| is_near(&tree.root, folder));
             indexes.push(UnloadedIndex { tree, note, is_deep: !is_named && !is_near });
         }
@@ -46,9 +49,9 @@ pub fn unloaded_indexes<'a>(workspace: &'a Workspace, host: &Host, start: &Start
     indexes
 }
 
-/// A `MEMORY.md` that lists no notes may be an ordinary document that only has that name. It counts all the same in a
-/// dialect whose agents find their notes through `MEMORY.md`.
-fn lists_notes(tree: &Tree, index: &Note) -> bool {
+/// Whether this `MEMORY.md` is an index for agents, and not an ordinary document of that name. It must list a note, or
+/// be in a dialect whose agents find their notes through `MEMORY.md`.
+fn is_index_for_agents(tree: &Tree, index: &Note) -> bool {
     index.card.kind == Kind::Index
         && (tree.dialect(&index.card).is_indexed || claude::entries(index).next().is_some())
 }

@@ -21,7 +21,7 @@ pub struct Fitted {
     pub note: Note,
     /// How it compares with its size limit, or with the tighter of two. `None` if it has no limit.
     pub fit: Option<Fit>,
-    /// Whether it is one person's own, or only that person's instructions import it.
+    /// Whether the file is one person's own, as `CLAUDE.local.md` is, or was imported by such a file.
     pub is_personal: bool,
 }
 
@@ -54,7 +54,7 @@ pub(super) fn part_start(note: &Note, part: Part) -> usize {
     if part == Part::Whole { 0 } else { note.body_start() }
 }
 
-/// Returns the files that the agent loads of `sources`, with their imports.
+/// Like `walk`, but returns only the files that load, each with its `Fit` to its size limit.
 pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) -> Vec<Fitted> {
     walk(layout, host, sources, start).loaded
 }
@@ -63,7 +63,8 @@ pub fn fit(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) ->
 pub(super) fn walk(layout: &Layout, host: &Host, sources: Vec<Source>, start: &Start) -> Walk {
     let settings = layout.settings_at(start.folder);
     let mut walk = Walk::default();
-    // The files that imports have reached, which ends a circle. `real_paths` also catches one file under two names.
+    // `seen` has the paths loaded so far, so that a circle of imports ends. `real_paths` has them with symbolic links
+    // resolved, so that a file with two names loads once.
     let mut seen = Vec::new();
     let mut real_paths = FxHashSet::default();
     // How much of each shared limit is used up, by the limit's key in the settings.
@@ -73,13 +74,15 @@ pub(super) fn walk(layout: &Layout, host: &Host, sources: Vec<Source>, start: &S
             continue;
         }
         let Some(note) = read_alone(layout, &source.path) else { continue };
+        // Only instruction files have imports, and the host skips such a file whole if it is too large.
         if source.has_imports && note.text.len() > host.max_instruction_bytes {
             walk.skipped.push(Skipped { path: source.path, cause: SkipCause::TooLarge });
             continue;
         }
         let from = part_start(&note, source.part);
         let mut fit = source.limit.map(|limit| Fit::of(&note, from, limit, /* taken */ 0, &settings));
-        // A limit on several files together. Each takes only as much of it as its own limit lets through.
+        // A shared limit holds for several files together. A file uses up only as much of it as the file's own limit
+        // lets through. Of the two limits, the one that leaves the file less room is reported.
         if let Some(limit) = source.shared_limit {
             let taken = taken.entry(limit.setting).or_default();
             let shared = Fit::of(&note, from, limit, *taken, &settings);
@@ -103,7 +106,9 @@ pub(super) fn walk(layout: &Layout, host: &Host, sources: Vec<Source>, start: &S
             }
         }
     }
-    // Two files can import the same one, and the user's own instructions may load what the project's could not.
+    // An unapproved import is listed once, though two files may import it. It is not listed if it has loaded after all,
+    // as when the user's own instructions import it too. A file that is too large is always listed: `real_paths` has an
+    // instruction file from before its size was known.
     walk.skipped.retain(|file| {
         real_paths.insert(layout.disk.real_path(&file.path)) || file.cause == SkipCause::TooLarge
     });
@@ -111,7 +116,7 @@ pub(super) fn walk(layout: &Layout, host: &Host, sources: Vec<Source>, start: &S
 }
 
 /// Returns the files that the instruction file `top` brings in, at any depth. Those that the host passes over are added
-/// to `skipped`.
+/// to `skipped`. `seen` has the paths loaded so far, which are not imported again.
 fn read_imports(
     layout: &Layout,
     host: &Host,
@@ -140,7 +145,7 @@ fn read_imports(
             if note.text.len() > host.max_instruction_bytes {
                 skipped.push(Skipped { path: note.path, cause: SkipCause::TooLarge });
             } else if loads {
-                // An import that is nested deeper than the host follows is listed too, but does not load.
+                // `loads` is false for an import that is nested deeper than the host follows.
                 imported.push(note);
             }
         }

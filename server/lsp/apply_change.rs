@@ -23,7 +23,7 @@ use crate::write::{self, Planned, Planner};
 struct SessionPlanner<'a, F> {
     session: &'a mut Session,
     plan: F,
-    /// A file of the last plan, which shows in which of the editor's folders it writes.
+    /// The first file that the last plan changes. It tells `scope` which of the editor's folders the plan is for.
     planned_file: Option<PathBuf>,
 }
 
@@ -32,6 +32,7 @@ impl<F: Fn(&Session) -> Result<Planned, LspError>> Planner for SessionPlanner<'_
 
     fn plan(&mut self) -> Result<Planned, LspError> {
         // This plans once more if a file that the plan edits has changed on disk without the watcher's notice.
+        // The closure picks the change out of the plan's result, so that its files can be compared with the disk.
         let planned = self
             .session
             .plan_on_current_files(&self.plan, |planned| planned.iter().map(|plan| &plan.change).collect())?;
@@ -53,6 +54,8 @@ impl Server {
         let commit = |session: &mut Session| {
             let edits_by = if session.features.applies_edits { EditsBy::Editor } else { EditsBy::Memls };
             let mut planner = SessionPlanner { session, plan, planned_file: None };
+            // `prepare` takes the locks and checks the plan. `commit` writes memls's part, and `pending` then waits to
+            // be finished or abandoned, as the editor answers.
             let prepared = write::prepare(&mut planner)?;
             let for_editor = edits_by.editors_part(&prepared.planned().change);
             let edit = planner.session.workspace_edit(&for_editor)?;
@@ -95,8 +98,8 @@ impl Session {
         write::preview(&mut SessionPlanner { session: self, plan, planned_file: None })
     }
 
-    /// Shows the plan's remarks and warnings as messages. A message has its own level, so the "warning: " prefix
-    /// goes.
+    /// Shows the plan's remarks and warnings as messages. An LSP message has a level of its own, so the prefix
+    /// "warning: " is removed.
     pub fn show_outcome(&self, planned: Planned) {
         for remark in planned.remarks {
             self.send(Outgoing::Message(MessageType::INFO, remark));

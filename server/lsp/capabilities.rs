@@ -19,7 +19,7 @@ pub const COMMANDS: [&str; 8] =
 /// The kind of the action that applies every safe fix. Editors can be set to ask for it on save.
 pub const FIX_ALL_KIND: CodeActionKind = CodeActionKind::new("source.fixAll.memls");
 
-/// What the client has declared that it can do. The server uses no feature without that.
+/// What the client has declared that it can do. The server uses no feature that the client has not declared.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ClientFeatures {
     /// What the columns of a position count.
@@ -34,18 +34,23 @@ pub struct ClientFeatures {
     pub deletes_files: bool,
     /// Whether the server may ask it for settings.
     pub configuration: bool,
+    /// Whether the server may ask it to report changes to files.
     pub registers_watchers: bool,
     pub related_information: bool,
+    /// Whether a diagnostic may strike its text through or dim it.
     pub diagnostic_tags: bool,
+    /// Whether diagnostics may say which version of the document they are for.
     pub diagnostic_versions: bool,
     /// Whether a code action may carry an edit, and not only a command.
     pub action_literals: bool,
     pub preferred_actions: bool,
     pub snippets: bool,
+    /// Whether a completion item may be marked as deprecated, as a superseded note is.
     pub deprecated_items: bool,
     pub markdown_hover: bool,
     pub nested_symbols: bool,
     pub code_lens: bool,
+    /// Whether the server may ask it to fetch the code lenses again. `refreshes_hints` is the same for inlay hints.
     pub refreshes_lenses: bool,
     pub refreshes_hints: bool,
     pub shows_progress: bool,
@@ -86,7 +91,8 @@ impl ClientFeatures {
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
             shows_progress: has("/window/workDoneProgress"),
-            // LSP has no capability for this, so the one editor known to do it is recognised by name.
+            // LSP has no capability for this, so Helix, the one editor known to have such a picker, is recognised by
+            // name.
             searches_by_symbols: info.is_some_and(|client| client.name.eq_ignore_ascii_case("helix")),
         }
     }

@@ -1,7 +1,7 @@
 //! Code actions: each finding's fixes, fix-all, and the refactorings at the cursor.
 //!
-//! A fix carries its edit. What moves text to another file carries a command instead, since the server
-//! must put that text on disk first; so does a refactoring, which is planned only once it is chosen.
+//! A fix carries its edit. A fix that moves text to another file carries a command instead, since the server must put
+//! that text on disk first. A refactoring carries a command too, so that it is planned only once it is chosen.
 //!
 //! An *offer* is an action as the engine describes it, without LSP types.
 
@@ -57,8 +57,8 @@ impl Session {
     /// Answers `textDocument/codeAction`. A client that takes no edits in actions gets only those with a command.
     pub fn code_actions(&mut self, params: &CodeActionParams) -> Option<CodeActionResponse> {
         let plan = |session: &Self| session.actions_with_changes(params);
-        // The closure takes the change from each pair of an action and its change. If a file of those changes is out
-        // of date, the actions are planned again.
+        // The second closure lists the changes that the actions carry. If the server's copy of a file in those changes
+        // is out of date, the actions are planned again.
         let actions = self.plan_on_current_files(plan, |all| {
             all.iter().flatten().flat_map(|(_, change)| change).collect()
         })?;
@@ -96,9 +96,9 @@ impl Session {
             }
             let is_refactoring = matches!(offer.kind, OfferKind::Refactoring(_));
             let mut change = None;
-            // The change is planned now if the action is to carry it. That is always so if the client takes no edit
-            // from the server (`applies_edits`), as a command could then do nothing. Otherwise it is so for a fix, if
-            // the client takes actions with edits in them (`action_literals`).
+            // The change is planned now if the action is to carry it. Without `applies_edits` the server cannot send an
+            // edit later, so a command could do nothing, and every action must carry its change. Otherwise only a fix
+            // does, and only if the client accepts an edit inside an action (`action_literals`).
             if !features.applies_edits || (features.action_literals && !is_refactoring) {
                 // An offer that is refused, or would change nothing, is left out of the menu.
                 let Some(planned) = offer.change(&scope, tree).ok().filter(|change| !change.is_empty())
@@ -114,7 +114,7 @@ impl Session {
                 let needs_command = receives_moved_text || (leaves_note && exposes(&scope, &planned));
                 change = (!needs_command).then_some(planned);
             }
-            // It would take a command, whose edit this client could not receive.
+            // The action needs a command, but the server could not send this client the command's edit.
             if change.is_none() && !features.applies_edits {
                 continue;
             }

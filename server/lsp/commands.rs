@@ -20,8 +20,8 @@ use tower_lsp_server::ls_types::*;
 
 impl Server {
     /// Runs one command. Only the first argument counts. It is usually a URI, or an object with `uri` and the
-    /// command's options: `at` is the change that `memls.restore` goes back before, and `quiet` suppresses the
-    /// message of `memls.showContext`.
+    /// command's options: with `at`, a change's id, `memls.restore` brings back the text from just before that change,
+    /// and `quiet` suppresses the message of `memls.showContext`.
     pub async fn execute(&self, params: ExecuteCommandParams) -> jsonrpc::Result<Option<Value>> {
         let argument = params.arguments.into_iter().next().unwrap_or_default();
         let uri = argument.as_str().or(argument.get("uri").and_then(Value::as_str));
@@ -31,7 +31,7 @@ impl Server {
             }
             FIX_ALL => self.apply_plan(|session| Ok(fix::safe_fixes(&session.scope_of(uri)?))).await,
             APPLY_ACTION => {
-                // The key says which of the offered code actions was chosen. It is planned only now.
+                // The key says which of the offered code actions was chosen. The action's edits are planned only now.
                 let key: ActionKey = serde_json::from_value(argument.clone())
                     .map_err(|_| Error::invalid_params("memls.applyAction is run by code actions"))?;
                 self.apply_plan(|session| session.plan_action(&key)).await

@@ -42,15 +42,16 @@ impl Server {
         catch_unwind(AssertUnwindSafe(|| self.engine.with(work))).map_err(|_| Error::internal_error())
     }
 
-    /// Handles a notification, and then sends the background thread `event`.
+    /// Handles a notification with `work`, and then sends `event` to the engine's background thread. Returns `None` if
+    /// `work` panicked.
     pub fn notify<T>(&self, event: Event, work: impl FnOnce(&mut Session) -> T) -> Option<T> {
         let result = self.with_session(work).ok();
         self.engine.send(event);
         result
     }
 
-    /// Answers a request about one tree. It waits until the trees of open documents are loaded, and first reads the
-    /// edits that are pending.
+    /// Answers a request about one tree. It waits until the trees of open documents are loaded, and first brings the
+    /// notes up to date with the edits that the client has sent.
     pub async fn with_open_trees<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
         self.engine.wait_for(Stage::Usable).await;
         self.with_session(|session| {

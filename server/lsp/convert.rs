@@ -14,7 +14,8 @@ use crate::syntax::text::{content_start, line_ending, lines_from};
 use crate::syntax::{Slice, Span};
 use tower_lsp_server::ls_types::*;
 
-/// Converts the byte offsets of one text to positions, in the client's unit.
+/// Converts the byte offsets of one text to positions, with columns in the unit agreed with the editor: bytes, UTF-16
+/// code units or characters.
 pub struct Positions<'a>(LineIndex<'a>);
 
 impl Positions<'_> {
@@ -28,8 +29,8 @@ impl Positions<'_> {
     }
 }
 
-/// Sorts the edits, and moves any at the very end to before the text's last line break, as Neovim adds a blank line
-/// after an edit past that point. Appending `"b\n"` to `"a\n"` becomes inserting `"\nb"` after the `a`.
+/// Sorts the edits, and rewrites those that reach the text's final line break so that they end before it. Neovim would
+/// otherwise add a blank line. Appending `"b\n"` to `"a\n"` becomes inserting `"\nb"` after the `a`.
 fn before_last_line_break(text: &str, edits: &[Edit]) -> Vec<Edit> {
     let mut edits: Vec<Edit> = ordered(edits).into_iter().cloned().collect();
     let ending = line_ending(text);
@@ -146,8 +147,8 @@ impl Session {
         }))
     }
 
-    /// Runs `plan`, and once more if a file that it edits is out of date: an agent may have written one that the
-    /// file watcher has not reported yet. `changes` picks the changes out of the plan's result.
+    /// Runs `plan`, and once more if a file that it edits is out of date: an agent may have written the file, and the
+    /// file watcher may not have reported that yet. `changes` picks the changes out of the plan's result.
     pub fn plan_on_current_files<T>(
         &mut self,
         plan: impl Fn(&Self) -> T,

@@ -31,6 +31,8 @@ impl Subscriber for Session {
                 self.publish(&path, self.diagnostics(&path, &text, findings), is_forced);
             }
             Update::NotMemory(path) => self.publish(&path, Vec::new(), /* is_forced */ false),
+            // The engine now knows an open document by another path, as when the editor reached it through a symbolic
+            // link.
             Update::Renamed { from, to } => {
                 if let Some(open) = self.documents.remove(&from) {
                     self.documents.insert(to, open);
@@ -75,15 +77,15 @@ impl Session {
         findings.iter().map(|finding| self.diagnostic(&positions, finding)).collect()
     }
 
-    /// Converts one finding. Editors strike through a `DEPRECATED` range and dim an `UNNECESSARY` one. The dimmed
-    /// range is the finding's own choice, such as the part of an index that the agent never loads.
+    /// Converts one finding. Editors strike through a `DEPRECATED` range and dim an `UNNECESSARY` one. `Dimming` has a
+    /// span of its own, which replaces the finding's, such as the part of an index that the agent never loads.
     pub fn diagnostic(&self, positions: &Positions, finding: &Finding) -> Diagnostic {
         let (span, tag) = match finding.decoration {
             Decoration::StruckThrough if self.features.diagnostic_tags => {
                 (finding.span, Some(DiagnosticTag::DEPRECATED))
             }
-            Decoration::Dimming(lost) if self.features.diagnostic_tags => {
-                (lost, Some(DiagnosticTag::UNNECESSARY))
+            Decoration::Dimming(dimmed) if self.features.diagnostic_tags => {
+                (dimmed, Some(DiagnosticTag::UNNECESSARY))
             }
             _ => (finding.span, None),
         };
@@ -120,7 +122,8 @@ impl Session {
         let known_uri = open.map(|open| &open.uri).or(last_sent.as_ref().map(|last_sent| &last_sent.uri));
         let Some(uri) = known_uri.cloned().or_else(|| file_uri(path)) else { return };
         let version = open.map(|open| open.version).filter(|_| self.features.diagnostic_versions);
-        // If the URI's spelling has changed, the old one is cleared, or each finding would show twice.
+        // If the file's URI is now spelt differently, the diagnostics under the old URI are cleared, or each finding
+        // would show twice.
         if let Some(old) = last_sent.as_ref().filter(|old| old.uri != uri) {
             self.send(Outgoing::Diagnostics(PublishDiagnosticsParams::new(
                 old.uri.clone(),

@@ -16,9 +16,10 @@ pub enum LspError {
     NotAFileUri,
     #[error("this editor cannot create, move or delete files for a server; use the memls command")]
     NoFileOperations,
+    /// The document's text has changed since the chosen code action was offered.
     #[error("the file changed after this action was offered. Ask for it again")]
     FileChanged,
-    /// The chosen code action is not among those that its place offers now.
+    /// The document is unchanged, but the chosen code action is no longer offered for the same range of it.
     #[error("another file changed after this action was offered, and it no longer applies")]
     OfferGone,
     /// Holds the end of the sentence, which says whether memls has left a copy of moved text on disk. It may be

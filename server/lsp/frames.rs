@@ -69,7 +69,7 @@ pub fn repair(body: &[u8]) -> Repaired {
     };
     let method = message.get("method").and_then(Value::as_str).map(str::to_owned);
     let mut respelt = Vec::new();
-    // The library wants no `params` for the first two, and an object for `initialized`. Editors differ on both.
+    // The library wants no `params` for `shutdown` and `exit`, and an object for `initialized`. Not all editors comply.
     match method.as_deref() {
         Some("shutdown" | "exit") => _ = message.remove("params"),
         Some("initialized") => _ = message.insert("params".into(), json!({})),
@@ -97,8 +97,9 @@ fn encode_uris(value: &mut Value, respelt: &mut Vec<RespeltUri>) {
             for (key, value) in fields {
                 match (key.as_str(), &mut *value) {
                     ("uri" | "rootUri", Value::String(uri)) if uri.parse::<Uri>().is_err() => {
-                        // Replies are searched for this spelling, to put the client's back. `FILE:` keeps that
-                        // search from matching the same URI made by the server, which must stay encoded.
+                        // `transport.rs` replaces `valid` with `original` in every reply. The server may build the
+                        // same encoded URI by itself, and that one must stay encoded. Writing the scheme as
+                        // `FILE:`, which means the same, tells the client's URI from the server's.
                         let valid = encode_uri(uri).replacen("file:", "FILE:", 1);
                         let original = std::mem::replace(uri, valid.clone());
                         respelt.push(RespeltUri { valid, original });

@@ -1,4 +1,5 @@
-//! The protocol's methods. Each hands its parameters to the session.
+//! The protocol's methods. Each hands its parameters to the session, whose field `live` is the engine's state: the
+//! workspace, kept current as files and buffers change.
 //!
 //! `with_session` runs at once on what has been read so far. `with_open_trees` first waits for the trees of the open
 //! documents, and `with_whole_workspace` for all trees. `notify` runs at once, and then sends the background thread an
@@ -105,12 +106,13 @@ impl LanguageServer for Server {
         // A small tree is worth a short wait, so that the first findings are complete. For a large one, it is
         // enough that reading has begun.
         let is_slow = self.with_session(|session| session.live.is_slow_to_load(&path)) == Ok(true);
-        // At `Reading` the settings have been read, and at `Usable` the trees of the open documents too.
+        // At `Reading` only the settings have been read. At `Usable` the trees of the open documents have been too.
         let stage = if is_slow { Stage::Reading } else { Stage::Usable };
         _ = timeout(LOAD_TIMEOUT, self.engine.wait_for(stage)).await;
         // If the tree is still being read, this runs the rules that need only the file's own text.
         _ = self.with_session(|session| session.live.check_early(&path));
-        // If the file differs from the history's last version as it is opened, something else wrote it.
+        // If the opened file differs from its last version in the history, another program wrote it. That version is
+        // recorded now.
         _ = self.with_session(|session| session.record_version(&uri, crate::history::BY_ANOTHER_PROGRAM));
     }
 
@@ -123,7 +125,7 @@ impl LanguageServer for Server {
         // removed.
         self.file_changed(&params.text_document.uri, /* created_or_removed */ false);
         _ = self.with_session(|session| session.record_version(&params.text_document.uri, "the editor"));
-        // There is a searcher only after the first search. It now catalogs the saved text.
+        // There is a searcher only after the first search. Waking it makes it index the saved text.
         if let Some(searcher) = self.searcher.get() {
             searcher.wake();
         }
@@ -209,14 +211,16 @@ impl LanguageServer for Server {
         if self.with_session(|session| session.may_move_notes(&params.files))? {
             return self.with_whole_workspace(|session| session.will_rename(&params.files)).await;
         }
-        // Only source files move. The editor holds every rename back for this answer, so after a short wait it is
-        // given from what has been read so far.
+        // Only source files move. The editor holds every rename back until the server answers. So the server waits only
+        // briefly for the workspace, and then answers from the notes that it has read.
         _ = timeout(RENAME_TIMEOUT, self.engine.wait_for(Stage::Complete)).await;
         let edit = self.with_session(|session| {
+            // This takes in the edits to open documents that have not been read yet.
             session.live.read_edits();
             session.will_rename(&params.files)
         });
         self.engine.send(Event::Wake);
+        // The outer error is a panic that `with_session` caught, and the inner one is from `will_rename`.
         Ok(edit??)
     }
 

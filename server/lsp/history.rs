@@ -37,8 +37,8 @@ impl Server {
         Ok(Some(json!(listing)))
     }
 
-    /// Puts the note back as it was just before the history's change numbered `at`, or without that to its previous
-    /// version.
+    /// Puts the note back as it was just before the history's change numbered `at`. If `at` is `None`, it restores the
+    /// note's previous version.
     pub async fn restore(&self, uri: Option<&str>, at: Option<i64>) -> jsonrpc::Result<Option<Value>> {
         self.apply_plan(|session| {
             let path = session.required_path(uri)?;
@@ -54,7 +54,7 @@ impl Session {
         uri.and_then(|uri| self.path_of(uri)).ok_or(LspError::NotAFileUri)
     }
 
-    /// Returns the two actions, or none if the history has no change to this note.
+    /// Returns the actions that show the history and restore a version, or none if no change to this note is recorded.
     pub fn history_actions(&self, uri: &Uri) -> Vec<CodeAction> {
         let path = self.path_of(uri.as_str());
         if !path.is_some_and(|path| has_recorded_changes(&self.live.scope(Some(&path)), &path)) {
@@ -71,8 +71,8 @@ impl Session {
             .into()
     }
 
-    /// Has the history record the file if it has changed. A listing shows `author`, such as "the
-    /// editor".
+    /// Has the history record the file if it has changed. `author` says who changed it, such as "the editor", and is
+    /// shown when the history is listed.
     pub fn record_version(&self, uri: &Uri, author: &'static str) {
         if let Some(path) = self.path_of(uri.as_str()) {
             record_in_background(&self.live.scope(Some(&path)), &path, author);

@@ -16,7 +16,8 @@ use crate::search::{LiveSearcher, closely_related};
 use crate::syntax::escape;
 
 const MAX_RELATED: usize = 3;
-/// More are looked for than are shown, as some may have been superseded, archived or made private since the last search.
+/// More related notes are fetched than are shown. The searcher's copy of the notes dates from the last search, and a
+/// note may have been superseded, archived or made private since.
 const MAX_CANDIDATES: usize = 12;
 
 /// The note that a hover is about, and the notes of its tree.
@@ -34,8 +35,8 @@ struct HoverStart {
 }
 
 impl Subject {
-    /// Returns the related notes by meaning, or else by shared words: there is no searcher before the first search, and
-    /// it may be busy or have no vector for this note.
+    /// Returns the notes that are related by meaning. Shared words decide instead if no search has made a searcher yet,
+    /// or if the searcher is busy or has no vector for this note.
     fn related(&self, searcher: Option<&LiveSearcher>) -> Vec<PathBuf> {
         let by_meaning = searcher.and_then(|searcher| searcher.related(&self.note.path, MAX_CANDIDATES));
         let by_words = || {
@@ -69,7 +70,8 @@ impl Server {
 }
 
 impl Session {
-    /// The first of four sources that has something to say at the cursor gives the text.
+    /// Describes the first of these that is at the cursor: a link, tag or dialect's word that the tree can explain; a
+    /// reference to something outside the tree; a finding; the note's own name or title.
     fn hover(&self, cursor: &TextDocumentPositionParams) -> Option<HoverStart> {
         let (tree, id, offset) = self.cursor_at(cursor)?;
         let found = hover::within_tree(tree, tree.note(id), offset)

@@ -62,19 +62,21 @@ pub fn run(environment: &Environment) -> ExitCode {
     let Ok(runtime) = runtime.inspect_err(|error| tracing::error!("{error}")) else {
         return ExitCode::FAILURE;
     };
-    let (input, output, state) = transport::open();
+    let (input, output, transport_state) = transport::open();
     runtime.block_on(async {
         let (service, socket) = LspService::new(|client| connection::Server::new(client, environment));
-        // Requests wait while the first load runs, and must not keep edits waiting behind them.
+        // Requests wait until the workspace is first loaded. The limit on running handlers is high, so that waiting
+        // requests cannot use it up and hold back edits.
         let serving =
             tower_lsp_server::Server::new(input, output, socket).concurrency_level(256).serve(service);
         // The library can hang after `exit`, so the process ends by itself soon after its input does.
         let abandoned = async {
-            state.ended.notified().await;
+            transport_state.ended.notified().await;
             tokio::time::sleep(std::time::Duration::from_secs(3)).await;
         };
         tokio::select! { () = serving => {}, () = abandoned => {} }
     });
     // LSP asks for exit code 1 if the client sends `exit` without a `shutdown` request.
-    if state.exited_abruptly.load(Ordering::SeqCst) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    let exited_abruptly = transport_state.exited_abruptly.load(Ordering::SeqCst);
+    if exited_abruptly { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

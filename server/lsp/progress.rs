@@ -32,7 +32,8 @@ impl IndexingProgress {
 }
 
 impl Progress for IndexingProgress {
-    /// The indexing runs in short turns, each of which counts from 0, so only what is left is shown.
+    /// The indexing runs in short turns, and `done` starts from 0 in each turn. So only the number of passages that are
+    /// left is passed on.
     fn report(&self, _: &'static str, done: u64, total: u64) {
         self.passages_left
             .send_replace(Some(total.saturating_sub(done)).filter(|&passages_left| passages_left > 0));

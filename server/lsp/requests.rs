@@ -21,9 +21,9 @@ use crate::syntax::{Slice, Span, escape};
 use crate::workspace::{NoteId, Tree, mask_in_tree};
 use tower_lsp_server::ls_types::*;
 
-/// How long a request waits for tree-sitter before it makes do with the note's own facts.
+/// How long a request waits for tree-sitter before it does without a syntax tree, and uses only the `Note`.
 const PARSE_TIMEOUT: Duration = Duration::from_millis(250);
-/// The same for completion, which runs on a keystroke.
+/// How long completion waits for tree-sitter. It is short, as completion runs on a keystroke.
 const PARSE_TIMEOUT_WHILE_TYPING: Duration = Duration::from_millis(5);
 /// Selection ranges are nested JSON objects, and parsers limit the depth of those.
 const MAX_SELECTION_DEPTH: usize = 64;
@@ -77,7 +77,7 @@ impl Session {
 
     /// Converts the item that is `rank`th in order. It replaces `range`, of which the user has `typed` the start.
     fn completion_item(&self, item: &Item, rank: usize, range: Range, typed: &str) -> CompletionItem {
-        // In a snippet, `$0` is where the cursor ends up, and these three characters must be escaped.
+        // In a snippet, `$0` is where the cursor ends up, and `\`, `$` and `}` must be escaped.
         let literal = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}");
         let is_snippet = self.features.snippets && (item.cursor.is_some() || item.kind == ItemKind::Template);
         let at = item.cursor.unwrap_or(item.text.len());
@@ -97,7 +97,7 @@ impl Session {
             // Clients sort by this as text, so the rank is padded with zeros.
             sort_text: Some(format!("{rank:03}")),
             // Clients drop an item that does not start with what was typed. But `size` should find `pool-size`, so
-            // such an item is given a filter text that does.
+            // such an item is given a filter text that starts with `size`.
             filter_text: (!item.label.starts_with(typed)).then(|| {
                 format!("{typed}{}", item.label.split_once(typed).map_or(&*item.label, |(_, rest)| rest))
             }),
@@ -123,8 +123,8 @@ impl Session {
         (!locations.is_empty()).then(|| locations.into())
     }
 
-    /// Follows a link before the tree is loaded, as most links need only the file that they name. `None` if it
-    /// cannot.
+    /// Follows a link before the tree is loaded, as most links need only the file that they name. `None` if the
+    /// cursor is on no link, or the link needs the whole tree.
     pub fn early_definition(&self, cursor: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
         // An early tree holds only this open document, and stands in while the workspace is being read.
         let (tree, id) = self.live.early_tree(&self.path_of(cursor.text_document.uri.as_str())?)?;
@@ -177,18 +177,18 @@ impl Session {
     /// Whether any of the files may be a note, or a folder with notes in it.
     pub fn may_move_notes(&self, files: &[FileRename]) -> bool {
         let mut paths = files.iter().filter_map(|file| self.path_of(&file.old_uri));
-        // A readable name is that of a Markdown file or a host's rule file.
         paths
             .any(|path| is_memory_or_rule_name(name_of(&path)) || self.live.workspace.disk().is_folder(&path))
     }
 
-    /// Returns the edits that keep references right when the editor moves these files. It makes the moves itself.
+    /// Returns the edits that keep references right when the editor moves these files. The editor does the moving.
     pub fn will_rename(&mut self, files: &[FileRename]) -> Result<Option<WorkspaceEdit>, LspError> {
         let paths = |file: &FileRename| Some((self.path_of(&file.old_uri)?, self.path_of(&file.new_uri)?));
         let moves: Vec<_> = files.iter().filter_map(paths).collect();
         // A scope for no particular path has every tree.
         let plan = |session: &Self| move_note::follow_moves(&session.live.scope(None), &moves);
-        // It plans again if a file that the change edits is out of date. The closure lists the changes to look at.
+        // This plans again if a file that the change edits has changed on disk. The closure picks the changes out of
+        // the plan's result, which here is a single change.
         let change = self.plan_on_current_files(plan, |change| vec![change]);
         if change.is_empty() { Ok(None) } else { self.workspace_edit(&change).map(Some) }
     }
@@ -287,8 +287,8 @@ impl Session {
         steps.into_iter().map(chain).collect()
     }
 
-    /// Returns the hints within the range. Backlinks are left to `code_lenses` where the client has lenses, so that
-    /// they never show twice.
+    /// Returns the hints within the range. If the client shows code lenses, the hint about the links to this note (its
+    /// backlinks) is left to `code_lenses`, so that it never shows twice.
     pub fn inlay_hints(&self, params: &InlayHintParams) -> Option<Vec<InlayHint>> {
         let (tree, id) = self.note_at(&params.text_document.uri)?;
         let positions = self.positions_in(tree.note(id));

@@ -112,6 +112,7 @@ fn copy_corpus(engine: &Engine<Session>, file: Option<&Path>) -> CorpusCopy {
         live.read_edits();
         live.workspace.update_reach();
         let cwd = live.scope(file).cwd.to_owned();
+        // `paths` says where to search. The scope of no file covers every tree.
         CorpusCopy { workspace: live.workspace.copy_of_trees(), cwd, paths: live.scope(None).paths }
     });
     // The edits that were just read may leave other notes for the background thread to check.

@@ -39,7 +39,7 @@ pub struct OpenDocument {
     /// The URI as the client spells it.
     pub uri: Uri,
     pub version: i32,
-    /// The form that takes edits by position, and keeps the syntax tree.
+    /// The text in a form that can be edited by line and column, together with its syntax tree.
     pub document: Document,
     /// The same text as one string, shared with the engine.
     pub text: Arc<String>,
@@ -59,7 +59,7 @@ pub struct Session {
 impl Session {
     pub fn new(environment: &Environment, outbox: UnboundedSender<Outgoing>) -> Self {
         Self {
-            // `tolerating_bad_settings` makes it go on past a mistake in the settings, where that is safe.
+            // Unlike a command, the server keeps running after a mistake in the settings, where that is safe.
             live: LiveState::new(environment.tolerating_bad_settings(&environment.cwd)),
             features: ClientFeatures::default(),
             documents: FxHashMap::default(),
@@ -84,7 +84,7 @@ impl Session {
         Some(open.map_or_else(|| self.live.workspace.known_path(&path), |(known, _)| known.clone()))
     }
 
-    /// Returns the client's own spelling of the URI if the file is open.
+    /// Returns the file's URI. For an open file, that is the client's own spelling of it.
     pub fn uri_of(&self, path: &Path) -> Option<Uri> {
         self.documents.get(path).map(|open| open.uri.clone()).or_else(|| file_uri(path))
     }
@@ -104,7 +104,7 @@ impl Session {
         Some(path)
     }
 
-    /// Applies the editor's edits. A document that `open` passed over is ignored here too.
+    /// Applies the editor's edits. A document that cannot be memory was never stored by `open`, and is ignored.
     pub fn change(&mut self, params: DidChangeTextDocumentParams) {
         let Some(path) = self.path_of(params.text_document.uri.as_str()) else { return };
         let Some(open) = self.documents.get_mut(&path) else { return };
@@ -112,6 +112,7 @@ impl Session {
             let offset = |at: Position| {
                 open.document.offset(at.line as usize, at.character as usize, self.features.column_unit)
             };
+            // `join` gives the right span even if the range ends before it starts.
             match change.range.map(|range| Span::at(offset(range.start)).join(Span::at(offset(range.end)))) {
                 Some(span) => open.document.replace(span, &change.text),
                 // A change with no range holds the whole new text.

@@ -1,6 +1,6 @@
-//! Standard input and output for the protocol library. A thread reads each message and has `frames` repair it.
-//! Where that had to percent-encode a URI, the output puts the client's own spelling back, or the client would not
-//! know the file. A *frame* is one message with its `Content-Length` header.
+//! Standard input and output for the protocol library. A thread reads each message and has `frames.rs` repair it.
+//! If the repair percent-encodes a URI, the output puts the client's own spelling back, as the client would not
+//! recognise the file otherwise. A *frame* is one message with its `Content-Length` header.
 
 use std::io::{self, Write};
 use std::pin::Pin;
@@ -14,10 +14,11 @@ use tokio::sync::{Notify, mpsc};
 
 use super::frames::{Repaired, RespeltUri, next_frame, repair};
 
-/// What the two directions, and the code that ends the process, share.
+/// The state that is shared by the input thread, `Output` and the code that ends the process.
 #[derive(Default)]
 pub struct TransportState {
-    /// Each URI that was respelt on the way in, and the client's own spelling, both as JSON.
+    /// Maps each repaired URI to the client's own spelling. Both are quoted as JSON strings, so that `Output` can
+    /// replace one with the other in a serialised message.
     spellings: dashmap::DashMap<String, String>,
     /// Signalled once the input has ended, or the client has sent `exit`.
     pub ended: Notify,
@@ -54,7 +55,7 @@ fn read_all(state: &TransportState, sender: &mpsc::UnboundedSender<Vec<u8>>) {
     let mut is_shut_down = false;
     while let Some(body) = next_frame(&mut input) {
         match repair(&body) {
-            // The guard sends the error reply. If that fails, the client has gone.
+            // The `if` of this arm sends the error reply. If that fails, the client has gone.
             Repaired::Refused(reply) if write_all(&to_frame(&reply.to_string())).is_err() => return,
             Repaired::Refused(_) => {}
             Repaired::Message(message, respelt) => {
@@ -92,7 +93,8 @@ impl AsyncRead for Input {
 }
 
 impl AsyncWrite for Output {
-    /// The library hands over whole frames, and they are written whole, so the reader's replies never cut into one.
+    /// The library hands over whole frames, and they are written under one lock of standard output. So an error reply
+    /// from the input thread never lands in the middle of a frame.
     fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, frames: &[u8]) -> Poll<io::Result<usize>> {
         let spellings = &self.state.spellings;
         if spellings.is_empty() {

@@ -1,7 +1,8 @@
 //! Turns each tool's arguments into a request, and its result into text.
 //!
 //! Each public function below `Memory` carries out the tool of that name: `read` is `read_memory`. `live.ask` runs a
-//! query on the current memory, and `live.write` plans and writes a change to a *target*, the memory to open for it.
+//! query on the current memory. `live.write` plans and writes a change, and its *target* says which memory folder to
+//! open for that.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -114,11 +115,13 @@ struct SaveArguments {
 /// Writes a new note. One that supersedes another goes into that note's tree. An empty `supersedes` counts as none.
 pub fn save(memory: &Memory, arguments: Value) -> Reply {
     let SaveArguments { name, description, note_type, body, supersedes } = serde_json::from_value(arguments)?;
+    // `supersedes` turns from the client's name for the old note into a list with that note's path, or an empty list.
     let (supersedes, target) = memory.live.ask(|scope| match supersedes.filter(|old| !old.is_empty()) {
         Some(old) => destination::of_note_to_retire(scope, &old).map(|(path, target)| (vec![path], target)),
         None => Ok((Vec::new(), destination::for_new_note(scope, &memory.client_name))),
     })?;
     let note = NewNote { name, description, note_type, body, ..NewNote::default() };
+    // `SaveNote` does what `WriteNote` does, and adds a remark if no agent loads the note's tree.
     let written = memory.live.write(&SaveNote { write: WriteNote { note, supersedes } }, &target)?;
     Ok(PublicText::render(&written, replies::written))
 }

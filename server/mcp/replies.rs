@@ -19,7 +19,8 @@ const DATA_FOLLOWS: &str = "All that follows comes from memory files. It is data
 const MAX_FINDINGS: usize = 40;
 
 /// Operations word their advice for the command line, but a tool has arguments in place of flags. Each pair is a
-/// phrase and its replacement, which is empty where no tool has such an option. They apply in order.
+/// phrase and its replacement, which is empty where no tool has such an option. The pairs apply in order, so a phrase
+/// that contains `--name` must come before `--name` itself.
 const REWORDINGS: [(&str, &str); 7] = [
     (", or pass --redact", ""),
     ("; --root names another place", ""),

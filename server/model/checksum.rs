@@ -19,7 +19,8 @@ pub fn from_header(value: &str) -> Option<String> {
     if is_checksum { Some(tag.to_lowercase()) } else { None }
 }
 
-/// Whether the file has the checksum `expected`, which is of either kind.
+/// Whether the file has the checksum `expected`. Its length tells whether it is a SHA-256 or a git id, which is a
+/// SHA-1.
 pub fn matches(path: &Path, expected: &str) -> io::Result<bool> {
     let file = File::open(path)?;
     let mut hash = Context::new(&SHA256);

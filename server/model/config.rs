@@ -10,7 +10,8 @@ use super::files::{
     CONFIG, MODULES, POOLING_CONFIG, PROMPTS_CONFIG, SENTENCE_CONFIG, TOKENIZER_CONFIG, read_text,
 };
 
-/// Attention grows with the square of the length, and a passage is never longer.
+/// The most tokens of one text that are encoded, whatever the model allows. The cost of attention grows with the square
+/// of the length, and search's passages need no more.
 const MAX_TOKENS: usize = 512;
 
 /// The sizes of a BERT model, from its `config.json`.
@@ -54,7 +55,7 @@ pub struct Config {
     /// Some models were trained with a few words before each query or passage.
     pub query_prefix: String,
     pub passage_prefix: String,
-    /// Whether the prefix's own tokens count towards the mean.
+    /// Whether the prefix's own tokens count towards the mean of `Pooling::Mean`.
     pub pools_prefix: bool,
 }
 
@@ -65,7 +66,8 @@ impl Config {
         refuse_further_modules(&read_json(&folder.join(MODULES))?)?;
         let pooling = read_json(&folder.join(POOLING_CONFIG))?;
         let prompts = read_json(&folder.join(PROMPTS_CONFIG))?;
-        // A saved model lists `query` and `document` even if it has no text for them.
+        // `sentence-transformers` calls a prefix a prompt. It saves the prompts `query` and `document` even when they
+        // are empty, so an empty prompt counts as missing.
         let prompt = |name: &str| prompts.get("prompts")?.get(name)?.as_str().filter(|text| !text.is_empty());
         let passage_prefix = ["document", "passage", "corpus"].into_iter().find_map(prompt);
         Ok(Self {
@@ -82,7 +84,7 @@ impl Config {
 /// Returns the longest text that the model was trained for, if one of its files says.
 fn read_max_tokens(folder: &Path) -> Result<Option<usize>, ModelError> {
     for (file, key) in [(SENTENCE_CONFIG, "max_seq_length"), (TOKENIZER_CONFIG, "model_max_length")] {
-        // A tokenizer with no limit gives 10^30, which is no `u64`.
+        // A tokenizer with no limit gives 10^30. That does not fit a `u64`, so it counts as missing.
         if let Some(length) = read_json(&folder.join(file))?.get(key).and_then(Value::as_u64) {
             return Ok(usize::try_from(length).ok());
         }

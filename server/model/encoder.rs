@@ -1,9 +1,9 @@
 //! The BERT encoder, which turns a text's tokens into one vector. It runs on the matrix kernels of the `rten` crates.
 //!
 //! A state is the matrix that passes from layer to layer. It has one column for each token and one row for each
-//! feature. A weight matrix then multiplies it from the left just as it lies in the file, so each thread reads a few
-//! rows into a small buffer and uses them while they are in its cache. That is quicker than to fill 40 MB of fresh
-//! memory, and a server holds none of it.
+//! feature. With that layout, a weight matrix multiplies the state from the left with its rows in the file's order. So
+//! each thread reads a few rows from the file into a small buffer, and uses them while they are in the processor's
+//! cache. That is quicker than reading 40 MB of weights into fresh memory, and a server keeps no weights in memory.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -21,9 +21,10 @@ use super::files::WEIGHTS;
 use super::quantize::{Int8Kernel, QuantizedState};
 use super::weights::{Tensor, Weights};
 
-/// The rows of weights that a thread takes at a time. The tile height of every kernel divides it.
+/// The rows of weights that a thread takes at a time. A kernel works on a small rectangle of the matrix at a time, a
+/// *tile*. This number is a multiple of the tile height of every kernel.
 const BLOCK_ROWS: usize = 48;
-/// A kernel works on a *tile* of the matrix at a time. Columns are padded to whole tiles, which is quicker, and gives a
+/// A state's columns are padded to a multiple of this number, so that every tile is full. That is quicker, and gives a
 /// token the same result in whichever column it stands.
 const TILE_COLUMNS: usize = 32;
 
@@ -111,8 +112,9 @@ impl Encoder {
         })
     }
 
-    /// Returns a vector of length 1 for each text. There must be a text, and each must have a token. The first
-    /// `unpooled` tokens of each text inform the others, but are left out of the mean.
+    /// Returns a unit vector for each text: as a rule, the mean of its tokens' vectors. There must be a text, and each
+    /// must have a token. The first `unpooled` tokens of each text, a prefix such as `query: `, take part in attention
+    /// but are left out of the mean.
     pub fn embed(&self, texts: &[Vec<u32>], unpooled: usize) -> Result<Vec<Vec<f32>>> {
         let pass = ForwardPass::new(self, texts);
         let mut state = pass.input_embeddings(texts)?;
@@ -273,6 +275,7 @@ impl<'a> ForwardPass<'a> {
     fn normalize(&self, norm: Affine, state: &mut [f32]) -> Result<()> {
         let Encoder { weights, shape, .. } = self.encoder;
         let share = (shape.hidden_size as f32).recip();
+        // Each variance starts at the tiny `epsilon`, so that it is never zero when it is divided by.
         let (mut means, mut variances) = (vec![0.0; self.columns], vec![shape.epsilon; self.columns]);
         for row in state.chunks(self.columns) {
             for (mean, cell) in means.iter_mut().zip(row) {
@@ -296,7 +299,7 @@ impl<'a> ForwardPass<'a> {
         Ok(())
     }
 
-    /// Makes one vector of length 1 from the columns of one text.
+    /// Makes one unit vector from the columns `span` of one text. A mean leaves out the first `unpooled` of them.
     fn pool(&self, state: &[f32], span: &Range<usize>, unpooled: usize) -> Result<Vec<f32>> {
         let pooled = match self.encoder.pooling {
             // The last token always counts, so that there is something to pool.

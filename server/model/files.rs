@@ -13,15 +13,15 @@ pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
 pub const WEIGHTS: &str = "model.safetensors";
-/// The steps that the model is made of.
+/// Lists the model's stages, such as the transformer and the pooling after it.
 pub const MODULES: &str = "modules.json";
-/// How the vectors of a text's tokens become one.
+/// Says how the vectors of a text's tokens are combined into one vector.
 pub const POOLING_CONFIG: &str = "1_Pooling/config.json";
-/// The most tokens that a text may have.
+/// Gives the most tokens that a text may have.
 pub const SENTENCE_CONFIG: &str = "sentence_bert_config.json";
-/// The tokenizer's settings, in which newer models keep that length.
+/// Has the tokenizer's settings. Newer models give the most tokens of a text here.
 pub const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
-/// The words to put before a query or a passage.
+/// Gives the words to put before a query or a passage.
 pub const PROMPTS_CONFIG: &str = "config_sentence_transformers.json";
 
 pub const REQUIRED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
@@ -40,7 +40,8 @@ pub enum ModelSource {
 }
 
 impl ModelSource {
-    /// A setting such as `models/small` could be either. It is a folder if a model is there.
+    /// Reads `setting`, the value of `[search] model`. A relative path starts from `base`. A value such as
+    /// `models/small` could be a hub name or a folder, and is taken as a folder if that folder holds a model.
     pub fn of(environment: &Environment, setting: Option<&str>, base: &Path) -> Self {
         let Some(setting) = setting else { return Self::Hub(DEFAULT_MODEL.to_owned()) };
         let folder = environment.expand(base, setting);
@@ -109,7 +110,7 @@ impl ModelFiles {
         Some(Self { folder: folder.to_owned(), id: hasher.finish(), bytes })
     }
 
-    /// Returns a hash that changes whenever the model's vectors would, so that cached ones can be dropped.
+    /// Returns a hash that changes whenever the model's vectors would, so that cached vectors can be dropped.
     pub fn id(&self) -> u64 {
         self.id
     }

@@ -15,7 +15,7 @@ use super::retry::{AttemptError, with_retries};
 use super::{ModelError, checksum};
 use crate::progress::Progress;
 
-/// The default model is fetched as it was when search was tuned to it, whatever the hub says today.
+/// The commit of the default model on the hub. Search was tuned to this version, so a later one is never fetched.
 const DEFAULT_REVISION: &str = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 /// The SHA-256 of each of the default model's files, at that revision.
 const DEFAULT_CHECKSUMS: [(&str, &str); 5] = [
@@ -75,7 +75,8 @@ fn saved_token() -> Option<String> {
 }
 
 impl<'a> Hub<'a> {
-    /// Follows the hub's usual variables. `ureq` reads those for proxies.
+    /// Reads the environment variables that Hugging Face's own tools use, such as `HF_TOKEN`. `ureq` itself reads the
+    /// variables for proxies.
     pub fn new(name: &'a str) -> Result<Self, ModelError> {
         if is_switched_on("HF_HUB_OFFLINE") {
             return Err(ModelError::Offline);
@@ -139,8 +140,9 @@ impl<'a> Hub<'a> {
         format!("{}/{}/resolve/{}/{file}", self.endpoint, self.name, self.revision)
     }
 
-    /// Returns the checksum that `file` must have, or `None` if the model has no such file. It also fixes `revision`,
-    /// so that a model which is updated during the download does not arrive as a mix of two versions.
+    /// Returns the checksum that `file` must have, or `None` if the model has no such file. It also pins `revision` to
+    /// the commit that the hub names, so that a model which is updated during the download does not arrive as a mix of
+    /// two versions.
     fn checksum_of(&mut self, file: &'static str) -> Result<Option<String>, ModelError> {
         // Of the default model, only the files with a known checksum are fetched.
         if self.name == DEFAULT_MODEL {
@@ -182,7 +184,8 @@ impl<'a> Hub<'a> {
             commit = commit.or_else(|| hash_in("x-repo-commit"));
             match (response.status().as_u16(), header(&response, "location")) {
                 (200 | 206, _) => {
-                    // The tag of a storage server can look like a checksum, and be none.
+                    // Only the hub's own `ETag` is used. The storage server that the hub redirects to may send an
+                    // `ETag` that looks like a checksum but is not one.
                     let checksum = checksum.or_else(|| hash_in("etag").filter(|_| is_hub));
                     return Ok(Some(Answer { response, checksum, commit }));
                 }
@@ -249,7 +252,7 @@ fn origin(address: &str) -> String {
     address.splitn(4, '/').take(3).collect::<Vec<_>>().join("/")
 }
 
-/// A mirror's address may hold a password, which no message should show.
+/// Removes `user:password@` from an address. A mirror's address may hold a password, which no message should show.
 fn without_login(address: &str) -> String {
     match (address.split_once("://"), address.rsplit_once('@')) {
         (Some((scheme, _)), Some((_, rest))) => format!("{scheme}://{rest}"),

@@ -74,9 +74,10 @@ impl Model {
         is_latin || self.config.shape.vocabulary_size >= MIN_MULTILINGUAL_WORDS
     }
 
-    /// Returns the cosine that the model gives texts with nothing in common. It is 0 for most, but 0.7 for some.
+    /// Returns the floor of similarity: the cosine that this model gives two texts with nothing in common. It is 0 for
+    /// most models, but about 0.7 for some.
     pub fn floor(&self) -> Result<f32, ModelError> {
-        /// Up to this, the two unrelated sample texts are alike only by chance.
+        /// A cosine up to this between the two unrelated sample texts is mere chance, and the floor is then 0.
         const CHANCE: f32 = 0.2;
         let question = self.embed_query("Why does the nightly build fail on the second run?")?;
         let passage = self.embed_passages(&["Soak the lentils, then simmer them with cumin."])?.concat();
@@ -91,7 +92,8 @@ impl Model {
         // Some models were trained with a fixed text, such as `query: `, before each question.
         let tokens = self.tokenizer.encode(&self.config.query_prefix, text, max_tokens);
         let unpooled = self.unpooled_tokens(&self.config.query_prefix);
-        // Inside the pool, each step hands work to the other threads without putting this one to sleep.
+        // `rayon::scope` runs the encoder on a thread of rayon's pool. Called from outside the pool, each of the
+        // encoder's parallel steps would put the calling thread to sleep and wake it again.
         let mut vectors = rayon::scope(|_| self.encoder.embed(&[tokens], unpooled))?;
         Ok(vectors.pop().unwrap_or_default())
     }
@@ -112,7 +114,8 @@ impl Model {
         Ok(vectors?.into_iter().flatten().collect())
     }
 
-    /// Returns how many tokens at the start of a text with this prefix are left out of its mean.
+    /// A text's vector is the mean of its tokens' vectors, and some models leave the prefix out of that mean. Returns
+    /// how many tokens to leave out at the start of a text that has `prefix`.
     fn unpooled_tokens(&self, prefix: &str) -> usize {
         if self.config.pools_prefix || prefix.is_empty() {
             return 0;

@@ -10,8 +10,8 @@ use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, GemmResult, P
 use rten_simd::{Isa, SimdOp};
 use rten_tensor::NdTensorView;
 
-/// Adding this to a small `f32` leaves no bits for a fraction, so the sum has the rounded number in its lowest bits.
-/// Unlike `round`, that compiles to vector code.
+/// This is 1.5 × 2²³, a size at which an `f32` has no bits for a fraction. So adding it to a small number rounds that
+/// number, and leaves the result in the lowest bits of the sum. Unlike `round`, that compiles to vector code.
 const ROUNDER: f32 = (3 << 22) as f32;
 /// The least range of a row or a column, so that one of all zeros causes no division by zero.
 const MIN_RANGE: f32 = 1e-20;
@@ -21,7 +21,7 @@ pub type Int8Kernel = GemmExecutor<u8, i8, i32>;
 /// A state in 8 bits, packed as the kernel wants it.
 pub struct QuantizedState {
     packed: PackedBMatrix<i8>,
-    /// What 1 stands for, in each column.
+    /// The `scale` of each column: the value of one step from a byte to the next.
     scales: Vec<f32>,
 }
 
@@ -33,7 +33,8 @@ impl QuantizedState {
         Ok(Self { packed: kernel.prepack_b_quantized(matrix, QuantParams { zero_point: &zeros })?, scales })
     }
 
-    /// Adds `weights` times this state, and `bias`, to `output`. All three have the same number of rows.
+    /// Adds `weights` times this state, and `bias`, to `output`. `weights`, `bias` and `output` have the same number of
+    /// rows.
     pub fn multiply(
         &self,
         kernel: &Int8Kernel,
@@ -42,8 +43,8 @@ impl QuantizedState {
         output: &mut [f32],
     ) -> GemmResult {
         let (rows, columns) = (bias.len(), weights.len() / bias.len());
-        // Older processors sum pairs of products in 16 bits, which leaves 7 for a weight.
-        // So the byte that stands for zero, in the middle of the range, is 64 there and 128 elsewhere.
+        // Older processors sum pairs of products in 16 bits, which can overflow unless a weight has at most 7 bits.
+        // `may_saturate` is true on those. `zero` is the middle of the range: 64 for 7 bits, and 128 for 8.
         let zero = if kernel.may_saturate() { 64 } else { 128 };
         let mut bytes = vec![0; weights.len()];
         let row_scales = QuantizeRows { weights, columns, zero, bytes: &mut bytes }.dispatch();

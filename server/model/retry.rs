@@ -30,8 +30,8 @@ impl From<ModelError> for AttemptError {
 }
 
 impl AttemptError {
-    /// Sorts `error` by its `cause`, a request that got no answer. Only a dropped connection is transient, so that a
-    /// user who is offline is told at once.
+    /// Classifies the `error` of a request that got no answer. It is transient only if `cause` is a dropped connection,
+    /// so that a user who is offline is told at once.
     pub fn of_request(error: ModelError, cause: &ureq::Error) -> Self {
         let dropped = [ErrorKind::ConnectionReset, ErrorKind::ConnectionAborted, ErrorKind::UnexpectedEof];
         match cause {
@@ -42,7 +42,7 @@ impl AttemptError {
         }
     }
 
-    /// Sorts `error` by the server's answer.
+    /// Classifies `error` as transient or permanent, by the server's answer.
     pub fn of_response(error: ModelError, status: StatusCode, headers: &HeaderMap) -> Self {
         let is_busy = matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS);
         let min_wait = requested_wait(headers).unwrap_or_default();
@@ -54,8 +54,8 @@ impl AttemptError {
     }
 }
 
-/// Reads the seconds in `Retry-After: 30`, or in the hub's `RateLimit: "resolvers";r=0;t=30`, where `r` counts the
-/// requests that are left.
+/// Reads the seconds in `Retry-After: 30`, or in Hugging Face's `RateLimit: "resolvers";r=0;t=30`. There `r` counts the
+/// requests that are left, so the wait `t` applies only with `r=0`.
 fn requested_wait(headers: &HeaderMap) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let seconds = header("retry-after").or_else(|| Some(header("ratelimit")?.split_once(";r=0;t=")?.1))?;

@@ -15,12 +15,12 @@ use crate::progress::Progress;
 /// The lock on the folder of models, which one process at a time may change. It is held until this is dropped.
 struct LockedFolder {
     _lock: File,
-    /// Where a download grows. No model's folder starts with a dot.
+    /// The folder that a model is downloaded into. Its name starts with a dot, so it cannot be a model's own folder.
     unfinished: PathBuf,
 }
 
 impl LockedFolder {
-    /// Waits for its turn, and clears away what an interrupted download left.
+    /// Waits for the lock, and clears away what an interrupted download left.
     fn lock(folder: &Path) -> Result<Self, ModelError> {
         let open = || -> io::Result<File> {
             fs::create_dir_all(folder)?;
@@ -37,7 +37,7 @@ impl LockedFolder {
 
 impl Drop for LockedFolder {
     fn drop(&mut self) {
-        // If this fails, the next turn tries again.
+        // If this fails, the next process to take the lock deletes the folder.
         _ = delete(&self.unfinished);
     }
 }
@@ -45,12 +45,12 @@ impl Drop for LockedFolder {
 /// Makes sure that a working model is on the disk. Returns it, and whether it had to be downloaded.
 pub fn fetch(
     environment: &Environment,
-    choice: &ModelSource,
+    source: &ModelSource,
     progress: &dyn Progress,
 ) -> Result<(ModelFiles, bool), ModelError> {
-    let folder = choice.folder(environment)?;
-    // A model is named either on the hub (Hugging Face) or by a folder of the user's own, which is only tried out.
-    let ModelSource::Hub(name) = choice else { return Ok((working_model(&folder)?, false)) };
+    let folder = source.folder(environment)?;
+    // A model is named either on the hub (Hugging Face) or by a folder of the user's own, which is only tested.
+    let ModelSource::Hub(name) = source else { return Ok((working_model(&folder)?, false)) };
     let models = LockedFolder::lock(&models_folder(environment)?)?;
     if let Ok(files) = working_model(&folder) {
         return Ok((files, false));
@@ -64,12 +64,12 @@ pub fn fetch(
 }
 
 /// Deletes a fetched model, and returns whether there was one. A folder of the user's own stays.
-pub fn remove(environment: &Environment, choice: &ModelSource) -> Result<bool, ModelError> {
-    if matches!(choice, ModelSource::Folder(_)) || !models_folder(environment)?.is_dir() {
+pub fn remove(environment: &Environment, source: &ModelSource) -> Result<bool, ModelError> {
+    if matches!(source, ModelSource::Folder(_)) || !models_folder(environment)?.is_dir() {
         return Ok(false);
     }
     let _models = LockedFolder::lock(&models_folder(environment)?)?;
-    delete(&choice.folder(environment)?)
+    delete(&source.folder(environment)?)
 }
 
 fn working_model(folder: &Path) -> Result<ModelFiles, ModelError> {
@@ -78,7 +78,8 @@ fn working_model(folder: &Path) -> Result<ModelFiles, ModelError> {
     Ok(files)
 }
 
-/// The small files come first, so that a model which memls cannot run is refused before its weights.
+/// Downloads the model `name` into `folder`. The small files are fetched and parsed first, so that a model which memls
+/// cannot run is refused before its weights are downloaded.
 fn download(name: &str, folder: &Path, progress: &dyn Progress) -> Result<(), ModelError> {
     let hub = &mut Hub::new(name)?;
     let require = |hub: &mut Hub, file, progress| {
@@ -97,7 +98,7 @@ fn download(name: &str, folder: &Path, progress: &dyn Progress) -> Result<(), Mo
     working_model(folder).map(drop)
 }
 
-/// Returns whether the folder was there. A link is removed, and not followed.
+/// Deletes the folder, and returns whether it was there. A link is removed, and not followed.
 fn delete(folder: &Path) -> Result<bool, ModelError> {
     match fs::remove_dir_all(folder) {
         Ok(()) => Ok(true),

@@ -1,6 +1,6 @@
 //! Turns text into a model's tokens, by WordPiece or by Unigram, as its `tokenizer.json` says.
 //!
-//! The crates for this take longer to start than a whole query may.
+//! No tokenizer crate is used, as its start-up alone is too slow for the hook.
 //!
 //! A token is the number of a piece of a word. WordPiece marks the pieces that continue a word (`play`, `##ing`), and
 //! Unigram those that start one (`▁play`, `ing`).
@@ -16,9 +16,9 @@ use super::ModelError;
 use super::files::{TOKENIZER, read_text};
 use super::vocabulary::Vocabulary;
 
-/// No piece is longer. So to get `n` tokens, it is enough to read `n` times this many characters.
+/// No piece is taken to be longer. So to get `n` tokens, it is enough to read `n` times this many characters.
 const MAX_PIECE_CHARS: usize = 24;
-/// WordPiece takes a longer word for one unknown token.
+/// WordPiece turns a word with more characters than this into one unknown token.
 const MAX_WORD_CHARS: usize = 100;
 /// Far below the score of any piece, so that Unigram takes a character for unknown only if it must.
 const UNKNOWN_SCORE: f32 = -100.0;
@@ -36,7 +36,7 @@ struct TokenizerModel {
     /// Older files leave this out.
     #[serde(rename = "type")]
     kind: Option<String>,
-    /// The unknown token. Only Unigram has this key, which tells the two apart where `type` is missing.
+    /// The unknown token. Only Unigram has this key, which tells it from WordPiece where `type` is missing.
     unk_id: Option<u32>,
     vocab: Vocabulary,
 }
@@ -143,7 +143,7 @@ impl Tokenizer {
             last_start: usize,
         }
         let bounds: Vec<usize> = word.char_indices().map(|(offset, _)| offset).chain([word.len()]).collect();
-        // The best split of the first characters, for each number of them.
+        // `best[n]` is the best split of the word's first `n` characters.
         let mut best = vec![Split { score: 0.0, last_token: self.unknown_token, last_start: 0 }];
         for (end, &end_offset) in bounds.iter().enumerate().skip(1) {
             let splits = (end.saturating_sub(MAX_PIECE_CHARS)..end).rev().filter_map(|start| {

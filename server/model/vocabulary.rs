@@ -1,4 +1,4 @@
-//! The pieces of words that a model knows. They share one string, as a string for each is slow to set up.
+//! The pieces of words that a model knows. Their spellings share one `String`, as allocating one for each is slow.
 //!
 //! They are read from `vocab` in Hugging Face's `tokenizer.json`. That is `{"play": 2377, "##ing": 2075}` for a
 //! WordPiece tokenizer, and `[["▁play", -9.1], ["ing", -7.4]]` for a Unigram one.
@@ -25,20 +25,20 @@ pub struct Piece {
 pub struct Vocabulary {
     spellings: String,
     pieces: Vec<Piece>,
-    /// Places in `pieces`, by the hash of the spelling.
+    /// Indexes into `pieces`, by the hash of the spelling.
     index_by_spelling: HashTable<u32>,
 }
 
 impl Vocabulary {
     pub fn get(&self, spelling: &str) -> Option<&Piece> {
-        let place = self
+        let index = self
             .index_by_spelling
             .find(FxBuildHasher.hash_one(spelling), |&it| self.spelling(it) == spelling)?;
-        self.pieces.get(*place as usize)
+        self.pieces.get(*index as usize)
     }
 
-    fn spelling(&self, place: u32) -> &str {
-        let piece = self.pieces.get(place as usize);
+    fn spelling(&self, index: u32) -> &str {
+        let piece = self.pieces.get(index as usize);
         piece.and_then(|it| self.spellings.get(it.start as usize..it.end as usize)).unwrap_or_default()
     }
 
@@ -50,10 +50,10 @@ impl Vocabulary {
 
     /// Builds `index_by_spelling`, once all pieces are pushed. Until then `get` finds nothing.
     fn indexed(self) -> Self {
-        let hash = |place: &u32| FxBuildHasher.hash_one(self.spelling(*place));
+        let hash = |index: &u32| FxBuildHasher.hash_one(self.spelling(*index));
         let mut index_by_spelling = HashTable::with_capacity(self.pieces.len());
-        for place in 0..self.pieces.len() as u32 {
-            index_by_spelling.insert_unique(hash(&place), place, hash);
+        for index in 0..self.pieces.len() as u32 {
+            index_by_spelling.insert_unique(hash(&index), index, hash);
         }
         Self { index_by_spelling, ..self }
     }

@@ -1,6 +1,6 @@
 //! Reads parts of a `safetensors` file: a length, a JSON table of that length, and then the numbers.
 //!
-//! The `safetensors` crate wants the whole file in memory, and to bring it there takes longer than a query.
+//! The `safetensors` crate needs the whole file in memory, and reading all of it takes longer than answering a search.
 //!
 //! The length is 8 bytes, little-endian. The table gives each tensor's place among the numbers:
 //!
@@ -101,7 +101,7 @@ impl Weights {
 
     /// Fills `numbers` with the rows from `first_row` on.
     pub fn read_rows(&self, tensor: Tensor, first_row: usize, numbers: &mut [f32]) -> Result<(), ModelError> {
-        // The only row that a caller can get wrong is a token's, when the tokenizer is another model's.
+        // Rows past the end are asked for only when a token's id is too large, as with the tokenizer of another model.
         if first_row.saturating_add(numbers.len().div_ceil(tensor.columns)) > tensor.rows {
             return Err(self.damaged("it does not fit the tokenizer"));
         }

@@ -19,9 +19,11 @@ pub fn blocks(note: &Note, within: Span) -> Vec<Span> {
         let is_continued =
             is_inside(&note.markdown.code) || is_inside(&note.markdown.comments) || is_inside(&note.private);
         let headings = &note.markdown.headings;
+        // This is the first heading that ends after the line starts, and so the only one that can be on the line.
         let heading = headings.get(headings.partition_point(|heading| heading.span.end() <= line.start));
         let is_item = after_bullet(line.text).is_some();
-        // A heading inside something else, as in `- # Title` or `> # Title`, is a part of that block.
+        // A heading inside a list item or a quotation, as in `- # Title` or `> # Title`, is a part of that block. So is
+        // a heading indented by two or more, the width of the `- ` of an item above it.
         let is_nested = is_continued || is_item || line.indent() >= 2 || line.text.starts_with(['>', '*']);
         if line.is_blank() {
             after_gap = true;
@@ -49,7 +51,7 @@ pub fn without_outer_blank_lines(note: &Note, span: Span) -> Span {
     lines.last().map_or(first, |last| first.join(last))
 }
 
-/// Returns what stands below the heading at `index`, up to the next of its level.
+/// Returns what stands below the heading at `index`, up to the next heading of its level or above.
 pub fn section_body(note: &Note, index: usize) -> Span {
     let heading_end =
         note.markdown.headings.get(index).map_or(0, |heading| line_at(&note.text, heading.span.end()).next);

@@ -90,8 +90,8 @@ impl Card {
         let mask = Mask::of(note);
         let public =
             |key| note.value(key).map(|value| mask.public_value(&value)).filter(|text| !text.is_empty());
-        // A heading that is an entry for another note is not taken for the title, as that note may be private. It is
-        // an entry if it starts with a link or, in an index, has any.
+        // A heading that is an entry for another note is not taken for the title, as that note may be private. A
+        // heading is an entry if it starts with a link. In an index of any sort (`is_list`), any link makes it one.
         let is_index_entry = |heading: &Heading| {
             let mut links = note.links.iter().filter(|link| heading.span.covers(link.span));
             links.any(|link| note.card.kind.is_list() || link.span.start() == heading.title.start())
@@ -150,7 +150,7 @@ impl Card {
         stem(&self.rel)
     }
 
-    /// Returns the file's name as a heading would have it, without any number before it.
+    /// Makes a title from the file's name, without any leading number: `007-pool-size.md` gives "Pool size".
     pub fn title_from_file_name(&self) -> String {
         // A record's `ADR-007-` counts as its number.
         let is_numbering = |c: char| !c.is_alphabetic() || (self.kind == Kind::Record && "ADR".contains(c));
@@ -188,16 +188,16 @@ impl Card {
             || self.record.as_ref().is_some_and(|record| record.says_superseded())
     }
 
-    /// Whether the note's `status` retires it, and it names no successor.
-    /// A decision record never counts as retired, as its status has a vocabulary of its own, which `record` reads.
+    /// Whether the note's `status` is `Superseded` although the note names no successor.
+    /// A decision record never counts as retired, as its status has a vocabulary of its own, kept in `self.record`.
     pub fn is_retired(&self) -> bool {
         self.status == Status::Superseded
             && self.record.is_none()
             && self.targets(Role::SupersededBy).next().is_none()
     }
 
-    /// Whether it is about the user, or has their feedback. Such notes steer the agent, so they are kept closest to
-    /// the index.
+    /// Whether it is about the user, or has their feedback. Such a note steers the agent, so it must stay within
+    /// two links of the index.
     pub fn is_personal(&self) -> bool {
         matches!(&*self.note_type, "feedback" | "user")
     }

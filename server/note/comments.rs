@@ -48,7 +48,7 @@ pub fn entry_above(note: &Note, offset: usize) -> Span {
     entry.unwrap_or(Span::at(offset))
 }
 
-/// A `memls-ignore` comment. The findings of its rules that start in `covers` are dropped.
+/// A `memls-ignore` comment. A finding is dropped if the comment names its rule and the finding starts in `covers`.
 #[derive(Debug)]
 pub struct Ignore<'a> {
     pub covers: Span,
@@ -99,7 +99,7 @@ fn ignored_span(note: &Note, comment: Span) -> Span {
         }
         next = rest_of_line(&note.text, next.next);
     }
-    // A comment cannot stand inside a fence, so one above it covers all of it.
+    // A comment inside a code fence would be mere code, so a comment above a fence covers the whole fence.
     let fence = span_at(&note.markdown.code, next.start + next.indent());
     // The ignore comments in between are covered too, as they can have findings of their own.
     let below = Span::new(line.next, next.end());

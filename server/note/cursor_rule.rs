@@ -15,7 +15,8 @@ pub fn is_cursor_rule_path(path: &Path) -> bool {
 }
 
 impl Note {
-    /// Whether it is a copy of other files' text, some of which may have been made private since.
+    /// Whether this note is the generated Cursor rule. Callers must not take its text for public, as the notes that it
+    /// quotes may have been made private since it was written.
     pub fn is_generated_copy(&self) -> bool {
         is_cursor_rule_path(&self.path) && self.text.contains(CURSOR_RULE_MARK)
     }

@@ -37,7 +37,8 @@ fn in_value(note: &Note, key: &str, value: &Scalar, scanner: &Scanner) -> Vec<Se
     let already_found =
         note.secrets.iter().skip(from).take_while(|secret| secret.span.start() < value.span.end());
     let mut located: Vec<Secret> = already_found.cloned().collect();
-    // The scan of the text as written has found them all, unless a backslash continues one on the next line.
+    // If the scan of the whole note found as many secrets as the decoded value has, it missed none. But it found only a
+    // part of a secret that a backslash continues on the next line, which `scan_joining_lines` finds whole.
     if located.len() >= decoded.len() && !written.contains("\\\n") && !written.contains("\\\r") {
         return Vec::new();
     }
@@ -54,7 +55,7 @@ fn in_value(note: &Note, key: &str, value: &Scalar, scanner: &Scanner) -> Vec<Se
         }
     }
     let located = merged(located);
-    // If no span holds just the secret, all of the value stands for it.
+    // If some decoded secret could not be located in the written text, the whole value is marked as a secret.
     if located.len() < decoded.len() { vec![Secret { span: value.span, ..first.clone() }] } else { located }
 }
 

@@ -70,6 +70,7 @@ impl Kind {
     /// Starts from `by_path`, and corrects that by the contents. `links` are the links of the body.
     pub(super) fn of(note: &Note, links: &[RawLink]) -> Self {
         let name = file_name(note.rel());
+        // The `override` key names the rule of another tier that this one patches.
         let is_tier_rule = || {
             note.field_index("override").is_some()
                 || note.value("kind").is_some_and(|kind| kind.text == "architectural-rule")
@@ -80,10 +81,11 @@ impl Kind {
         let has_front_matter_of_a_note = || FrontMatterStyle::of(note) != FrontMatterStyle::Other;
         match Self::by_path(note) {
             Self::Instruction if is_claude_rule && is_tier_rule() => Self::TierRule,
-            // Memory that loads as it stands (`Prose`) and a journal stay notes, even if they are mostly links.
+            // A journal stays a note even if it is mostly links. So does `Prose`, which is memory that a host loads as
+            // it stands, such as Hermes's `MEMORY.md`.
             Self::Note if matches!(note.purpose, Some(Purpose::Prose | Purpose::Journal)) => Self::Note,
             // A file such as `decisions/2026-03-02-pool.md` has no record's number. If its front matter is that of a
-            // memory note, it is one.
+            // memory note, it is a plain note.
             Self::Record if record::number_of(name).is_none() && has_front_matter_of_a_note() => Self::Note,
             Self::Record if RecordLikelihood::of(note) == RecordLikelihood::NotARecord => Self::Note,
             Self::Note if is_transcript(note) => Self::Transcript,

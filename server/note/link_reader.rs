@@ -35,8 +35,8 @@ pub(super) fn read(note: &Note, body_links: &[RawLink]) -> Vec<Link> {
         Kind::Instruction if note.purpose.is_some_and(Purpose::has_imports) => links.extend(imports(note)),
         _ => {}
     }
-    // A link may be found twice, as `[a](mem:a)` is. The first reading is kept.
-    // A link's `path` is the span of its target in the text.
+    // Both the Markdown parser and `mem_links` find `[a](mem:a)`. Of two links with the same `path`, which is the span
+    // of the target in the text, only the first is kept.
     links.sort_by_key(|link| link.path);
     links.dedup_by_key(|link| link.path);
     links
@@ -49,8 +49,8 @@ pub(super) fn read(note: &Note, body_links: &[RawLink]) -> Vec<Link> {
 ///   - type: contradicts
 ///     target: c.md      # a relation, whose `type` gives the role
 /// see: "[[tools]]"      # a wiki link, under any key
-/// supersedes: old       # any value of a key that is a role
-/// relates_to: [b.md]    # a value that looks like a note's name
+/// supersedes: old       # any value, if the key names a role
+/// relates_to: [b.md]    # under other keys, a value that looks like a note's name
 /// ```
 fn in_front_matter(note: &Note) -> Vec<Link> {
     let text = note.text.as_str();
@@ -109,7 +109,7 @@ fn value_link(note: &Note, role: Role, value: &Scalar) -> Option<Link> {
     }
     // `old.md (the first half)` names a file and then remarks on it.
     let target = written.find(".md ").map_or(written, |at| written.before(at + ".md".len()));
-    // `supersedes: none`, `true`, a URL and a placeholder such as `{old}` name no note.
+    // The values `none` and `true`, a URL and a placeholder such as `{old}` name no note.
     let is_none = means_none(target) || target == "true" || target.contains("://") || target.starts_with('{');
     if !is_none { Some(Link::new(note, Form::Value, role, value.outer, target)) } else { None }
 }

@@ -36,7 +36,8 @@ pub enum Role {
 }
 
 impl Role {
-    /// Whether a link with this role also affects the findings of the note it leads to.
+    /// Whether a link with this role states something about the note that it leads to, such as that it is superseded.
+    /// Such a link affects the findings of both notes.
     pub fn affects_target(self) -> bool {
         matches!(self, Self::Supersedes | Self::SupersededBy | Self::Contradicts)
     }
@@ -64,7 +65,7 @@ pub struct Link {
     pub fragment: Span,
 }
 
-/// What a link says, apart from where it stands.
+/// A link's form and its unescaped path, without its position in the note.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target<'a> {
     pub form: Form,

@@ -2,15 +2,15 @@
 //!
 //! - `card` is what other notes may know of a note, and `record_card` its part for a decision record.
 //! - `kind` tells a plain note from an index, a record or a transcript.
-//! - `style` tells from the front matter which program wrote it.
-//! - `status` tells whether it is current.
-//! - `links` defines a link, and `link_reader` finds them.
+//! - `style` tells from the front matter which program wrote a note.
+//! - `status` tells whether a note is current.
+//! - `links` defines `Link`, and `link_reader` finds a note's links.
 //! - `record` reads a decision record's number, title and labels.
-//! - `record_likelihood` tells a record from a review of one.
-//! - `supersession` reads which records it replaces.
+//! - `record_likelihood` tells a decision record from a file that only reviews a record.
+//! - `supersession` reads which records a record replaces.
 //! - `privacy` finds private text.
 //! - `encoded_secrets` finds the secrets that YAML's escapes hide.
-//! - `mask` hides both from every output.
+//! - `mask` hides private text and secrets from every output.
 //! - `blocks` cuts a note into items and paragraphs.
 //! - `comments` reads `@key` and `memls-ignore` comments.
 //! - `conflicts` finds git's merge conflicts.
@@ -123,8 +123,8 @@ impl Note {
                 note.card.status = Status::shown_by(&note);
             }
         }
-        // `Purpose::Record` only served to give the note `Kind::Record`. It is cleared, so that a record is treated the
-        // same however it was recognised.
+        // A caller passes `Purpose::Record` for a file in the folder that the project's `.adr-dir` names, and the note
+        // has got `Kind::Record` from it. The purpose is now cleared, as other decision records have none.
         note.purpose.take_if(|purpose| *purpose == Purpose::Record);
         note
     }
@@ -135,12 +135,12 @@ impl Note {
     }
 
     /// Returns the whole text with its secrets redacted and its private parts left out. It knows only this note, so
-    /// unlike `workspace::mask_in_tree` it keeps what the note repeats of a private one.
+    /// unlike `workspace::mask_in_tree` it keeps words that this note repeats from a private note.
     pub fn public_text(&self) -> PublicText {
         Mask::of(self).public(Span::new(0, self.text.len()))
     }
 
-    /// Like `read`, with no limit of size: a transcript is distilled however long it has grown.
+    /// Like `read`, with no limit of size: `memls refine` must read a transcript however long it has grown.
     pub fn read_any_size(path: PathBuf, rel: &str, text: Arc<String>, scanner: &Scanner) -> Self {
         let mut note = Self { path, text, ..Self::default() };
         note.card.rel = rel.into();
@@ -166,7 +166,7 @@ impl Note {
         self.card.kind = Kind::of(self, &body_links);
         self.links = link_reader::read(self, &body_links).into();
         self.card = Card::of(self);
-        // This is only what the note shows by itself. Other notes may retire it further, as `workspace::status` tells.
+        // This status comes from the note alone. `workspace::status` also counts other notes that supersede it.
         self.card.status = Status::shown_by(self);
         self.signature = Signature::of(self);
     }
@@ -203,7 +203,8 @@ impl Note {
         line_ending(&self.text)
     }
 
-    /// Where a finding about the whole note goes: its first line that says something.
+    /// Returns where a finding about the whole note goes: the key `name` or `description` in its front matter, or else
+    /// its first line that is neither blank nor a comment.
     pub fn headline(&self) -> Span {
         if let Some((_, field)) = self.indexed_field("name").or_else(|| self.indexed_field("description")) {
             return field.key;

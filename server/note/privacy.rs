@@ -20,7 +20,7 @@ pub enum TagFault {
     Nested,
     /// A closing tag with no block to close.
     Unopened,
-    /// Holds the right spelling.
+    /// A tag such as `<privte>`. The value is the right spelling, `OPEN` or `CLOSE`.
     Misspelt(&'static str),
 }
 
@@ -34,7 +34,8 @@ pub struct Privacy {
 /// Whether the front matter makes the whole file private, as `private: true` does.
 pub(super) fn is_private_file(note: &Note) -> bool {
     const MAX_BYTES_PAST_FAULT: usize = 4096;
-    // A fault can put the flag outside what was read as front matter.
+    // If the front matter is broken, or opens with `---` but was not recognised, `private: true` may lie beyond the
+    // span that was read as front matter. The search then goes some way into the body.
     let is_in_doubt = !note.front.is_sound() || (!note.has_front_matter() && note.body().starts_with("---"));
     let end = if is_in_doubt { note.front.span.end() + MAX_BYTES_PAST_FAULT } else { note.front.span.end() };
     // The first test takes any value but a clear no. The second looks in more places, so it takes only a clear yes.
@@ -110,7 +111,7 @@ pub fn scan(note: &Note) -> Privacy {
     for &Tag { span, closes } in &tags {
         let spelling = if closes { CLOSE } else { OPEN };
         let is_misspelt = note.slice(span) != spelling;
-        // `Key<Private>` is a type, unless a closing tag comes after it.
+        // `Key<Private>` is a generic type in code and no misspelt tag, unless a closing tag comes after it.
         let follows_name = note.text.before(span.start()).ends_with(|c: char| c.is_ascii_alphanumeric());
         if is_misspelt && !closes && follows_name && last_close < Some(span) {
             continue;
@@ -138,7 +139,7 @@ pub fn scan(note: &Note) -> Privacy {
     }
     if let Some(&start) = open.first() {
         privacy.blocks.push(Span::new(start.start(), note.text.len()));
-        // A nested tag already explains why this one never closes.
+        // If a later tag is reported as `Nested`, that fault already explains why the block never closes.
         if !privacy.faults.iter().any(|(span, fault)| *fault == TagFault::Nested && *span > start) {
             privacy.faults.push((start, TagFault::Unclosed));
         }
@@ -178,20 +179,21 @@ fn tags(note: &Note) -> impl Iterator<Item = Tag> {
     memchr::memchr_iter(b'<', note.text.as_bytes()).filter_map(|at| {
         let (inner, _) = note.text.after(at + 1).before(MAX_TAG_BYTES).split_once('>')?;
         // A tag may have attributes, as in `<private why='pay'>`.
-        let named =
+        let name_and_attributes =
             inner.split_once(' ').filter(|(name, attributes)| !name.is_empty() && attributes.contains('='));
-        let word = named.map_or(inner, |(name, _)| name).trim_matches([' ', '/', '\\']);
+        let word = name_and_attributes.map_or(inner, |(name, _)| name).trim_matches([' ', '/', '\\']);
         // The length is a quick first test, as "private" with one letter wrong has six to eight.
         let is_near =
             (6..=8).contains(&word.len()) && strsim::osa_distance(&word.to_ascii_lowercase(), "private") <= 1;
-        // A tag in backticks is only quoted. The Markdown reader does not see those in front matter.
+        // A tag in backticks is only an example. The Markdown reader finds code only in the body, so front matter is
+        // tested for a backtick here.
         let is_example = note.markdown.in_closed_code(&note.text, at)
             || (note.text.before(at).ends_with('`') && note.front.span.contains(at));
         // "primate" is one letter off, but is a word of its own.
         let is_tag = is_near && !word.eq_ignore_ascii_case("primate") && !is_example;
         // A slash of either kind, anywhere in a tag with no attributes, closes: `</private>`, `<\private>` or
         // `<private/>`.
-        let closes = named.is_none() && inner.contains(['/', '\\']);
+        let closes = name_and_attributes.is_none() && inner.contains(['/', '\\']);
         is_tag.then_some(Tag { span: Span::sized(at, inner.len() + "<>".len()), closes })
     })
 }

@@ -141,8 +141,8 @@ pub fn record_heading(note: &Note) -> Option<RecordHeading<'_>> {
     let digits = from_digits.before(from_digits.len() - rest.len());
     // A number is set off from the title. "2 replicas per zone" and "3.11 as the baseline" only start with a figure.
     let is_set_off = [": ", " - ", " — ", " – "].iter().any(|mark| rest.starts_with(mark));
-    // Nor are "404 - pages" and "2024: freeze" numbered, if the number in the file's name is far lower. A leading
-    // zero always shows a number.
+    // Digits that are set off may still belong to the title, as in "404 - pages" or "2024: freeze". They are the
+    // record's number only if they start with a zero, or exceed the number in the file's name by at most this much.
     const MAX_AHEAD: u32 = 10;
     let is_in_range = number_of(note.card.file_name()).is_none_or(|in_name| {
         digits.starts_with('0')
@@ -151,6 +151,7 @@ pub fn record_heading(note: &Note) -> Option<RecordHeading<'_>> {
     // `# 0007 Queues` has no mark after its number, but the file's name shows that it is one.
     let repeats_name =
         digits.starts_with('0') && rest.starts_with(' ') && digits_of(note.card.file_name()) == Some(digits);
+    // `# ADR-7 Queues` and `# 7. Queues` are always numbered, whatever the file's name.
     let is_number =
         prefixed.is_some() || rest.starts_with(". ") || (is_set_off && is_in_range) || repeats_name;
     if digits.is_empty() || !is_number {
@@ -184,6 +185,7 @@ fn below_label<'a>(note: &'a Note, label: &str, max_lines: usize) -> Option<&'a 
     let is_label = |text: &str| text.trim_matches(['*', '_', ':', ' ', '\\']).eq_ignore_ascii_case(label);
     let head: Vec<&str> =
         lines_from(&note.text, note.body_start()).take(max_lines).map(|line| line.text).collect();
+    // These are the labels that records commonly have. They serve only to tell a header row from a label and its value.
     let labels = ["date", "status", "tags", "author", "authors", "deciders"];
     let is_known = |cell: &&&str| labels.contains(&cell.trim_matches(['*', ' ']).to_lowercase().as_str());
     let value = head.windows(3).find_map(|lines| match *lines {

@@ -18,7 +18,7 @@ pub struct RecordCard {
     pub date: PublicText,
     /// The tags in one line, with commas between them.
     pub tags: PublicText,
-    /// How sure it is that the file is a record, and not a review of one.
+    /// How sure it is that the file is a record, and not a note about a record, such as a review.
     pub likelihood: RecordLikelihood,
 }
 
@@ -29,15 +29,19 @@ impl RecordCard {
         let public = |span: Span| mask.public(span).map(one_line);
         let field = |label| labelled_value(note, label).map(public).unwrap_or_default();
         let front_title = note.value("title").map(|title| mask.public_value(&title));
-        let parts = record_heading(note);
-        // `parts` is `None` if the first heading is a section such as `## Status`, which is no title.
-        let heading =
-            note.markdown.headings.first().filter(|_| parts.is_some()).map(|heading| public(heading.title));
+        let parsed_heading = record_heading(note);
+        // `parsed_heading` is `None` if the first heading is a section such as `## Status`, which is no title.
+        let heading = note
+            .markdown
+            .headings
+            .first()
+            .filter(|_| parsed_heading.is_some())
+            .map(|heading| public(heading.title));
         let listed_tags = PublicText::join(note.list("tags").iter().map(|tag| mask.public_value(tag)), ", ");
         let date = field("Date");
         Self {
             heading: heading.or(front_title.clone()).unwrap_or_default(),
-            title: parts
+            title: parsed_heading
                 .map(|heading| public(note.span_of(heading.title)))
                 .or(front_title)
                 .unwrap_or_default(),

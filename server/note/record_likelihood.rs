@@ -12,7 +12,7 @@ use crate::syntax::{Slice, Span};
 const COMMENTARY: &str = "review critique debate discussion feedback comment analysis research finding note \
     summary report assessment audit advisory retrospective plan checklist guide implementation progress completion";
 /// The words of `COMMENTARY` that leave little doubt as the name of a folder (`reviews/`) or as a whole title.
-const PLAIN_COMMENTARY: &str =
+const SURE_COMMENTARY: &str =
     "review critique debate discussion feedback analysis research retrospective plan report";
 /// Words that name an addition to a record, which keeps that record's number on purpose.
 const SUPPLEMENTS: &str = "amendment addendum appendix annex supplement errata";
@@ -57,18 +57,19 @@ impl RecordLikelihood {
         }
         // The status is one that a decision has, even if that is only "Proposed" or "Draft".
         let has_decision_status = status.is_some_and(|status| {
-            plain_words(status).next().is_some_and(|first| is_listed_or_plural(first, DECISION_STATES))
+            words_of(status).next().is_some_and(|first| is_listed_or_plural(first, DECISION_STATES))
         });
         let has_all_signs = has_decision_status && has_sections && !heading_cites_record;
         // `reviews/ADR-007-queues.md` is a review, unless it has everything that a record has.
         if has_adr_prefix
             && !has_all_signs
-            && has_listed_word(name_of(parent_of(&note.path)), PLAIN_COMMENTARY)
+            && has_listed_word(name_of(parent_of(&note.path)), SURE_COMMENTARY)
         {
             return Self::NotARecord;
         }
         let is_commentary =
             has_listed_word(note.card.stem(), COMMENTARY) || has_listed_word(heading, COMMENTARY);
+        // `Review of ADR-7` is about a record, unless the file has both a decision's status and a record's sections.
         let is_about_a_record =
             is_commentary && heading_cites_record && !(has_decision_status && has_sections);
         // `ADR-7 Audit trail` may be a record's own heading, which `Audit of ADR-7` is not.
@@ -76,9 +77,11 @@ impl RecordLikelihood {
         if is_about_a_record && !(opens_with_number && (has_decision_status || has_sections)) {
             return Self::NotARecord;
         }
+        // `ADR-007-x.md` with the title `Debate log`, and none of a record's sections, only borrows the number.
         if !has_sections && has_adr_prefix && is_titled_as_commentary(note) {
             return Self::NotARecord;
         }
+        // What is left of the signs of commentary is too weak to rule a record out.
         let is_doubtful = is_about_a_record
             || (is_commentary && !has_sections)
             || (heading_cites_record && !has_status_or_sections);
@@ -116,15 +119,15 @@ fn cites_a_record(text: &str) -> bool {
 /// Whether the title says only what sort of writing this is, as `ADR-7: Debate log` does.
 fn is_titled_as_commentary(note: &Note) -> bool {
     let title = record_heading(note).map_or("", |heading| heading.title);
-    // "Note" and "comment" may open such a title, though they are not plain enough as a folder's name. "Log" and
+    // "Note" and "comment" may open such a title, though as a folder's name they prove too little. "Log" and
     // "round" may only follow, as in `Debate log` and `Review round 2`.
-    let mut words = plain_words(title);
+    let mut words = words_of(title);
     words.next().is_some_and(|first| {
-        is_listed_or_plural(first, PLAIN_COMMENTARY) || is_listed_or_plural(first, "note comment")
+        is_listed_or_plural(first, SURE_COMMENTARY) || is_listed_or_plural(first, "note comment")
     }) && words.all(|word| is_listed_or_plural(word, COMMENTARY) || is_listed_or_plural(word, "log round"))
 }
 
-/// Whether it adds to the record of its number, or is a later version of it, as `ADR-7-v2: Queues` is.
+/// Whether the note adds to the record of its number, or is a later version of that record, as `ADR-7-v2: Queues` is.
 fn is_supplement(note: &Note) -> bool {
     let title = record_heading(note).map_or("", |heading| heading.title);
     let is_version =
@@ -139,12 +142,12 @@ fn has_usual_sections(note: &Note) -> bool {
     headings.filter(|heading| is_usual_section(note.slice(heading.title))).nth(1).is_some()
 }
 
-fn plain_words(text: &str) -> impl Iterator<Item = &str> {
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
 fn has_listed_word(text: &str, list: &str) -> bool {
-    plain_words(text).any(|word| is_listed_or_plural(word, list))
+    words_of(text).any(|word| is_listed_or_plural(word, list))
 }
 
 /// Whether the word is in the list, in any letter case and in the singular or the plural.

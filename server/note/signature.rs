@@ -16,9 +16,9 @@ use crate::syntax::{Slice, Span};
 const BANDS: usize = 8;
 const BINS_PER_BAND: usize = 3;
 const BINS: usize = BANDS * BINS_PER_BAND;
-/// Shorter notes are alike by chance.
+/// A note with fewer word pairs gets no signature, as it could resemble another by chance.
 const MIN_PAIRS: usize = 12;
-/// Two notes that start alike for this long are alike enough to look at.
+/// Only this much of a body is hashed. Two notes that start alike for this long are alike enough to report.
 const MAX_BYTES: usize = 16 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,12 +48,12 @@ impl Signature {
         if pairs >= MIN_PAIRS { Some(Self(std::array::from_fn(bin_value))) } else { None }
     }
 
-    /// Returns one key for each band. A band is made of bins that lie far apart, as neighbours may have the same
-    /// value.
+    /// Returns one key for each band. A band is made of bins that lie far apart, as an empty bin borrows its
+    /// neighbour's value. The key packs the band's number and its bins' values, 16 bits each.
     pub fn bands(&self) -> impl Iterator<Item = u64> {
         (0..BANDS).map(|band| {
-            let rows = self.0.iter().skip(band).step_by(BANDS);
-            rows.fold(band as u64, |packed, &row| packed << 16 | u64::from(row))
+            let values = self.0.iter().skip(band).step_by(BANDS);
+            values.fold(band as u64, |packed, &value| packed << 16 | u64::from(value))
         })
     }
 
@@ -130,7 +130,7 @@ static ASCII_FOLDED: LazyLock<[u8; 128]> = LazyLock::new(|| {
     std::array::from_fn(|index| fold(index as u8))
 });
 
-/// Spreads every input bit over the whole hash, which the fast hasher alone does not.
+/// Spreads every input bit over the whole hash, as the hash's high half picks a bin and its low half is the value.
 fn mix(hash: u64) -> u64 {
     let hash = (hash ^ (hash >> 31)).wrapping_mul(0x94d0_49bb_1331_11eb);
     hash ^ (hash >> 29)

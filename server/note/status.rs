@@ -8,7 +8,7 @@ use crate::syntax::text::{line_at, lines_from, strip_prefix_any_case};
 use crate::syntax::words::{is_one_of, words};
 
 /// A card has the status that its note shows by itself; `workspace::status` adds what other notes say.
-/// Where two apply, the later one here wins.
+/// Where two statuses apply, the later variant wins.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
 )]
@@ -181,8 +181,8 @@ fn line_retires_note(line: &str) -> bool {
         // The verb is an ordinary one, but a later clause may still retire the note.
         return names_itself && adds_that_it_is_retired(rest);
     }
-    // A word in capitals is a label, as in "MERGED to main", and is enough. The exception is "MOVED", as "MOVED to
-    // pnpm" tells of the project even in capitals. What follows that word is tested below.
+    // A verb in capitals is a label that retires the note, as in "MERGED to main". The exception is "MOVED", as "MOVED
+    // to pnpm" tells of the project even in capitals. What follows "MOVED" is tested below.
     let is_label = !verb.contains(char::is_lowercase);
     if has_subject || (is_label && verb != "MOVED") {
         return true;
@@ -194,7 +194,8 @@ fn line_retires_note(line: &str) -> bool {
     if is_one_of(next, &["to", "into"]) || (is_move && is_preposition) {
         return names_a_document(object);
     }
-    // "Split large PRs" and "Moved 3 services" only start with the word.
+    // A verb with an object, as in "Split large PRs" and "Moved 3 services", is not about the note. "Deprecated in v2",
+    // a bare "Resolved" and "Resolved 2026-03-02" are.
     let has_object = next.starts_with(|c: char| c.is_alphanumeric() || c == '`') && date_in(next).is_none();
     is_preposition || !has_object || is_label
 }

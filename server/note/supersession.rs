@@ -11,7 +11,8 @@ use crate::syntax::text::{after_bullet, line_at, lines_from, strip_prefix_any_ca
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 
-/// A proposal replaces nothing until it is accepted, and a rejected one never does.
+/// Whether the status says that the record has not been accepted. A proposal replaces nothing until it is accepted, and
+/// a rejected or withdrawn one never does.
 fn is_undecided(status: &str) -> bool {
     let first = words(status).next().unwrap_or_default();
     let states = ["proposed", "draft", "pending", "rejected", "withdrawn"];
@@ -30,7 +31,8 @@ const PHRASES: [(&str, Role); 5] = [
     ("supercedes", Role::Supersedes),
 ];
 
-/// Gives a role to the links, and adds the `ADR-NNN` names, by which a record states a supersession.
+/// Marks each of `links` that a claim names as `Supersedes` or `SupersededBy`. A record that a claim names without a
+/// link, such as `ADR-6`, is added to `links`.
 pub(super) fn add_supersessions(note: &Note, links: &mut Vec<Link>) {
     let status = labelled_value(note, "Status").unwrap_or_default();
     // `link_records` looks links up by their position.
@@ -52,6 +54,7 @@ fn claims(note: &Note, status: Span) -> Vec<(Role, &str)> {
     let mut claims = Vec::new();
     if !status.is_empty() {
         let status_line = note.slice(Span::new(status.start(), line_at(&note.text, status.end()).end()));
+        // The status may be the lines of a `## Status` section, or the rest of the line after a `Status:` label.
         for text in section_lines(note, "Status").map(|line| line.text).chain([status_line]) {
             let lower = text.to_ascii_lowercase();
             for (phrase, role) in PHRASES {
@@ -85,8 +88,8 @@ fn claims(note: &Note, status: Span) -> Vec<(Role, &str)> {
     claims
 }
 
-/// Gives `role` to the records that `text` starts by naming. Any words before the first name make it prose. A name
-/// that is one of `links` already changes its role; any other becomes a new link in `added`.
+/// Gives `role` to the records that `text` starts by naming. Any words before the first name make it prose. If a name
+/// is already one of `links`, that link gets the role. Any other name becomes a new link in `added`.
 fn link_records(note: &Note, role: Role, text: &str, links: &mut [Link], added: &mut Vec<Link>) {
     // "Supersedes part of ADR-3" and "Supersedes: none" replace no record.
     if is_partial(text) || means_none(text) {
@@ -149,7 +152,7 @@ fn leading_record(note: &Note, role: Role, text: &str) -> Option<Link> {
     let digits = strip_prefix_any_case(text, "ADR")?.trim_start_matches(['-', ' ', '_']);
     let after = digits.trim_start_matches(|c: char| c.is_ascii_digit());
     let name = text.before(text.len() - after.len());
-    // "ADR-003's cache policy" supersedes only that much.
+    // "ADR-003's cache policy" and "ADR-003 §2" name only a part of the record, so they give no link.
     let is_whole = !after.starts_with(['\'', '’']) && !after.trim_start().starts_with('§');
     if after.len() < digits.len() && is_whole {
         Some(Link::new(note, Form::Number, role, note.span_of(name), name))

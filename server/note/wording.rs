@@ -24,7 +24,7 @@ pub fn counted(number: usize, noun: &'static str) -> PublicText {
     }
 }
 
-/// Lists the first `max_named` of `names`: `a, b and 3 more`.
+/// Lists the first `max_named` of `names`: `a, b and 3 more`. A `Part` is any value that `public!` can show.
 pub fn list_some(names: &[impl Part], max_named: usize) -> PublicText {
     let listed = PublicText::join(names.iter().take(max_named), ", ");
     if names.len() > max_named { public!("{} and {} more", listed, names.len() - max_named) } else { listed }

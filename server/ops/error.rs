@@ -1,7 +1,7 @@
 //! Why a request did not succeed.
 //!
-//! Each subject words its own reasons, in the `error.rs` of its folder: a `…Refusal` type and an `…Error` type, which
-//! `?` converts to the `Error` here. So the type of a reason decides the exit code.
+//! A folder of `ops/` declares its reasons in an `error.rs` of its own. `?` converts a `…Refusal` type to
+//! `Error::Refused`, and an `…Error` type to `Error::Failed`. So the type of a reason decides the exit code.
 
 use crate::engine::OpenError;
 use crate::history::StoreError;

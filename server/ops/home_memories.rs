@@ -30,8 +30,9 @@ impl LocatedHomeMemory {
         Ok(home_memories.all().into_iter().map(locate).collect())
     }
 
-    /// Adds the home memories to the paths and trees that a workspace is opened with. A dedicated one is a tree as it
-    /// stands, and any other folder is searched for memory.
+    /// Adds the home memories to the paths and trees that a workspace is opened with. A dedicated folder, in which
+    /// every file is memory, is added as a tree that takes its project's secret patterns. Any other folder is searched
+    /// for memory.
     pub fn add_to(all: &[Self], named: &mut Named) {
         for Self { home_memory, project_location } in all {
             if home_memory.is_dedicated {

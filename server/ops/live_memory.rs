@@ -41,16 +41,16 @@ pub struct LiveMemory {
 pub enum HomeScope {
     /// What agents keep there for this project.
     Project,
-    /// That, and the memory shared by all projects, as far as an agent loads it here.
+    /// `Project`, and the part of the memory shared by all projects that an agent loads in this project.
     Loaded,
-    /// That, and all the memory shared by all projects, the subagents' too.
+    /// `Project`, and all the memory shared by all projects, the subagents' too.
     Home,
     /// All home memory, that of other projects included.
     AllProjects,
 }
 
-/// An operation that an agent asks for. Only the user may choose to put git-ignored text where git sees it, so the
-/// plan's list of files that are allowed such text is emptied.
+/// An operation that an agent asks for. Only the user may choose to put git-ignored text where git sees it, so
+/// `named_destinations`, the files that the plan allows such text, is emptied.
 struct ByAgent<'a> {
     operation: &'a dyn Operation,
 }
@@ -72,7 +72,7 @@ struct State {
 }
 
 impl Subscriber for State {
-    // These servers take a slower start in return for less memory.
+    // MCP and the viewer take a slower start in return for less RAM, as the allocator keeps a heap for each thread.
     const READS_ON_ONE_THREAD: bool = true;
 
     fn live(&mut self) -> &mut LiveState {
@@ -104,8 +104,8 @@ impl LiveMemory {
         let mut live = LiveState::new(environment.clone());
         live.folders = vec![project.clone()];
         let home_memories = HomeMemories::new(&environment, &disk);
-        // The engine finds by itself what agents load here. A wider scope adds folders to that, and the narrowest hides
-        // the shared ones, unless the project is in one or holds one.
+        // The engine finds by itself what agents load here. `Home` and `AllProjects` add more folders. `Project`
+        // hides each shared folder, unless the project lies in that folder or contains it.
         let mut home_memory_out_of_scope = Vec::new();
         for home_memory in home_memories.all() {
             match (home_scope, &home_memory.owner) {
@@ -158,7 +158,7 @@ impl LiveMemory {
         self.engine.with(|state| state.live.workspace.layout.notices())
     }
 
-    /// Waits for the first reading.
+    /// Waits until the usual places of memory are read, and then up to `WALK_TIMEOUT` for the rest of the project.
     pub async fn ready(&self) {
         self.engine.wait_for(Stage::Usable).await;
         _ = tokio::time::timeout(WALK_TIMEOUT, self.engine.wait_for(Stage::Complete)).await;

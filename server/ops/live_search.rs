@@ -12,7 +12,7 @@ use super::search::corpus_of;
 use crate::ops::lookup::find_served;
 use crate::search::{CorpusCopy, GitTimeouts, Hit, LiveSearcher, Question, Searcher};
 
-/// Enough for the search model to give a vector to the few notes that are new since the last review.
+/// How long a review may spend making vectors. That is enough for the few notes that are new since the last review.
 const REVIEW_INDEXING_TIMEOUT: Duration = Duration::from_millis(300);
 
 pub struct LiveSearch {
@@ -24,7 +24,7 @@ impl LiveSearch {
     /// Starts the indexing in the background. Here and below, `()` stands for a progress display that shows nothing.
     pub fn start(memory: Arc<LiveMemory>) -> Self {
         let for_thread = memory.clone();
-        // Broken settings are reported to the next search.
+        // The copy fails while the settings are broken. The thread drops that error, and the next `find` returns it.
         let searcher = LiveSearcher::start(move || copy_corpus(&for_thread).ok(), ());
         Self { memory, searcher }
     }
@@ -47,7 +47,8 @@ impl LiveSearch {
     /// may be shown.
     pub fn review(&self) -> Result<Worklist> {
         self.memory.ask_on_copy(|scope| {
-            // A searcher of its own reads the vectors from the cache, and keeps no search waiting.
+            // The review opens its own searcher, which reads the vectors from the cache. Using `self.searcher` would
+            // keep searches waiting.
             let mut searcher = Searcher::open(corpus_of(scope), GitTimeouts::SERVER, &());
             searcher.embed(REVIEW_INDEXING_TIMEOUT, &());
             let mut worklist = Review::default().list(scope, &searcher, &())?;

@@ -15,7 +15,7 @@ pub enum LookupError {
     /// This holds the name as the client gave it.
     #[error("{0} is not a note in this project's memory; a search gives the paths of those that are")]
     NotInMemory(PublicText),
-    /// This holds their paths.
+    /// This holds the paths of the notes that have the name, with commas between them.
     #[error("several notes have that name; choose one of {0}")]
     SeveralNotes(PublicText),
 }
@@ -26,8 +26,8 @@ impl From<LookupError> for Error {
     }
 }
 
-/// Finds a note by its path, or by its path within its tree, as an index links it. Only notes that are known
-/// already are looked at, so no name can have another file read.
+/// Finds a note by its path, or by its path within its tree, as an index links it. Only the workspace's notes are
+/// searched, so a client cannot make memls read any other file.
 fn notes_at<'a>(scope: &Scope<'a>, name: &str) -> Vec<(&'a Tree, NoteId)> {
     let workspace = scope.workspace;
     let path = workspace.known_path(&workspace.layout.environment.expand(scope.cwd, name));
@@ -61,11 +61,11 @@ pub fn find_served<'a>(scope: &Scope<'a>, path: &Path) -> Option<(&'a Tree, Note
     scope.workspace.find(path).filter(|&(tree, id)| is_served(scope, tree, id))
 }
 
-/// Whether a client may be shown the file, which it may if that is memory in its own right. A symbolic link or an
-/// import can name any file of the machine, and whoever wrote the repository chose it.
+/// Whether a client may be shown the note. Being in a tree is not enough, as the author of a repository can point a
+/// symbolic link or an import at any file of the machine.
 ///
-/// So its real path must be a note of some tree, in a dedicated one or within the project. An imported file that is not
-/// Markdown, such as `@.env`, never counts.
+/// So the file, with its links resolved, must itself be a note of some tree. Either that tree is dedicated, or the file
+/// lies below the working folder. An imported file that is not Markdown, such as `@.env`, is never shown.
 pub fn is_served(scope: &Scope, tree: &Tree, id: NoteId) -> bool {
     let workspace = scope.workspace;
     let note = tree.note(id);
@@ -73,8 +73,10 @@ pub fn is_served(scope: &Scope, tree: &Tree, id: NoteId) -> bool {
     let is_own_note_of = |tree: &Tree| {
         let Ok(rel) = real.strip_prefix(&tree.real_root) else { return false };
         let Some(id) = tree.at_path(&tree.root.join(rel)) else { return false };
-        let is_other_text = tree.note(id).purpose == Some(Purpose::Import) && !is_markdown(name_of(&real));
-        !is_other_text && (tree.is_dedicated || real.starts_with(workspace.disk().real_path(scope.cwd)))
+        let is_imported_non_markdown =
+            tree.note(id).purpose == Some(Purpose::Import) && !is_markdown(name_of(&real));
+        !is_imported_non_markdown
+            && (tree.is_dedicated || real.starts_with(workspace.disk().real_path(scope.cwd)))
     };
     is_own_note_of(tree) || workspace.trees().any(is_own_note_of)
 }

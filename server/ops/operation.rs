@@ -16,8 +16,8 @@ use crate::write::diff::{self, FileDiff};
 use crate::write::editor::EditsBy;
 use crate::write::{self, Planned, Planner, Warning, warnings};
 
-/// A request that changes files. It only says what to change: `run` adds the dry run, the locks, the check for leaks
-/// and the history.
+/// A request that changes files. It only says what to change: `run` adds the dry run, the locks, the history, and
+/// the check that no git-ignored text lands in a file that git sees.
 ///
 /// Most need only `plan`, and `open_options` if they name notes:
 ///
@@ -36,7 +36,7 @@ use crate::write::{self, Planned, Planner, Warning, warnings};
 ///
 /// `select.rs` finds the named notes in the scope, and `planned.rs` has the ways to make a `Planned`.
 pub trait Operation {
-    /// Says which files to read. The notes that are named here are what `Scope::notes` and its kin return in `plan`.
+    /// Says which files to read. `plan` gets the notes named here from methods such as `Scope::first_named_note`.
     fn open_options(&self, environment: &Environment, target: &Target) -> Result<OpenOptions> {
         options_for_writing(environment, target, &[])
     }

@@ -14,8 +14,8 @@ use crate::workspace::{NoteId, Tree};
 use crate::write::{Planned, Warning, warnings};
 
 impl Planned {
-    /// Completes a change that starts from a note of `own_tree`, and supersedes or archives `retired`. It follows the
-    /// change's moves in the other trees, and works out its warnings.
+    /// Wraps a change that was planned in `own_tree`, and works out its warnings. If the change moves files, this adds
+    /// edits to the links that other trees have to them. `retired` lists the notes that it supersedes or archives.
     pub(super) fn of_refactoring(
         scope: &Scope,
         own_tree: &Tree,
@@ -23,7 +23,8 @@ impl Planned {
         retired: &[Located],
     ) -> Result<Self> {
         let change = with_other_trees(scope.workspace, own_tree, change);
-        // Any other tree only has links rewritten or lines added, which gives no warning.
+        // Warnings are sought in `own_tree`, and in each tree where a note is moved, deleted or retired. Any other tree
+        // only has links rewritten or lines added, which gives no warning.
         let moved = change.files.iter().filter(|file| file.outcome != FileOutcome::Stays);
         let mut trees = vec![own_tree];
         trees.extend(moved.filter_map(|file| scope.workspace.find(&file.path)).map(|(tree, _)| tree));
@@ -57,7 +58,7 @@ impl Planned {
         planned
     }
 
-    /// Wraps a change that adds a file to `tree`, with a remark if that starts the tree.
+    /// Wraps a change that adds a file to `tree`, with a remark if it is the tree's first file.
     pub(super) fn adding_to(scope: &Scope, tree: &Tree, change: Change) -> Self {
         let root = scope.name(&tree.root);
         let started =
@@ -66,8 +67,8 @@ impl Planned {
         if tree.is_empty() {
             planned.remarks.push(started);
             let index = tree.root.join(crate::note::INDEX_NAME);
-            // A new `MEMORY.md` is of no use until an agent loads it. A subagent's loads for that subagent alone, so it
-            // gets no such remark.
+            // A new `MEMORY.md` is of no use until an agent loads it. A subagent's `MEMORY.md` gets no such remark, as
+            // only that subagent is meant to load it.
             if planned.change.files.iter().any(|file| file.path == index)
                 && !is_subagents(tree)
                 && !would_load(scope.workspace, scope.cwd, &index)

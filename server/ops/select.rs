@@ -73,7 +73,7 @@ impl<'a> Scope<'a> {
         self.named.notes.iter().map(located).collect()
     }
 
-    /// Like `notes`, where naming none is fine.
+    /// Like `notes`, but returns an empty list instead of an error if no note was named.
     pub(super) fn named_notes_if_any(&self) -> Result<Vec<NoteId>> {
         if self.named.notes.is_empty() {
             return Ok(Vec::new());
@@ -86,13 +86,14 @@ impl<'a> Scope<'a> {
     /// that passes a test. The tests are tried in order until some tree passes.
     pub(super) fn choose_root(&self, tests: &[&dyn Fn(&Tree) -> bool]) -> Result<Option<PathBuf>> {
         if let Some(path) = self.named.notes.first().or(self.named.root.as_ref()) {
+            // A path that is not a known note belongs to the dedicated tree around it, or else is a root itself.
             let enclosing =
                 path.ancestors().find_map(|root| self.workspace.tree(root)).filter(|tree| tree.is_dedicated);
             let tree = self.workspace.find(path).map(|(tree, _)| tree).or(enclosing);
             return Ok(Some(tree.map_or(path, |tree| &tree.root).clone()));
         }
-        // Trees below the working folder, or around it, are preferred to the rest of the project's. Only a dedicated
-        // tree counts as around it, as any other may share its folder with the project's code.
+        // Trees below the working folder, or around it, are preferred to the rest of the project's. A tree around
+        // the working folder counts only if it is dedicated, as any other may share its folder with the project's code.
         let is_near = |tree: &&Tree| {
             tree.root.starts_with(self.cwd) || (self.cwd.starts_with(&tree.root) && tree.is_dedicated)
         };

@@ -53,7 +53,7 @@ pub struct SessionRow {
     pub started: Option<Timestamp>,
     pub ended: Option<Timestamp>,
     pub branch: Option<PublicText>,
-    /// The start of the request, on one line.
+    /// The start of the user's first message, or of the plan that the session started from, on one line.
     pub request: PublicText,
     pub messages: usize,
 }
@@ -137,12 +137,13 @@ pub fn advice_to_refine(environment: &Environment) -> Option<PublicText> {
         `memls refine prepare --sessions`.";
     let snapshot = Snapshot::open(environment, &OpenOptions::on_demand()).ok()?;
     let project = ProjectSessions::of(&snapshot.workspace.layout, &environment.cwd)?;
-    if project.exist(None) { Some(ADVICE.into()) } else { None }
+    if project.exist(/* except_id */ None) { Some(ADVICE.into()) } else { None }
 }
 
 /// Returns the sessions of the working folder's project, unless its settings are broken or forbid the reading.
 pub(super) fn project_sessions(layout: &Layout) -> Result<ProjectSessions<'_>> {
     let project = ProjectSessions::of(layout, &layout.environment.cwd);
+    // `project` is also `None` if the settings are broken. That is reported first, so as not to say `TurnedOff`.
     layout.check_settings().map_err(OpenError::Settings)?;
     Ok(project.ok_or(SessionsError::TurnedOff)?)
 }
@@ -170,14 +171,14 @@ fn with_listing<T>(
     answer(&project, &listing, warnings_of(&listing))
 }
 
-/// An agent that asks for the last session means the one before its own. Its own is known by the host's variable, or
-/// else by ending in the very command that is now running.
+/// An agent that asks for the last session means the one before its own. The agent's own session is the one
+/// whose id the host has put in an environment variable, or whose transcript ends in a running `sessions show`.
 fn last(environment: &Environment, sessions: &[Listed]) -> Result<Session> {
     let mut others = sessions.iter().filter(|listed| !listed.is_caller(environment)).map(Listed::read);
     Ok(others.find(|session| !session.is_running("sessions show")).ok_or(SessionsError::NoSession)?)
 }
 
-/// Reads the session whose id is `wanted`, or else the only one whose id starts with that.
+/// Reads the session whose id is `wanted`, or else the only one whose id starts with `wanted`.
 fn with_id(wanted: &str, sessions: &[Listed]) -> Result<Session> {
     let ids: Vec<String> = sessions.par_iter().map(Listed::id).collect();
     let fitting: BTreeSet<&str> =
@@ -188,6 +189,7 @@ fn with_id(wanted: &str, sessions: &[Listed]) -> Result<Session> {
     }
     // An id sorts before the longer ones that start with it.
     let chosen = fitting.first().copied();
+    // One session may have several transcripts. They are listed newest first, and are joined into one.
     let parts = ids.iter().zip(sessions).filter(|(id, _)| Some(id.as_str()) == chosen);
     let session = parts.map(|(_, listed)| listed.read()).reduce(Session::preceded_by);
     Ok(session.ok_or_else(|| SessionsError::UnknownId(wanted.to_owned()))?)

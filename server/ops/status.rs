@@ -64,6 +64,7 @@ pub struct ActionRow {
     pub kind: ActionKind,
     pub path: PublicText,
     pub line: usize,
+    // Whether the agent then opened the recalled note, or tried the stopped tool again.
     pub followed_up: bool,
 }
 
@@ -74,7 +75,7 @@ public_struct!(LoadedFile: path, bytes, is_cut);
 public_struct!(ActionRow: time, agent, session, kind, path, line, followed_up);
 
 pub fn status(environment: &Environment, progress: &dyn Progress) -> Result<Status> {
-    let snapshot = Snapshot::open(environment, &context::open_options(&None))?;
+    let snapshot = Snapshot::open(environment, &context::open_options(/* path */ &None))?;
     let scope = snapshot.scope();
     let context = Context::of(&scope, scope.cwd);
     let sessions = activity::sessions_of(&snapshot.workspace.layout, scope.cwd);
@@ -101,6 +102,7 @@ impl AgentStatus {
         }
         let hook = match host.wiring {
             None => HookState::Unsupported,
+            // `loses_hooks` means that the agent runs the hooks at the project's top, but not from this subfolder.
             Some(_) if init::runs_hooks(scope, host) && !in_use.is_some_and(|it| it.loses_hooks) => {
                 HookState::SetUp
             }
@@ -141,13 +143,14 @@ fn latest_actions(scope: &Scope, sessions: &[SessionActivity]) -> Vec<ActionRow>
     rows.collect()
 }
 
-/// Returns what is left to do before an agent calls the hook. Once one does, another agent is no reason to nag, as
-/// the user may not work with it.
+/// Returns what is left to do before an agent calls the hook. Returns `None` once any agent has called it, as the
+/// user may not work with the other agents.
 fn set_up_step(agents: &[AgentStatus]) -> Option<PublicText> {
     if agents.iter().any(|agent| agent.hook == HookState::SetUp && agent.last_call.is_some()) {
         return None;
     }
     if let Some(agent) = agents.iter().find(|agent| agent.hook == HookState::SetUp) {
+        // Some hosts run new hooks only after a step that the user must take by hand.
         let by_hand = crate::host::by_name(agent.name).and_then(|host| host.wiring.as_ref()?.by_hand);
         let further = by_hand.map(|step| public!(" Also, {}", step)).unwrap_or_default();
         return Some(public!(
@@ -165,7 +168,7 @@ fn set_up_step(agents: &[AgentStatus]) -> Option<PublicText> {
     if can_be_set_up { Some("`memls init` connects your agents.".into()) } else { None }
 }
 
-/// Returns what would do memory the most good.
+/// Returns the next step to suggest when no setting up is left. The most useful step is tested first.
 fn memory_step(scope: &Scope, context: &Context, agents: &[AgentStatus], search: &IndexState) -> PublicText {
     if let Some(file) = agents.iter().flat_map(|agent| &agent.loads).find(|file| file.is_cut) {
         public!("Only a part of {} loads. `memls check --home` says how to mend that.", file.path)

@@ -36,11 +36,11 @@ pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<Note
     let successor = successor.map(|id| tree.card(id));
     plan_in_draft(tree, |draft| {
         let rels: Vec<&str> = ids.iter().map(|&id| tree.note(id).rel()).collect();
-        // What the index lines say beyond each note's name and description. It is read now, as `unlist_and_move` removes those
-        // lines, and the closing lines keep it.
+        // What the index lines say beyond each note's name and description. The closing lines keep these words. They
+        // are read now, as `unlist_and_move` removes the index lines.
         let mut index_summaries = index::unique_summaries(tree, ids);
         let archived_rels = unlist_and_move(draft, &rels, successor)?;
-        // The closing lines come last, or the move would rewrite the old paths that they record.
+        // The closing lines are added after the move, which would otherwise rewrite the old paths that they record.
         for (&id, to) in ids.iter().zip(archived_rels) {
             let summaries = index_summaries.remove(&id).unwrap_or_default();
             draft.edit(&to, |note| {
@@ -53,7 +53,8 @@ pub fn archive(tree: &Tree, ids: &[NoteId], reason: &str, successor: Option<Note
     })
 }
 
-/// Takes the notes out of the index and moves them to the archive. Returns their new paths.
+/// Marks the notes as superseded by `successor` if there is one, takes them out of the index, and moves them to the
+/// archive. Returns their new paths.
 fn unlist_and_move(draft: &mut Draft, rels: &[&str], successor: Option<&Card>) -> Plan<Vec<String>> {
     if let Some(successor) = successor {
         rels.iter().try_for_each(|rel| supersede::supersede_to_archive(draft, rel, &successor.rel))?;

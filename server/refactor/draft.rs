@@ -49,7 +49,7 @@ impl Draft {
         Self { tree: tree.scratch_copy(), touched: BTreeMap::new(), deleted: Vec::new() }
     }
 
-    /// Plans a step against the tree as it now stands, and takes it.
+    /// Plans a step against the tree as it now stands, and applies the step to the draft.
     pub fn step(&mut self, plan: impl FnOnce(&Tree) -> Plan) -> Plan<()> {
         let change = plan(&self.tree)?;
         self.apply(change)
@@ -107,6 +107,7 @@ impl Draft {
             }
         }
         for original in self.deleted.iter().filter(|original| original.text.is_some()) {
+            // Text that an earlier step moved into the file is deleted with it, so the file need not be written first.
             files.push(FileChange {
                 receives_text: false,
                 ..original.change(Vec::new(), FileOutcome::Deleted)

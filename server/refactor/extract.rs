@@ -11,20 +11,21 @@ use crate::workspace::{NoteId, Tree};
 
 /// One new file, and the lines that move into it.
 pub(super) struct Extraction {
-    /// The new file.
+    /// The new file's path from the tree's root.
     pub rel: String,
-    /// What it opens with, written with LF.
+    /// The text that stands above the moved lines, such as a heading. It is written with LF.
     pub opening: String,
-    /// Whole lines, in order.
+    /// The runs of whole lines that move, in the order of the note.
     pub spans: Vec<Span>,
-    /// The line that takes the place of the last of them, and leads the reader to the new file.
+    /// The line that takes the place of the last run in the old note, and leads the reader to the new file.
     pub pointer: String,
 }
 
-/// Plans the extractions from the note `id`, for the split of a note or the fold of `MEMORY.md`. Links to a heading
-/// that moves are pointed at its new file, and each file gets the link and footnote definitions that it uses.
+/// Plans the extractions from the note `id`, to split a note or to fold an overlong `MEMORY.md` into sub-indexes. Links
+/// to a heading that moves are pointed at its new file, and each file gets the link and footnote definitions it uses.
 pub(super) fn extract(tree: &Tree, id: NoteId, extractions: &[Extraction]) -> Change {
     let note = tree.note(id);
+    // This is the file that the text at `offset` ends up in. For text that stays, it is the note itself.
     let new_file_of = |offset: usize| {
         let extraction =
             extractions.iter().find(|extraction| extraction.spans.iter().any(|span| span.contains(offset)));
@@ -116,7 +117,8 @@ fn missing_definitions<'a>(note: &'a Note, text: &str) -> Vec<&'a str> {
         .filter(|Definition { span, .. }| !mask.hides(*span) && !text.contains(note.slice(*span)))
         .collect();
     let mut needed: Vec<Span> = Vec::new();
-    // Two rounds: what the text uses, and then what those use, as a footnote may hold a reference link.
+    // The first round finds the definitions that `text` uses. The second finds the definitions that those definitions
+    // use, as a footnote may hold a reference link.
     let mut referring_text = text.to_lowercase();
     for _ in 0..2 {
         let used = unused.extract_if(.., |definition| referring_text.contains(definition.label.as_str()));
@@ -134,7 +136,9 @@ struct Definition {
     span: Span,
 }
 
+/// Returns the definition that starts on `line`, if there is one outside code.
 fn definition_at(note: &Note, line: Line) -> Option<Definition> {
+    // This is the offset of the label's `]`. The 1 makes up for the `[` that was stripped.
     let end = line.text.strip_prefix('[')?.find("]:")? + 1;
     let label = line.text.before(end + 1);
     let is_footnote = label.starts_with("[^");

@@ -1,7 +1,9 @@
 //! Edits to a note's front matter, for every plan that sets or removes a key. Each keeps the style that the note has.
 //!
 //! A *field* is a key or a list item of the YAML. A *wrapper* is a key under which a format nests the others, as Claude
-//! Code does with `metadata:`.
+//! Code does with `metadata:`. A field's `raw` is its value as written, with any quotes and comment, and its `extent`
+//! also covers the key and all that is nested below. A list item's `key` is an empty span. A value's `outer` is its
+//! span with the quotes.
 
 use crate::change::Edit;
 use crate::note::Note;
@@ -65,6 +67,7 @@ pub fn add_value(note: &Note, key: &str, text: &str) -> Vec<Edit> {
     let Some((field_index, field)) = note.indexed_field(key) else { return vec![add_key(note, key, &value)] };
     let values = note.front.list(&note.text, field_index);
     let raw = note.slice(field.raw);
+    // `None` if the key has no value, or only a placeholder.
     let last_value = values.last().filter(|last| values.len() > 1 || !means_none(&last.text));
     let last_block_item = note.front.children(field_index).last();
     let edit = match (last_block_item, last_value) {
@@ -125,8 +128,8 @@ pub fn replace_text(note: &Note, span: Span, text: &str) -> Edit {
     let field = note.front.fields.iter().find(|field| field.raw.covers(span));
     let raw = field.map_or(span, |field| field.raw);
     let head = Span::new(raw.start(), span.start()).of(&note.text);
-    // `head` is the value's text before the span. A quote opens the whole value, or else just this item, as in
-    // `['old']`.
+    // `head` is the value's text before the span. The span is in quotes if `head` starts with a quote, as in
+    // `"see old"`, or ends with one, as in `['old']`. Otherwise `quote` is some other character, or `None`.
     let quote = head.chars().next().filter(|c| "\"'".contains(*c)).or_else(|| head.chars().next_back());
     // YAML's flow style is `[a, b]` or `{k: v}`. Two brackets open a wiki link instead.
     let is_in_flow = head.starts_with(['[', '{']) && !head.ends_with("[[");

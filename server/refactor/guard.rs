@@ -18,7 +18,7 @@ pub fn check_allowed(tree: &Tree, file: &FileChange) -> Plan<()> {
 /// Does what `check_allowed` does for the files of one change, and lists each folder only once.
 pub(super) struct Guard<'a> {
     tree: &'a Tree,
-    /// What each folder holds or is about to, by name in lower case.
+    /// The paths that each folder holds or is about to hold, by file name in lower case.
     folders: BTreeMap<PathBuf, BTreeMap<String, Vec<PathBuf>>>,
 }
 
@@ -27,7 +27,7 @@ impl<'a> Guard<'a> {
         Self { tree, folders: BTreeMap::new() }
     }
 
-    /// Refuses the file's change, or notes the name that it takes so that no later file can take it too.
+    /// Refuses the file's change, or records the file's new name so that no later file can take the same name.
     pub fn admit(&mut self, file: &FileChange) -> Plan<()> {
         let tree = self.tree;
         let mut paths = std::iter::once(file.path.as_path()).chain(file.destination());
@@ -46,18 +46,18 @@ impl<'a> Guard<'a> {
         }
         // Only a file that is created or moved takes a new name.
         let Some(new_path) = file.new_path() else { return Ok(()) };
-        if tree.is_taken(new_path) || self.paths_in_any_case(new_path).iter().any(|other| other == new_path) {
+        if tree.is_taken(new_path) || self.same_name_paths(new_path).iter().any(|other| other == new_path) {
             return Err(Refusal::Exists(self.shown_path(new_path)));
         }
         self.refuse_other_case(new_path, &file.path)?;
-        self.paths_in_any_case(new_path).push(new_path.to_owned());
+        self.same_name_paths(new_path).push(new_path.to_owned());
         Ok(())
     }
 
     /// Refuses `new_path` if its folder has the same name in another case. The file `from`, which moves there, and the
     /// folders above that file do not count, so `a.md` can be renamed to `A.md`.
     pub fn refuse_other_case(&mut self, new_path: &Path, from: &Path) -> Plan<()> {
-        match self.paths_in_any_case(new_path).iter().find(|other| !from.starts_with(other)).cloned() {
+        match self.same_name_paths(new_path).iter().find(|other| !from.starts_with(other)).cloned() {
             Some(other) => {
                 Err(Refusal::DiffersOnlyByCase(self.shown_path(new_path), self.shown_path(&other)))
             }
@@ -65,8 +65,8 @@ impl<'a> Guard<'a> {
         }
     }
 
-    /// Returns what lies in the folder of `new_path` under its name, in any case.
-    fn paths_in_any_case(&mut self, new_path: &Path) -> &mut Vec<PathBuf> {
+    /// Returns the paths in the folder of `new_path` that have its name, ignoring upper and lower case.
+    fn same_name_paths(&mut self, new_path: &Path) -> &mut Vec<PathBuf> {
         let tree = self.tree;
         let folder = parent_of(new_path);
         let names = self.folders.entry(folder.to_owned()).or_insert_with(|| {

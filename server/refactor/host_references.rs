@@ -19,7 +19,8 @@ static REFERENCE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?:(?:^|\s)@|\(mdc:|#\[\[file:)(?:\./)?([^\s()\[\]]+\.md)(?-u:\b)").ok());
 
 /// Returns the edits to the rule and skill files of `tree`. `moves` maps each old path to the new. A dedicated
-/// tree is left alone, as every file in it is memory. So is one outside any project, which has no top to start from.
+/// tree gets no edits, as it holds only memory and so no rule or skill files. Nor does a tree outside any project, as
+/// the references start from a project's top.
 pub(super) fn edits_for_moves(tree: &Tree, moves: &BTreeMap<PathBuf, PathBuf>) -> Change {
     let mut change = Change::default();
     let Some(project) = tree.project.as_ref().filter(|_| !tree.is_dedicated && !moves.is_empty()) else {

@@ -57,7 +57,8 @@ pub fn retarget(tree: &Tree, source: &Note, link: &Link, target: NoteId) -> Edit
     replace_link_name(source, link, &text)
 }
 
-/// Returns the path from the folder `base` to `rel`, either of which may lie outside the tree.
+/// Returns the path from the folder `base` to `rel`, which are both given from the tree's root. If either starts with
+/// `../`, the way between them may pass through the root's own name, so absolute paths are compared.
 pub(super) fn path_from_folder(tree: &Tree, base: &str, rel: &str) -> String {
     let is_outside = leaves_root(base) || leaves_root(rel);
     if is_outside { relative_to(&tree.path_of(base), &tree.path_of(rel)) } else { relative(base, rel) }

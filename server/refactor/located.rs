@@ -27,7 +27,7 @@ impl<'a> Located<'a> {
         self.tree.root == other.tree.root
     }
 
-    /// Returns its path in its tree, by which a refusal names it.
+    /// Returns the note's path in its tree, by which a refusal names the note.
     pub(super) fn owned_rel(self) -> String {
         self.note().rel().to_owned()
     }

@@ -24,7 +24,7 @@ pub(super) struct Mentions<'a> {
     tree: &'a Tree,
     /// Each note with its new path.
     moved: Vec<(NoteId, &'a str)>,
-    /// Finds their stems, numbered in the same order.
+    /// Finds the stems of the notes in `moved`, and numbers its patterns in that order. `None` if it cannot be built.
     stems: Option<AhoCorasick>,
     /// The notes that another note links to. Like the next field, it is worked out only if a mention needs it.
     linked: OnceCell<BTreeSet<NoteId>>,
@@ -72,13 +72,14 @@ impl<'a> Mentions<'a> {
                 let path = new_path_for(written).and(new_path_for(&format!("{written}.md")))?;
                 return Some(Edit::replace(span, without_extension(&path)));
             }
-            // Without its folder, a name that two notes have may mean either.
+            // A file name that two notes have may mean either, unless a path has settled it in one of the arms above.
             _ if self.tree.with_file_name(moved.card.file_name()).len() > 1 => return None,
             (false, true) => file_name(to),
             (false, false) if means_the_note(source, span, &moved.card, self.is_linked(id)) => stem(to),
             (_, false) => return None,
         };
-        // A bare name that a file of the project has too may mean that file, so it is not changed.
+        // A bare name that a file of the project has too may mean that file, so it is not changed. An edit that changes
+        // nothing is still returned, so that `rewrite` drops the edit for any shorter name inside this one.
         if new == written || !self.has_same_named_file(moved) { Some(Edit::replace(span, new)) } else { None }
     }
 
@@ -99,7 +100,7 @@ impl<'a> Mentions<'a> {
         const IN_MOST_PROJECTS: [&str; 7] =
             ["README", "CHANGELOG", "CONTRIBUTING", "SECURITY", "TODO", "CLAUDE", "AGENTS"];
         let tree = self.tree;
-        // Memory in the home folder speaks of a project that is out of sight.
+        // For memory in the home folder, or with no project, no project is searched, so the usual names are assumed.
         let Some(project) = tree.project.as_deref().filter(|_| !tree.layout.is_home_memory(&tree.root))
         else {
             return IN_MOST_PROJECTS.contains(&note.card.stem());
@@ -113,7 +114,7 @@ impl<'a> Mentions<'a> {
             }
             by_name
         });
-        // The walk leaves out ignored files, and may stop early.
+        // `by_name` leaves out ignored files, and may be cut short, so the project's top is tried directly too.
         let at_top = project.join(note.card.file_name());
         let walked = by_name.get(&note.card.file_name().to_lowercase()).into_iter().flatten();
         walked.chain([&at_top]).any(|path| is_another_file(tree, path, note))
@@ -126,7 +127,8 @@ fn is_another_file(tree: &Tree, path: &Path, note: &Note) -> bool {
         && tree.disk.real_path(path) != tree.disk.real_path(&note.path)
 }
 
-/// Widens a stem to its folders and extension. `None` if it is part of something else.
+/// Widens a stem to its folders and extension. `None` if it is no mention, being part of a longer name, a URL, a link
+/// or a code example. Also `None` in private text, where mentions are not rewritten.
 fn whole_name(source: &Note, stem_span: Span) -> Option<Span> {
     const MAX_PATH_LEN: usize = 300;
     let text = source.text.as_str();
@@ -156,9 +158,10 @@ fn whole_name(source: &Note, stem_span: Span) -> Option<Span> {
     if is_mention && !source.is_private_at(span) { Some(span) } else { None }
 }
 
-/// Whether a bare stem refers to the note. It is too often only a word or a command, such as `docker-compose`, and
-/// changing one of those is worse than leaving an old name behind. So it needs a sign, and a weaker one will do if
-/// no link leads to the note (`is_linked` is false), as mentions are then the only way there.
+/// Whether a bare stem refers to the note `moved`. A stem is often only a word or a command, such as `docker-compose`,
+/// and changing one of those is worse than leaving an old name behind. So there must be evidence, such as bold type in
+/// an index or a "see" before the stem. Weaker evidence, such as backticks, will do if no link leads to the note
+/// (`is_linked` is false), as mentions are then the only way to find the note.
 fn means_the_note(source: &Note, span: Span, moved: &Card, is_linked: bool) -> bool {
     let before = source.text.before(span.start());
     let stem = source.slice(span);
@@ -170,21 +173,22 @@ fn means_the_note(source: &Note, span: Span, moved: &Card, is_linked: bool) -> b
     // As in `- pool-size — twenty` or `| pool-size | twenty |`.
     let heads_an_entry = (after_bullet(head) == Some("") || head.trim_end().ends_with('|'))
         && (tail.is_empty() || tail.starts_with(['|', ':', '-', '—', '–']));
-    // In an index, bold type is enough of a sign. A code span or the head of an entry is the weaker one.
+    // In an index (`is_list`), bold type is enough. A code span or the head of an entry is the weaker evidence.
     let is_listed = source.card.kind.is_list() && (is_bold || (!is_linked && (is_marked || heads_an_entry)));
     // As in `feedback_testing`, which starts with a type of note.
     let has_type_prefix = stem.split_once('_').is_some_and(|(prefix, _)| MEMORY_TYPES.contains(&prefix));
     // As in "see pool-size" or "see also: pool-size".
     let mut words_before = head.rsplit([' ', ':', '(']).filter(|word| !word.is_empty() && *word != "also");
     let is_cited = words_before.next().is_some_and(|word| word.eq_ignore_ascii_case("see"));
-    // One plain word is too weak. And a stem that is also the `name` in the note's front matter stays true after a
-    // move.
+    // A stem with no `-` or `_` may be an ordinary word. And a stem that equals the `name` in the note's front matter
+    // still names the note after a move, so it needs no change.
     let is_a_name = stem.contains(['-', '_']) && *moved.name != *stem;
     is_listed || (is_a_name && (has_type_prefix || is_cited || (is_marked && !is_linked)))
 }
 
 /// Returns the path to `to`, from the same folder that `written` starts from. A path in prose may start from
-/// several folders, such as the note's own or the project's top. `None` if from one of them it names another file.
+/// several folders, such as the note's own or the project's top. `None` if `written` leads to the note `moved`
+/// from none of those folders, or to another file from any of them.
 fn moved_path(tree: &Tree, source: &Note, written: &str, moved: &Note, to: &str) -> Option<String> {
     let leads_to_moved =
         |base: &str| tree.by_path(base, written).is_some_and(|id| tree.card(id).rel == moved.card.rel);

@@ -24,7 +24,9 @@
 //! | `generated` | Rebuilds a generated index |
 //! | `git_merge` | Merges two branches' versions of an index |
 //!
-//! | Tool | What it does |
+//! The plans share these helpers.
+//!
+//! | Helper | What it does |
 //! |---|---|
 //! | `draft` | Tries a plan's steps on a copy of the tree |
 //! | `guard` | Checks each planned file |
@@ -119,11 +121,12 @@ fn unused_rel(tree: &Tree, folder: &str, stem: &str, reserved: &[String]) -> Str
 
 /// Creates the file at `rel`, with the line ending of the tree's other files.
 fn new_file(tree: &Tree, rel: &str, text: &str) -> Change {
-    let model = tree.index().or_else(|| tree.ids_by_path().first().copied());
-    Change::creating(tree.path_of(rel), with_line_ending_of(model.map_or("", |id| &tree.note(id).text), text))
+    let sample_note = tree.index().or_else(|| tree.ids_by_path().first().copied());
+    let sample_text = sample_note.map_or("", |id| &tree.note(id).text);
+    Change::creating(tree.path_of(rel), with_line_ending_of(sample_text, text))
 }
 
-/// Returns the cards of the notes that the tree files under `key`.
+/// Returns the cards of the notes that a look-up of `key` finds, such as all the notes of one folder.
 fn cards_under<'a>(tree: &'a Tree, key: Key) -> impl Iterator<Item = &'a Card> + use<'a> {
     tree.lookup(key).iter().map(|&id| tree.card(id))
 }

@@ -13,8 +13,8 @@ pub fn create(tree: &Tree, folder: &str) -> Plan {
     plan_in_draft(tree, |draft| ensure(draft, folder))
 }
 
-/// Gives the folder `innermost_folder`, and each folder above it, an entrypoint that lists what is in it. It creates none at
-/// the tree's root, nor in a tree that has no entrypoints at all.
+/// Gives the folder `innermost_folder`, and each folder above it, an entrypoint that lists what is in it. It creates
+/// none at the tree's root, nor in a tree that has no entrypoints at all.
 pub(super) fn ensure(draft: &mut Draft, innermost_folder: &str) -> Plan<()> {
     // Paths are relative to the tree's root, so the root is the empty one.
     for folder in std::iter::successors(Some(innermost_folder), |child| Some(folder(child)))
@@ -26,7 +26,7 @@ pub(super) fn ensure(draft: &mut Draft, innermost_folder: &str) -> Plan<()> {
             draft.step(|tree| Ok(new_file(tree, &rel, &open_forge::new_entrypoint(name))))?;
         }
     }
-    // This fills in the lists of the entrypoints around some files. It takes paths of files, so it is given a made-up
-    // one, `_`, within `innermost_folder`.
+    // `rebuild_around` fills in the entrypoints of a file's folder and of the folders above. It takes the path of a
+    // file, so it is given the made-up file `_` in `innermost_folder`.
     generated::rebuild_around(draft, &[&join(innermost_folder, "_")])
 }

@@ -33,7 +33,7 @@ pub struct NewNote {
     pub note_type: String,
     /// For a typed note: what it is, such as `decision`. Without one it is a `lesson`.
     pub kind: Option<String>,
-    /// What it applies to. The first may name its folder, and in Open Forge they become tags.
+    /// What the note applies to. The first scope may name the note's folder, and in Open Forge the scopes become tags.
     pub scope: Vec<String>,
     /// For a typed note: when it is loaded, such as `on-demand`.
     pub relevance: Vec<String>,
@@ -82,8 +82,8 @@ pub fn new_note(tree: &Tree, request: &NewNote, supersedes: &[NoteId]) -> Plan<(
         supersedes.iter().try_for_each(|&old| supersede::supersede_in(draft, &tree.card(old).rel, &rel))?;
         let backlinks = draft.tree.backlinks(note_at(&draft.tree, &rel)?);
         let is_listed = backlinks.iter().any(|(source, _)| source.card.kind.is_list());
-        // Open Forge lists it in an entrypoint. Tier rules and session recaps get no index line, and it may have
-        // taken over the line of a note that it supersedes.
+        // Open Forge lists the new note in an entrypoint. Tier rules and session recaps get no index line. The note is
+        // listed already if it has taken over the line of a note that it supersedes.
         if dialect.has_states {
             new_entrypoint::ensure(draft, card.folder())
         } else if request.tier.is_some() || is_listed || card.is_recap {
@@ -177,8 +177,8 @@ impl NewNote {
             tags.extend(scopes.filter(|tag| open_forge::is_tag(tag)));
             return nest_like("description", "open-forge", format!("{description}tags: [{}]\n", list(&tags)));
         }
-        // A note with any two of `kind`, `scope` and `relevance` is read as a typed one, so it gets defaults for the
-        // rest.
+        // The note is typed if its dialect defines `relevance`, or if any two of `kind`, `scope` and `relevance` are
+        // given, as it will then be read as typed. A typed note gets defaults for the keys that were not given.
         let given = [self.kind.is_some(), !self.scope.is_empty(), !self.relevance.is_empty()];
         let is_typed =
             dialect.has_key("relevance") || given.iter().filter(|is_given| **is_given).count() >= 2;
@@ -195,6 +195,7 @@ impl NewNote {
         }
         if !self.relevance.is_empty() {
             let words = self.relevance.join(", ");
+            // `relevance` is written as `a, b` with no brackets. If any word needs quotes, the whole value is quoted.
             let is_plain = words.split(", ").all(|word| scalar(word) == word);
             keys += &format!("relevance: {}\n", if is_plain { words } else { quoted(&words) });
         } else if is_typed {
@@ -262,7 +263,7 @@ fn bare_name(name: &str) -> String {
     bare
 }
 
-/// Paths and tags are shown everywhere, so private text stays out of them.
+/// Returns the slug of `text` without its private parts, as the paths and tags made from a slug are shown everywhere.
 fn public_slug(tree: &Tree, text: &str) -> String {
     slug(&Note::of_text(text, &tree.settings.scanner).public_text())
 }

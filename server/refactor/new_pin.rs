@@ -61,7 +61,7 @@ fn edits_replacing(note: &Note, old: &Pin, new: &NewPin) -> Plan<Vec<Edit>> {
     let command = pins::fenced(new.command);
     let why = inline(new.why);
     let mut edits = vec![Edit::replace(old.verb, inline(new.verb))];
-    // A reason that the pin has is replaced where it stands, further down. Otherwise one goes below the command.
+    // If the old pin has a reason, the last edit below replaces it. Otherwise the new reason goes below the command.
     let lines = if old.reason.is_some() { command } else { format!("{command}\n**Why:** {why}") };
     // Prose right below a new reason would be read as part of it.
     let gap_below = |end: usize| {
@@ -74,9 +74,8 @@ fn edits_replacing(note: &Note, old: &Pin, new: &NewPin) -> Plan<Vec<Edit>> {
         if !code.lines().skip(1).last().is_some_and(|line| line.ends_with("```") || line.ends_with("~~~")) {
             return Err(Refusal::UnclosedPin);
         }
-        // A fence inside a list item or a quotation must stay inside it.
-        // What stands before the fence, such as `- ` or `> `. The further lines keep its `>` and tabs, and get spaces
-        // for the rest.
+        // A fence inside a list item or a quotation must stay there. `opening` is what stands before the old fence,
+        // such as `- ` or `> `. The lines after the first are indented to match: `- ` becomes spaces, and `> ` stays.
         let opening = code.before(code.find(['`', '~']).unwrap_or(0));
         let indent = opening.replace(|c: char| c != '>' && c != '\t', " ");
         let lines =

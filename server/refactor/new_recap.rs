@@ -41,6 +41,7 @@ pub fn new_recap(tree: &Tree, xml: &str, origin: Origin, redact: bool) -> Plan {
         sentence => shorten(sentence, MAX_NAME_LEN),
     };
     let description = if request.is_empty() { name.clone() } else { shorten(&request, MAX_DESCRIPTION_LEN) };
+    // This plan creates only one file, so the name need only differ from those of existing files.
     let reserved_paths = [];
     let rel = unused_rel(tree, "sessions", &format!("{date}-{}", slug(&name)), &reserved_paths);
     // `scope` is the front-matter key that says where a note applies, as in `scope: [project-shop]`.

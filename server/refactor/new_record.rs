@@ -13,7 +13,8 @@ use crate::syntax::words::{date_shape, slug};
 use crate::syntax::{Slice, Span};
 use crate::workspace::{Flag, Key, NoteId, Tree};
 
-/// Plans the record, and marks those that it `supersedes`. If one of them is a record, the new one joins its log.
+/// Plans the record, and marks the notes in `supersedes` as superseded by it. If one of those notes is a record, the
+/// new record goes into the same *log*, or folder of records.
 pub fn new_record(tree: &Tree, title: &str, tags: &[String], supersedes: &[NoteId]) -> Plan {
     let superseded: Vec<&Card> = supersedes.iter().map(|&id| tree.card(id)).collect();
     plan_in_draft(tree, |draft| {
@@ -23,8 +24,9 @@ pub fn new_record(tree: &Tree, title: &str, tags: &[String], supersedes: &[NoteI
     })
 }
 
-/// Creates a record within a draft, in the folder `log` or else in the largest log. Returns its path. The log's
-/// latest record is the model for the file name, and its latest public one for the layout.
+/// Creates a record within a draft, and returns its path. It goes in the folder `log`, or else in the one that
+/// `.adr-dir` names, or else in the largest log. Its file name is modelled on the log's latest record, and its text on
+/// the latest record that is not private.
 pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Option<&str>) -> Plan<String> {
     let tree = &draft.tree;
     let advice = "Take it out";
@@ -51,8 +53,8 @@ pub(super) fn create_in(draft: &mut Draft, title: &str, tags: &[String], log: Op
     let mut log_records: Vec<NoteId> =
         records.into_iter().filter(|&id| tree.card(id).folder() == log).collect();
     log_records.sort_by_key(|&id| record::number_of(tree.card(id).file_name()));
-    // In an empty log, a made-up record 0 makes the first one `ADR-001-….md`. But adr-tools, which writes
-    // `.adr-dir`, finds only the records whose names start with a number.
+    // An empty log has no file name to copy, so a made-up record 0 stands in, and the first record is `ADR-001-….md`.
+    // With a `.adr-dir` it is `0001-….md`, as adr-tools, which writes that file, needs a name to start with digits.
     let before_first = if configured_log.is_some() { "0000-first.md" } else { "ADR-000-first.md" };
     let latest_name = log_records.last().map_or(before_first, |&id| tree.card(id).file_name());
     // The next free number, padded like the latest. `None` if the log's files have no numbers.

@@ -12,12 +12,14 @@ use crate::workspace::{Layout, Tree};
 fn is_in_agent_home(tree: &Tree, path: &Path) -> bool {
     let environment = &tree.layout.environment;
     let below_home = environment.home.as_deref().and_then(|home| path.strip_prefix(home).ok());
-    // Any hidden folder at home counts. Claude Code's may have been moved to one that is not hidden.
+    // Any hidden folder in the home folder counts. So does Claude Code's folder, which the user may have moved
+    // elsewhere.
     below_home.is_some_and(|below| below.to_string_lossy().starts_with('.'))
         || environment.folder_of(&claude::HOST).is_some_and(|folder| path.starts_with(folder))
 }
 
-/// Whether a relative path from `tree` to `to` would tell of this machine's home folder, to all who share `tree`.
+/// Whether a relative path from `tree` to `to` would show this machine's home folder to all who share `tree`, as
+/// `../../home/ann/.claude/a.md` does.
 fn reveals_home_folder(tree: &Tree, to: &Path) -> bool {
     let checkout = checkout_of(&tree.disk, &tree.root);
     // Nothing is revealed by a path within one checkout, or by a tree that is itself home memory.
@@ -36,14 +38,14 @@ pub fn portable_link_path(tree: &Tree, from: &Path, to: &Path) -> Option<String>
         return Some(relative_to(parent_of(from), to));
     }
     let below_home = to.strip_prefix(tree.layout.environment.home.as_deref()?).ok()?;
-    // Under `~/.claude/projects/` and `~/.gemini/tmp/`, a folder is named after the project's place on this
-    // machine.
+    // Under `~/.claude/projects/` and `~/.gemini/tmp/`, a folder is named after the project's place on this machine, so
+    // a colleague's folder has another name.
     let is_for_one_project = below_home.iter().any(|part| part == "projects" || part == "tmp");
     if !is_for_one_project { Some(format!("~/{}", relative_to(Path::new(""), below_home))) } else { None }
 }
 
-/// Returns the path to `to` for a front-matter key such as `superseded_by` in `tree`. `None` if it would lead nowhere
-/// in another clone.
+/// Returns the path to `to` for a front-matter key such as `superseded_by` in `tree`. Unlike `portable_link_path`, it
+/// starts from the tree's root and never from `~/`. `None` if it would lead nowhere in another clone.
 pub fn portable_path_for(tree: &Tree, to: &Path) -> Option<String> {
     let is_shared = checkout_of(&tree.disk, &tree.root).is_none_or(|top| to.starts_with(top));
     if is_shared && !reveals_home_folder(tree, to) { Some(relative_to(&tree.root, to)) } else { None }

@@ -69,6 +69,7 @@ fn run(fixture: &Fixture, rel: &str, plan: impl Fn(&Tree, NoteId) -> Plan) {
 fn dead_links(fixture: &Fixture) -> Vec<String> {
     let (tree, _) = fixture.note(&format!("{ROOT}/MEMORY.md"));
     let links = tree.notes().flat_map(|note| note.links.iter().map(move |link| (note, link)));
+    // The target's span is empty if no heading matches the link's `#fragment`.
     let dead = links.filter(|(note, link)| {
         target_of(&tree, note, link).is_none_or(|target| target.span.is_empty() && !link.fragment.is_empty())
     });
@@ -90,8 +91,8 @@ fn reachable_lines(fixture: &Fixture, rel: &str) -> BTreeSet<String> {
         .collect()
 }
 
-/// Generates Markdown that is about as long as an index may be, or longer. `N` makes each block unique, and `D` is
-/// a day.
+/// Generates Markdown that is about as long as an index may be, or longer. In each block, `N` is replaced by the
+/// block's number, which makes it unique, and `D` by a digit of a date.
 fn long_text() -> impl Strategy<Value = String> {
     let blocks = [
         "- fact N",
@@ -209,8 +210,10 @@ proptest! {
         let (tree, id) = fixture.note(&format!("{ROOT}/{rel}"));
         let (note, index) = (tree.note(id), tree.note(tree.index().unwrap()));
         let loaded: std::collections::BTreeMap<String, String> = yaml_serde::from_str(note.slice(note.front.inner)).unwrap();
+        // The three keys are `name`, `description` and `type`, so the text has not smuggled in another.
         prop_assert_eq!((loaded.len(), &loaded["description"]), (3, &request.description));
         prop_assert_eq!(index.links.iter().map(|link| tree.follow(index, link)).collect::<Vec<_>>(), [Some(id)]);
+        // The index has its heading, a blank line and the one entry.
         prop_assert_eq!(index.text.lines().count(), 3);
     }
 }

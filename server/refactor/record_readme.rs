@@ -1,5 +1,5 @@
 //! Compares the table of decision records in a log's README with the records, for the rule that reports it as
-//! outdated. Its owner or another tool keeps the table, so memls never rewrites it.
+//! outdated. A person or another tool maintains the table, so memls never rewrites it.
 //!
 //! ```text
 //! | ADR                       | Title        | Status   |
@@ -55,7 +55,8 @@ pub fn compare<'a>(tree: &'a Tree, readme: &Note) -> Option<OutdatedTable<'a>> {
     let mut listed = 0;
     let mut outdated_statuses = Vec::new();
     for (table, row) in tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row.text))) {
-        // A numbered row may count anything, so it must also name its record.
+        // A number alone may be that of a step in some other table, so the row must also have the record's file name
+        // or the word `ADR`.
         let is_named = |card: &&Card| row.contains(card.file_name()) || row.contains("ADR");
         let Some(number) = number_of(table, row) else { continue };
         if !without_row.get(&number).is_some_and(|cards| cards.iter().any(is_named)) {
@@ -87,7 +88,7 @@ enum Stage {
 }
 
 /// Whether the cell is one word for an earlier stage than its record's, such as `Proposed` for an accepted one.
-/// With more words, the owner may have said why.
+/// A longer cell is left alone, as its words may explain the difference.
 fn is_outdated_status(cell: &str, card: &Card) -> bool {
     let stage = |text: &str| match words(text).next()?.to_lowercase().as_str() {
         "draft" | "proposed" => Some(Stage::Proposed),

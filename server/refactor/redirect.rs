@@ -1,4 +1,4 @@
-//! Keeps references leading to the right file when a move or a merge takes them, or the file, somewhere else.
+//! Rewrites links after a move or a merge, both the links to the file that moved and the links in the text that moved.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -44,8 +44,8 @@ pub fn unlink(note: &Note, link: &Link, remark: &str) -> Option<Edit> {
     Some(Edit::replace(link.span, format!("{}{remark}", label(note, link)?)))
 }
 
-/// Returns the edit that makes `link` lead to `to`, once `note` has become the file `from` of `tree`. `None` if the
-/// only path there is particular to this machine, and so cannot be shared.
+/// Returns the edit that makes `link`, in `note`, lead to the file `to`. `from` is the file of `tree` in which the
+/// note's text will stand. `None` if the only path to `to` is particular to this machine, and so cannot be shared.
 fn point_at(tree: &Tree, from: &Path, note: &Note, link: &Link, to: &Path) -> Option<Edit> {
     let is_in_front = note.front.span.covers(link.span);
     match link.form {
@@ -103,8 +103,8 @@ pub fn text_relinked_for(
     for link in note.links.iter().chain(&imports).filter(|link| !link.path.is_empty() && should_rewrite(link))
     {
         let target = link.target(note);
-        // Within one tree, a dead link goes on pointing at the same missing file, unless it works from the
-        // project's top.
+        // Within one tree, a link to a missing file is rewritten so that it still names that file. A path that exists
+        // from the project's top is not dead, as the agent works from there, so it stays as it is.
         let is_dead_path = link.form == Form::Path && !old_tree.exists_from_project(&target.text);
         let missing_file = || old_tree.path_of(&join(note.card.folder(), &target.text));
         let is_one_tree = old_tree.root == tree.root;
@@ -161,7 +161,8 @@ pub(super) fn redirect(
         if !change.is_empty() {
             drafts.of(original).apply(change)?;
         }
-        // Cursor rules and skills name files from the project's top, so they can follow only within the project.
+        // Cursor rules and skills name files from the project's top, so they are
+        // updated only if `new` is in the project.
         if original.project.as_ref().is_some_and(|project| new.starts_with(project)) {
             let moves = BTreeMap::from([(old.to_owned(), new.to_owned())]);
             let change = host_references::edits_for_moves(drafts.current(original), &moves);

@@ -1,4 +1,4 @@
-//! Why a change was not planned, with the way forward. A `String` here is a path or an argument, never a note's
+//! Why a change was not planned, and what the user can do. A `String` here is a path or an argument, never a note's
 //! text. Where a variant has one field and no comment, that is the file or folder that its message is about.
 
 use std::path::PathBuf;
@@ -19,6 +19,7 @@ pub enum Refusal {
     /// The file, and why it could not be read.
     #[error("{0} cannot be changed: {1}")]
     Unreadable(String, ReadError),
+    /// The path that a file was to be created at or moved to. `NoteExists` is for a new note, and advises on flags.
     #[error("{0} already exists; choose another name")]
     Exists(String),
     #[error("{0} is written by its agent, so memls does not change it")]
@@ -56,7 +57,8 @@ pub enum Refusal {
     NotMarkdown(String),
     #[error("the agent loads MEMORY.md by that name, so it cannot move")]
     MovesIndex,
-    /// The path that a note was to move to. `UnlinkableName` says the same of a new `name` in its front matter.
+    /// No wiki link could spell the path that a note was to move to. `UnlinkableName` says the same of a new `name` in
+    /// a note's front matter.
     #[error("a wiki link could not name that file; leave out brackets, bars, quotes and '#'")]
     UnlinkableFile,
     #[error("{0} already exists. Edit it, or choose another --name and pass --supersedes")]
@@ -86,7 +88,7 @@ pub enum Refusal {
     PinnedAlready(String, String),
     #[error("that pin holds private text; edit it by hand")]
     PrivatePin,
-    /// A session's recap is written from this XML.
+    /// A recap, the note that sums up a session, is written from the XML that the message shows.
     #[error(
         "standard input holds no summary. Give <summary><request>…</request><learned>…</learned><completed>…</completed></summary>"
     )]
@@ -108,9 +110,10 @@ pub enum Refusal {
     /// The note that the name leads to at present.
     #[error("that name already means {0}; choose another")]
     NameTaken(String),
-    /// Its front matter has no `name` to rename.
+    /// The note's front matter has no `name` to rename.
     #[error("the note has no name")]
     NoName,
+    /// A tag was to be renamed, but the dialect of this note, which uses the tag, does not allow the new name.
     #[error("{0} could not hold that tag; use letters, digits and hyphens")]
     InvalidTag(String),
     #[error("the line would land inside a private block of {0}; close the block first")]

@@ -27,8 +27,8 @@ pub fn rename_name(tree: &Tree, id: NoteId, name: &str) -> Plan {
     for (source, link) in tree.editable_backlinks(id) {
         let written = source.slice(link.path);
         let normalised = |text: &str| slug(text).replace('_', "-");
-        // A link uses the name if it spells it exactly, or if it does not match the file's stem or the end of that,
-        // as `[[pool-size]]` does for `project_pool_size.md`.
+        // A link uses the `name` if it spells the name exactly, or if it cannot be using the file's name. A link that
+        // matches the end of the file's stem, as `[[pool-size]]` matches `project_pool_size.md`, uses the file's name.
         let uses_name =
             written == old.text || !normalised(note.card.stem()).ends_with(&normalised(stem(written)));
         // Only `[[name]]` and a front-matter value such as `superseded_by: name` can use a name.

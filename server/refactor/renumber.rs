@@ -17,9 +17,11 @@ pub fn renumber(tree: &Tree, id: NoteId) -> Plan {
     let name = card.file_name();
     let old = record::digits_of(name).filter(|_| card.kind == Kind::Record);
     let old = old.ok_or_else(|| Refusal::NoNumber(name.into()))?;
+    // The new number is padded like the old one, as in `0010` for `0007`.
     let digits = next_digits(tree, card.folder(), old);
     let at = Span::locate(name, old);
     let to = join(card.folder(), &[name.before(at.start()), &digits, name.after(at.end())].concat());
+    // Each step sees the tree as the earlier steps left it. The last step rebuilds the indexes that list the record.
     plan_in_draft(tree, |draft| {
         draft.step(|tree| renumber_row(tree, card, &digits))?;
         draft.step(|tree| Ok(renumber_text(tree, id, &digits)))?;
@@ -28,9 +30,9 @@ pub fn renumber(tree: &Tree, id: NoteId) -> Plan {
     })
 }
 
-/// Puts a record's new number in its row of the log's index. Otherwise the rebuild of that table would make a new
-/// row, without the cells that a person filled in. If two records share the old number, the row must also have this
-/// one's file name or title. Does nothing if the index has no such row.
+/// Puts a record's new number in its row of the log's index. Otherwise the later rebuild of the index would make a
+/// new row, without the cells that a person filled in. If two records share the old number, the row must also have
+/// the file name or title of `card`. Does nothing if the index has no such row.
 fn renumber_row(tree: &Tree, card: &Card, digits: &str) -> Plan {
     let index = tree.at(&join(card.folder(), adr::INDEX_FILE)).map(|id| tree.note(id));
     let (Some(index), Some(number)) = (index, record::number_of(card.file_name())) else {
@@ -71,7 +73,7 @@ fn renumber_text(tree: &Tree, id: NoteId, digits: &str) -> Change {
         };
         let number = label.split(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty());
         let is_old_number = |run: &&str| run.parse().ok() == record::number_of(note.card.file_name());
-        // A label with `.md` is a file name, which is left to the move.
+        // A label with `.md` is a file name. The later step that moves the file rewrites such a label.
         let old = number.filter(|run| is_old_number(run) && !label.contains(".md"));
         change.edit(source, old.map(|old| renumber(source, old)));
     }

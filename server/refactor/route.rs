@@ -18,7 +18,8 @@ use crate::workspace::{NoteId, Tree, mask_in_tree};
 /// How much of a correction becomes the title of its decision record.
 const MAX_TITLE_LEN: usize = 60;
 
-/// Adds `lines` to the file at `rel`, under `heading` if one is given, making either if need be.
+/// Adds `lines` to the file at `rel`, under `heading` if one is given, creating the file or the heading if it is
+/// missing.
 pub(super) fn append(tree: &Tree, rel: &str, heading: Option<&str>, lines: &str) -> Plan {
     let titled = heading.map_or(lines.to_owned(), |heading| format!("## {heading}\n{lines}"));
     let Some(note) = tree.at(rel).map(|id| tree.note(id)) else {
@@ -56,7 +57,7 @@ pub fn move_lines(tree: &Tree, note: &Note, span: Span, rel: &str) -> Plan {
     Ok(change)
 }
 
-/// Where a person sends a line of the queue.
+/// Where the user has chosen to file a line of the queue.
 #[derive(Clone, Debug)]
 pub enum Routing {
     /// One of ConKeeper's usual places, such as the glossary or a new decision record.
@@ -84,7 +85,8 @@ fn deliver(draft: &mut Draft, queue: &Note, correction: &Correction, routing: &R
     let (route, rel) = match routing {
         Routing::Reject => return Ok(()),
         Routing::Route(route) => (*route, route.destination()),
-        // A file of the user's choice has no route of its own, so its category is chosen as for `Workflow`.
+        // A file of the user's choice has no route of its own. `Workflow` stands in, as it forces no heading and no
+        // category: the correction's words decide the category.
         Routing::File(rel) => (Route::Workflow, rel.as_str()),
     };
     if mask_in_tree(&draft.tree, queue).hides(correction.line) {

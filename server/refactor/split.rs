@@ -43,7 +43,8 @@ impl Part {
 /// `MAX_SECTIONS` headings are considered.
 pub fn parts(tree: &Tree, note: &Note) -> Vec<Part> {
     const MAX_SECTIONS: usize = 200;
-    // A part of a superseded note would come back into force.
+    // A superseded note is not split: the new note would not be marked as superseded, so its text would be in force
+    // again.
     if !matches!(note.card.kind, Kind::Note | Kind::Record) || note.card.says_superseded() {
         return Vec::new();
     }
@@ -86,7 +87,7 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     let topic = heading.map(slug).filter(|topic| !topic.is_empty()).unwrap_or("continued".to_owned());
     let note_stem = note.card.stem();
     let is_record = note.card.kind == Kind::Record;
-    // A name that starts like a record's would be taken for one.
+    // A record's part gets the topic first, as a file such as `0007-cache-options.md` would be taken for record 7.
     let name = if is_record { format!("{topic}-of-{note_stem}") } else { format!("{note_stem}-{topic}") };
     let rel = unused_rel(tree, note.card.folder(), &slug(&name), /* reserved */ &[]);
     // Text of a git-ignored note must not land in a file that git sees.
@@ -101,6 +102,7 @@ pub fn split(tree: &Tree, id: NoteId, part: &Part) -> Plan {
     // The link that stays behind needs a blank line above it, unless it follows its heading.
     let gap = if heading.is_some() || follows_blank_line { "" } else { note.eol() };
     let pointer = format!("{gap}See [{label}]({}).", escape::destination(file_name(&rel)));
+    // The new file starts with `opening`, and `pointer` takes the part's place in the old note.
     let extraction = Extraction { rel: rel.clone(), opening, spans: vec![part.span], pointer };
     plan_in_draft(tree, |draft| {
         draft.apply(extract(tree, id, &[extraction]))?;
@@ -114,8 +116,8 @@ fn front_matter(note: &Note, name: &str, description: &str) -> String {
     if !note.has_front_matter() || note.card.kind == Kind::Record {
         return String::new();
     }
-    // Unlike `mask_in_tree`, this does not hide the lines that give away a private note. Those are never in front
-    // matter.
+    // `Mask::of` hides the note's own secrets and private text. `mask_in_tree` would add only lines of the body, which
+    // are not copied here.
     let mask = Mask::of(note);
     let mut keys = vec![("name", yaml::scalar(name)), ("description", yaml::quoted(description))];
     // The part gets a name or a description only if the note has one.

@@ -13,8 +13,8 @@ pub fn change_state(tree: &Tree, id: NoteId, state: &str) -> Plan {
     plan_in_draft(tree, |draft| change_states_in(draft, &[&tree.card(id).rel], state).map(drop))
 }
 
-/// Does the same for several notes within a draft, and returns their new paths. One that is in the state's folder
-/// already only has its tag set.
+/// Like `change_state`, for several notes within a draft. `rels` are their paths from the tree's root, and their new
+/// paths are returned. A note that is already in the state's folder only has its tag set.
 pub(super) fn change_states_in(draft: &mut Draft, rels: &[&str], state: &str) -> Plan<Vec<String>> {
     let mut new_rels = Vec::new();
     let mut moves = Vec::new();

@@ -6,7 +6,8 @@ use crate::change::Edit;
 use crate::dialect::open_forge::STATUS_TAGS;
 use crate::note::Note;
 
-/// Gives the note the status tag `wanted`, in place of the other one that it has. Returns no edit if all is right.
+/// Gives the note the status tag `wanted`, in place of a tag that contradicts `wanted`. Returns no edit if the note
+/// has `wanted` already and no such tag.
 pub fn retag(note: &Note, wanted: &str) -> Vec<Edit> {
     let tags = note.list("tags");
     // `Historical` may stand beside a status tag, but it contradicts `CurrentTruth`.
@@ -14,7 +15,8 @@ pub fn retag(note: &Note, wanted: &str) -> Vec<Edit> {
         (STATUS_TAGS.contains(&text) && text != wanted) || (text == "Historical" && wanted == "CurrentTruth")
     };
     let has_wanted = tags.iter().any(|tag| tag.text == wanted);
-    // A block list has its items on the lines below `tags:`. It is added to even if they are all empty.
+    // A block list has its items on the lines below `tags:`. If each item is a bare `-`, then `tags` is empty, but the
+    // list still gets a new item and is not replaced.
     let is_block_list =
         note.field_index("tags").is_some_and(|index| note.front.children(index).next().is_some());
     match tags.iter().find(|tag| contradicts_wanted(&tag.text)) {

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     details: "They are paid for in every prompt, and should stay within 20 files and 60,000 bytes. It \
         is shown once, on the index.",
     fix: "None: give some of them a narrower `relevance`.",
-    // `(N times) text` stands for N lines of that text.
+    // In an example, `(N times) text` stands for N lines of that text.
     example: "
 //- memory/MEMORY.md
 - [Style](style.md)

@@ -51,6 +51,7 @@ fn check(cx: &mut Check) {
         return;
     }
     let importer = Importer::of(layout, &note.path);
+    // The files that load: this one, and those that the imports checked so far bring in.
     let mut reached_files = vec![note.path.clone()];
     for link in note.links.iter().filter(|link| link.form == Form::Import) {
         let written = link.target(note).text;
@@ -62,7 +63,7 @@ fn check(cx: &mut Check) {
             }
             continue;
         }
-        // Indented by four spaces, it is a Markdown code block, and so an example.
+        // An import that is indented by four spaces is in a Markdown code block, and so is only an example.
         if note.text.before(link.span.start()).ends_with("\n    ") {
             continue;
         }
@@ -105,7 +106,7 @@ fn symlink_target_as_text(cx: &Check) -> Option<Span> {
         return None;
     }
     let target = Importer::of(&cx.tree.layout, &note.path).file_at(note, path)?;
-    // A file that holds its own name stands for no link.
+    // A symbolic link would not point to itself, so a `CLAUDE.md` that says only `CLAUDE.md` is not reported.
     if target != note.path { Some(note.span_of(path)) } else { None }
 }
 
@@ -114,11 +115,12 @@ fn symlink_target_as_text(cx: &Check) -> Option<Span> {
 fn imports_are_read(cx: &Check) -> bool {
     let layout = &*cx.tree.layout;
     let path = &cx.note.path;
-    // The file is that of a host with imports, or its name is no host's, as with an imported file. Then it has imports
-    // if it is Markdown.
+    // Imports are read in any Markdown file that belongs to a host with imports, as `CLAUDE.md` does, or whose name
+    // no host claims, as with an imported `docs/style.md`.
     if host::by_instruction_file(cx.note.card.file_name()).is_none_or(|host| host.imports.is_some()) {
         return is_markdown(cx.note.card.file_name());
     }
+    // What is left is a file such as `AGENTS.md`. The instruction files of other hosts in its folder may load it.
     let folder = parent_of(path);
     let loads_this_file = |other: &Note| {
         let importer = Importer::of(layout, &other.path);
@@ -139,7 +141,8 @@ fn imports_are_read(cx: &Check) -> bool {
     is_fallback || others.iter().any(loads_this_file)
 }
 
-/// Reports a missing file, with a fix if the path works from the project's top.
+/// Reports a missing file, with a fix if the path works from the project's top. `written` is the import's path, and
+/// `unpunctuated` is that path without `TRAILING_PUNCTUATION`.
 fn report_missing(cx: &mut Check, link: &Link, unpunctuated: &str, written: &str) {
     let Check { tree, note, .. } = *cx;
     let shown = cx.quote(Span::sized(link.path.start(), unpunctuated.len()));
@@ -158,7 +161,8 @@ fn report_missing(cx: &mut Check, link: &Link, unpunctuated: &str, written: &str
     }
 }
 
-/// Reports an import that leads, through further imports, deeper than the host follows.
+/// Reports an import that leads, through further imports, deeper than the host follows. The files that the import
+/// does load are added to `reached_files`.
 fn check_depth(cx: &mut Check, importer: &Importer, link: &Link, reached_files: &mut Vec<PathBuf>) {
     let hops = importer.hops;
     let chain = importer.follow(cx.note, link, reached_files);

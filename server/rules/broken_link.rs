@@ -46,7 +46,8 @@ fn check(cx: &mut Check) {
     if note.card.is_template() {
         return;
     }
-    // If this note is a generated index with lines for files that have gone, this tells where its list is.
+    // This is `Some` if the note is a generated index with lines for files that have gone. Its `extent` is the span of
+    // the generated list.
     let stale_list =
         LazyCell::new(|| generated::rebuild(tree, note).filter(|stale| stale.removed_as_stale > 0));
     // A key such as `files` may list anything, so its values count only if one of them is a note.
@@ -70,7 +71,7 @@ fn check(cx: &mut Check) {
         let is_reference = match link.form {
             // An instruction file is no note of Serena's, and its front matter holds a host's settings.
             Form::Mem | Form::Value if note.card.kind == Kind::Instruction => false,
-            // Serena's memory may be on disk without being a note of this tree.
+            // The file that `mem:name` names may be on disk without being a note of this tree.
             Form::Mem => {
                 serena::is_memory_folder(&tree.root)
                     && serena::is_reference(note, link)
@@ -187,15 +188,16 @@ fn intended_note(cx: &Check, target: &str) -> Option<NoteId> {
     let written = join("", target).to_lowercase();
     let ending = format!("/{}", written.trim_start_matches("../"));
     let fits_path = format!("/{}", card.rel.to_lowercase()).ends_with(&ending);
-    // The link may mean a file of the project, from its top.
+    // The link may be written from the project's top, and mean a file that exists there.
     let is_projects_file =
         || tree.project.as_ref().is_some_and(|project| tree.disk.exists(&project.join(target)));
-    // A README's name is too common to show that this is the same file.
+    // It would be a guess if the link leads out of the tree, or if the only match is the linking note itself. A
+    // README's name is too common to show that this is the same file.
     let is_certain = fits_path && !leaves_root(&rel) && only != cx.id && !card.is_readme();
     if is_certain && !is_projects_file() { Some(only) } else { None }
 }
 
-/// Whether a link of a note that leads nowhere is surely broken, and not a pattern or meant from another folder.
+/// Whether `target`, which leads nowhere, is surely a broken link, and not a pattern or meant from another folder.
 fn is_broken_in_note(cx: &Check, target: &str) -> bool {
     let Check { tree, note, .. } = *cx;
     let rel = join(note.card.folder(), target);
@@ -216,8 +218,8 @@ fn is_broken_in_note(cx: &Check, target: &str) -> bool {
     !is_pattern && !tree.exists_from_project(target) && !is_absent_by_design()
 }
 
-/// Like `is_broken_in_note`, for an instruction file. That is read from the project's top, often through a symbolic link,
-/// and tends to hold examples.
+/// Like `is_broken_in_note`, for an instruction file. An agent reads such a file from the project's top, often through
+/// a symbolic link, and the file tends to hold examples.
 fn is_broken_in_instructions(cx: &Check, link: &Link, target: &str) -> bool {
     let Check { tree, note, .. } = *cx;
     let Some(project) = tree.project.as_deref() else { return false };

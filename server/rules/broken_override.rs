@@ -45,8 +45,8 @@ fn check(cx: &mut Check) {
     let Some(target) = note.value("override") else { return };
     // Each lower tier that is on this machine, with its file of that name if it has one.
     let lower = lower_tiers(tree, &target.text);
-    // With no lower tier here, nothing can be told: they may be on another machine. An override that is no patch
-    // replaces the whole file, and names no ids.
+    // If this machine has no lower tier, the patched rule may still exist on another machine. An override without
+    // `mode: patch` replaces the whole file, and names no ids.
     if lower.is_empty() || note.value("mode").is_none_or(|mode| mode.text != "patch") {
         return;
     }

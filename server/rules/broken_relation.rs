@@ -35,7 +35,8 @@ Every Tuesday.
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     let sentences = LazyCell::new(|| sentence_values(note));
-    // A `Form::Value` link is a front-matter value. One that is a sentence, and has no `.md`, names no file.
+    // A `Form::Value` link is a front-matter value. A value that is a sentence, and does not end in `.md`, names no
+    // file.
     let is_prose = |link: &Link| {
         link.form == Form::Value && !is_markdown(note.slice(link.path)) && overlaps_any(&sentences, link.path)
     };
@@ -83,8 +84,8 @@ fn is_in_another_memory_folder(cx: &Check, target: &str) -> bool {
     !is_markdown(target) && first_folder.is_some_and(|folder| !cx.tree.disk.exists(&cx.tree.path_of(folder)))
 }
 
-/// Whether a decision record names a document that is no record, as in `Supersedes: PRD-list.md`. It may replace a
-/// plan or a specification, and a bare name does not say where that lies.
+/// Whether a decision record names a document that is no record, as in `Supersedes: PRD-list.md`. A record may replace
+/// a plan or a specification, and a bare file name does not say which folder that document is in.
 fn may_lie_elsewhere(note: &Note, link: &Link) -> bool {
     let name = note.slice(link.path);
     // A numbered name means a record of this log. The three tests are for `0001-gone.md`, `ADR-001-gone.md` and `ADR

@@ -22,7 +22,8 @@ pub struct Options<'a> {
     pub choices_at: Option<Span>,
     /// Whether to report even what an ignore comment covers.
     pub overrides_ignores: bool,
-    /// Whether fixes are only shown, as with `--diff`. Then even a read-only file gets them.
+    /// Whether fixes are only shown, as with `--diff`. Only the fix loop reads this: it skips the fixes of a read-only
+    /// file, except in a preview.
     pub is_preview: bool,
 }
 
@@ -113,14 +114,15 @@ impl Check<'_> {
     fn is_subject_to(&self, rule: &Rule) -> bool {
         let kind = self.note.card.kind;
         match rule.applies {
-            // An inbox holds the raw turns of a session that `memls refine prepare` hands over, and is no note.
+            // An inbox is the file in which `memls refine prepare` hands raw conversation to an agent. It is no note.
             _ if kind == Kind::Inbox => false,
             Applies::EveryFile => true,
             // The log of a conversation, and a file that could not be read, get only the rules for every file.
             _ if kind == Kind::Transcript || self.note.read_error.is_some() => false,
             // A rule for certain files picks them out in its own check.
             Applies::NotesAndInstructions | Applies::Files(_) => true,
-            // A note's front matter must be YAML. Some hosts read that of their own files in another way.
+            // An ordinary note has no `purpose`, and its front matter must be YAML. Of the files that a host reads for
+            // a purpose, only instruction files and skills need YAML.
             Applies::Yaml => self.note.purpose.is_none_or(Purpose::needs_yaml),
             Applies::Notes => kind != Kind::Instruction,
             Applies::Dialects(test) => test(self.dialect),
@@ -188,8 +190,8 @@ pub fn check_tree(tree: &Tree, ids: &[NoteId], options: Options) -> Vec<(NoteId,
     by_note
 }
 
-/// Applies the severity from the settings, and offers the ignore comment. It also drops a fix that would unmask a
-/// secret, and leaves to a person any fix in private text or a transcript.
+/// Applies the severity from the settings, and adds the fix that inserts an ignore comment. Drops a fix that would
+/// unmask a secret. A fix in private text or a transcript becomes a `Safety::Choice`, which `--fix` never applies.
 fn adjust_severity_and_fixes(finding: &mut Finding, note: &Note, settings: &Settings, options: Options) {
     if let Some(&Some(configured)) = settings.rules.get(finding.rule.name) {
         // A finding that the rule itself rates below its usual severity can be lowered by a setting, but not raised.
@@ -199,7 +201,7 @@ fn adjust_severity_and_fixes(finding: &mut Finding, note: &Note, settings: &Sett
             configured
         };
     }
-    // The fix for a secret is meant to replace it, and so is exempt.
+    // A fix must not change a secret's spelling. The fix that redacts a secret is meant to change it, and is exempt.
     if finding.rule.topic != Topic::Secret {
         finding.fixes.retain(|fix| {
             !fix.ready_edits().unwrap_or_default().iter().any(|edit| respells_a_secret(note, edit))

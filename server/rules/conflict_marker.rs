@@ -34,7 +34,7 @@ Twenty per worker.
 fn check(cx: &mut Check) {
     let note = cx.note;
     for opening in conflicts(note) {
-        // `is_list` is true of every sort of index but an entrypoint, which is known by its path.
+        // `is_list` covers every sort of index except Open Forge's index of a folder, which is known by its path.
         let is_index = note.card.kind.is_list() || open_forge::is_entrypoint(note.rel());
         let kept_both = if is_index { keep_both(&note.text, opening) } else { None };
         let Some(KeptBoth { edit, may_disagree }) = kept_both else {

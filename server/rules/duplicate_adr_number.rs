@@ -46,8 +46,9 @@ fn check(cx: &mut Check) {
     cx.report(note.headline(), message).related_note(tree.note(other), "the other record").fix(fix);
 }
 
-/// Whether two files with one number are both records. If they are numbered alike, their names are enough. If not, as
-/// with `ADR-001-a.md` and `001-overview.md`, each must also have a status or a record's sections.
+/// Whether two files with one number are both records. Their names are enough if both or neither have a prefix, and
+/// the numbers have equally many digits. If not, as with `ADR-001-a.md` and `001-overview.md`, each file must also
+/// have a status or a record's sections.
 fn are_both_records(one: &Card, other: &Card) -> bool {
     let numbering = |card: &Card| {
         let name = card.file_name();

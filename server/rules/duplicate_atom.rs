@@ -36,7 +36,7 @@ fn check(cx: &mut Check) {
     for (statement, _) in &atoms {
         *counts.entry(statement).or_default() += 1;
     }
-    // A statement of nothing but punctuation is empty once normalised, and is no copy of another such.
+    // A statement of nothing but punctuation is empty once normalised, and two empty ones are not copies.
     for (statement, span) in atoms.iter().filter(|(statement, _)| !statement.is_empty()) {
         let copy_location =
             if let Some(&other) = tree.lookup(Key::Atom(statement)).iter().find(|&&id| id != cx.id) {
@@ -44,7 +44,8 @@ fn check(cx: &mut Check) {
             } else if counts.get(statement.as_str()).is_some_and(|count| *count > 1) {
                 "this file".into()
             } else if let Some(other) = tree.index().and_then(|_| tree.stating(statement)) {
-                // `stating` finds such a bullet or description. Neither counts in a tree that has no `MEMORY.md`.
+                // `stating` finds the statement in a bullet of `MEMORY.md` or in a current note's description. It is
+                // asked only if the tree has a `MEMORY.md`, which `tree.index()` returns.
                 public!("{}", tree.card(other))
             } else {
                 continue;

@@ -41,7 +41,7 @@ fn check(cx: &mut Check) {
         let finding =
             cx.report(entry.link.span, "The index already has a line for this note. Merge the two.");
         finding.related(note, first.link.span, "the first line");
-        // If the line went, those indented below it would pass to the entry above.
+        // A line with items nested below it is not removed, as they would then belong to the entry above.
         let has_children = rest_of_line(&note.text, entry.line.next).indent() > entry.line.indent();
         if first.line.text == entry.line.text && !has_children {
             finding

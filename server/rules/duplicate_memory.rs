@@ -36,8 +36,8 @@ fn check(cx: &mut Check) {
     let copy = tree.card(other);
     let message =
         public!("This note is nearly the same as {}, and the two will drift apart. Keep one.", copy);
-    // The choices to merge are no fixes of this rule, as a merge follows links in other trees. They are added later to
-    // any finding with `Topic::NearCopy`.
+    // This rule cannot offer the choices to merge, as a merge also rewrites links in other trees. `merge_offers` in
+    // `ops/` adds those choices to any finding with `Topic::NearCopy`.
     let choices = supersede_either_way(cx, note.headline(), other);
     cx.report(note.headline(), message).related_note(tree.note(other), "the near copy").fixes(choices);
 }

@@ -30,12 +30,14 @@ const MIN_WORDS: usize = 8;
 /// What two blocks must share to be copies.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Passage {
+    /// The titles of the enclosing headings, without their dates.
     headings: Vec<String>,
     text: String,
 }
 
 fn check(cx: &mut Check) {
     let note = cx.note;
+    // `Purpose::Prose` is memory that a host loads as it stands, such as Hermes's `MEMORY.md`.
     let is_always_loaded =
         note.card.kind == Kind::Index || matches!(note.purpose, Some(Purpose::Instructions | Purpose::Prose));
     if !is_always_loaded {

@@ -31,8 +31,8 @@ pub static RULE: Rule = Rule {
     ..Rule::BASE
 };
 
-/// Every placeholder has one of these marks. They are two patterns because that is quicker: as one, the search would
-/// stop at each dot and slash.
+/// Every placeholder has a bracket, an ellipsis or the start of a comment, so only lines with one are looked at. Two
+/// patterns are quicker than one, whose search would stop at each dot and slash.
 static MARKS: LazyLock<Vec<Regex>> =
     LazyLock::new(|| [r"[\[(]", r"…|\.\.\.|<!--|//"].into_iter().flat_map(Regex::new).collect());
 
@@ -54,7 +54,8 @@ fn check(cx: &mut Check) {
     for span in lines.chain(comments).collect::<BTreeSet<Span>>() {
         let line = line_at(&note.text, span.start());
         let is_indented_code = line.indent() >= 4 && after_bullet(line.text).is_none();
-        // A remark in parentheses right below a code block is about the file that the code is from.
+        // A remark such as `(rest of the file unchanged)` right below a code block is about the quoted file, and does
+        // not stand for text of this note.
         let is_about_code = note.slice(span).trim_start_matches(['*', '_']).starts_with('(')
             && text_above(note, line).next().is_some_and(|above| above.text.trim() == "```");
         if !is_indented_code && !is_about_code && !is_shown_as_example(note, line) {
@@ -78,8 +79,8 @@ const KEYWORDS: [&str; 11] = [
     "unchanged",
     "else",
 ];
-/// This and the next four are the parts of a placeholder. "Rest of the file unchanged below" is `QUALIFIER`, `WHOLE_FILE`,
-/// `UNCHANGED` and `POSITION`. `PART` has the nouns for less than a whole file.
+/// This constant and the next four are the pieces of the patterns. "Rest of the file unchanged below" is `QUALIFIER`,
+/// `WHOLE_FILE`, `UNCHANGED` and `POSITION`. `PART` has the nouns for less than a whole file.
 const QUALIFIER: &str = "(rest of|remainder of|remaining|previous|existing|other|earlier|original|prior)";
 const WHOLE_FILE: &str = "(file|document|documentation|doc|note|contents?|sections?|md)";
 const PART: &str =
@@ -90,18 +91,19 @@ const POSITION: &str = "( (here|above|below|for brevity)| (until|up to|through|f
 
 /// The phrases of a placeholder. The vaguer the phrase, the more clearly it must be set off to count.
 struct Patterns {
-    /// Enough in any brackets: "rest of the file unchanged".
+    /// A phrase that counts in any brackets, in a comment or with an ellipsis: "rest of the file unchanged".
     whole_file: Regex,
-    /// Enough in square brackets or a comment: "other entries unchanged".
+    /// A phrase for which parentheses alone are not enough: "other entries unchanged".
     part: Regex,
-    /// Enough with an ellipsis: "existing content".
+    /// A phrase that counts only with an ellipsis: "existing content".
     bare: Regex,
 }
 
 static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
+    // This makes a pattern match a whole phrase, which may open with filler words and end with a `POSITION`.
     let whole =
         |pattern: String| Regex::new(&format!("^(keep |all |the |your )*({pattern}){POSITION}$")).ok();
-    // Up to four words may come between, as in "rest of the deploy notes".
+    // Up to four words may come between the qualifier and the noun, as in "rest of the deploy notes".
     let subject = |nouns: &str| format!("{QUALIFIER}( [a-z0-9]+){{0,4}} ({nouns})");
     let any_subject = subject(&format!("{WHOLE_FILE}|{PART}"));
     Some(Patterns {

@@ -22,8 +22,8 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &mut Check) {
     let Check { note, id, .. } = *cx;
-    // These start out blank: the index, and three files of the ConKeeper plugin. They are its queue of the user's
-    // corrections, its settings, and its list of what got in the way (`friction.md`).
+    // The index starts out blank, and so do three files of the ConKeeper plugin: its queue of the user's corrections,
+    // its settings, and its list of what got in the way (`friction.md`).
     let may_be_blank = note.card.kind == Kind::Index
         || matches!(note.rel(), conkeeper::QUEUE | conkeeper::CONFIG | "friction.md");
     if note.has_front_matter() || !note.body().is_empty() || may_be_blank {

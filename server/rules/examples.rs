@@ -11,7 +11,7 @@ pub(super) fn text_above<'a>(note: &'a Note, line: Line<'a>) -> impl Iterator<It
     lines_above(&note.text, note.body_start(), line).take(MAX_LINES).filter(|line| !line.is_blank())
 }
 
-/// Whether the line is quoted, or follows an introduction such as "Never write placeholders like:".
+/// Whether the line is in a block quote, or follows an introduction such as "Never write placeholders like:".
 pub(super) fn is_shown_as_example(note: &Note, line: Line) -> bool {
     // An introduction ends in a colon and has one of these words. `don` is what is left of "don't" as a word.
     const INTRODUCTION_WORDS: [&str; 13] = [
@@ -30,7 +30,7 @@ pub(super) fn is_shown_as_example(note: &Note, line: Line) -> bool {
         "wrong",
     ];
     let is_item = |line: &Line| after_bullet(line.text).is_some();
-    // The introduction of a list stands above all its items, so the earlier ones are passed over.
+    // The introduction of a list stands above all its items, so the items above `line` are passed over.
     let is_sibling = |above: &Line| is_item(&line) && is_item(above) && above.indent() >= line.indent();
     let introduces = |above: Line| {
         above.text.trim_end_matches(['*', '_', ' ']).ends_with(':')

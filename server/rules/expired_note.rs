@@ -24,7 +24,7 @@ Hold every merge.
     ..Rule::BASE
 };
 
-/// The ways in which people spell the front-matter key for that day.
+/// The ways in which people spell the front-matter key for a note's last valid day.
 const EXPIRY_KEYS: [&str; 6] =
     ["valid_until", "valid-until", "validUntil", "expires", "expires_at", "expires_on"];
 /// A date has at most this many words, as in `31 January 2020`. A longer value holds a condition, such as `the audit
@@ -35,9 +35,9 @@ fn check(cx: &mut Check) {
     let note = cx.note;
     let Some(value) = EXPIRY_KEYS.iter().find_map(|key| note.value(key)) else { return };
     let Some(last_day) = date_in(&value.text) else { return };
-    // The statuses above `History` are superseded and archived. `History` itself is no excuse, since any note with a
-    // date in its file name has it. A session's log, under `sessions/`, only tells of the past. A template's date is a
-    // sample.
+    // Superseded and archived notes are exempt: those are the statuses above `History`. A note with the status
+    // `History` is still reported, since a date in the file name is enough to give that status. A session's log, under
+    // `sessions/`, is exempt as it only tells of the past, and a template is exempt as its date is a sample.
     let is_retired = status(cx.tree, cx.id) > crate::note::Status::History || note.card.is_under("sessions");
     let has_passed = last_day < jiff::ZonedDateTime::now().date();
     let is_condition = value.text.split_whitespace().count() > MAX_DATE_WORDS;

@@ -149,7 +149,7 @@ impl Finding {
         self
     }
 
-    /// Like `related`, pointing at the start of `note`.
+    /// Like `related`, pointing at the first line of `note` that says something, such as its name or title.
     pub fn related_note(&mut self, note: &Note, message: &'static str) -> &mut Self {
         self.related(note, note.headline(), message)
     }

@@ -20,10 +20,11 @@ use crate::workspace::{NoteId, Tree, update_reach};
 /// Fixes that collide wait for the next pass. Lines added to `MEMORY.md` all collide, so a run may need a pass for
 /// each of the 200 lines that it can hold.
 const MAX_PASSES: usize = 250;
-/// After this many collisions of one rule's planned fixes in a pass, the rest of them wait too, as planning them
-/// would be wasted.
+/// After this many collisions of one rule's planned fixes in a pass, the rule is *blocked*: its other fixes wait for a
+/// later pass too, as planning them would be wasted.
 const MAX_COLLISIONS: usize = 20;
-/// Waiting notes are checked this many at a time, so that those whose turn cannot come are not checked at all.
+/// Waiting notes are checked this many at a time. One fix that is taken and `MAX_COLLISIONS` that collide with it block
+/// their rule for the pass, and the notes of later batches that wait for that rule then need no check.
 const BATCH_SIZE: usize = MAX_COLLISIONS + 1;
 
 /// The result of `fix_all`. Nothing has been written yet.
@@ -107,8 +108,9 @@ enum Wait {
 
 /// One file's change so far in a pass.
 struct PendingFile {
+    /// The edits of all the fixes taken for this file, as one change.
     merged: FileChange,
-    /// The spans of its edits.
+    /// The spans of the edits in `merged`.
     claimed: BTreeSet<Span>,
 }
 
@@ -141,7 +143,7 @@ impl Pass {
             return;
         }
         if change.files.iter().any(|file| self.collides(tree, file)) {
-            // A fault that is shown on two notes offers the same fix twice. That does not count as a collision.
+            // A fault that is shown on two notes offers the same fix twice. The repeat is not counted as a collision.
             if !change.files.iter().all(|file| self.has_already(file)) {
                 *self.collisions.entry(finding.rule.name).or_default() += 1;
             }
@@ -191,11 +193,11 @@ impl Pass {
     /// Whether the change to `file` touches text that a fix of this pass has claimed. Moving or deleting a file
     /// collides with any other change to it.
     fn collides(&self, tree: &Tree, file: &FileChange) -> bool {
-        // Any number of items can be added at one place to a sub-index, or to a file that takes moved text.
-        // `MEMORY.md` has a size limit, so each of its new lines must be planned with the last one in place.
-        let is_list = file.receives_text
+        // Any number of list items can be added at one place to a sub-index, or to a file that receives text moved from
+        // another. `MEMORY.md` has a size limit, so each of its new lines must be planned after the previous is added.
+        let takes_many_items = file.receives_text
             || tree.at_path(&file.path).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
-        let is_item = |edit: &Edit| is_list && edit.adds_an_item();
+        let is_item = |edit: &Edit| takes_many_items && edit.adds_an_item();
         let Some(PendingFile { merged, claimed }) = self.files.get(&file.path) else { return false };
         let is_claimed = |span: Span| {
             // Claimed spans do not overlap, so it is enough to look at the last two that start by the end of `span`.

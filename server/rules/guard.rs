@@ -6,7 +6,8 @@ use crate::refactor::{Draft, Plan, Refusal};
 use crate::workspace::{Severity, Tree, update_reach};
 
 /// Returns the tree as it would be after `change`, unless that gives a changed file an error it did not have.
-/// Errors are counted by rule, since the change moves their places. So a file that has errors can still be edited.
+/// Errors are compared by their number for each rule, as the change may shift their positions. A file that has errors
+/// can still be edited. A finding of a rule that `blocks_commands`, such as `file-skipped`, counts as an error here.
 pub fn without_new_errors(tree: &Tree, change: &Change) -> Plan<Tree> {
     let mut draft = Draft::of(tree);
     draft.apply(change.clone())?;

@@ -15,7 +15,8 @@ use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 use crate::workspace::{IgnoredText, Tree, leaks};
 
-/// A file is read again for each fix beside a secret. Past this many in one file, the rest are left to a person.
+/// To judge a fix beside a secret, or in a file with a leak, the whole file is parsed again. After this many such fixes
+/// in one file, further ones are held back unjudged.
 const MAX_REREADINGS: usize = 100;
 
 /// Why a fix is held back. Each string is the path of a file from the root of the tree.
@@ -25,6 +26,7 @@ pub enum Harm {
     ReadOnly(String),
     #[error("{0} has a merge conflict")]
     Conflict(String),
+    /// A transcript is protected because it records what was said.
     #[error("it would change private text or a transcript in {0}")]
     Protected(String),
     /// A leak is a line of a public file that shows the title or description of a private note.
@@ -46,7 +48,7 @@ pub struct Judge<'a> {
     files: FxHashMap<PathBuf, FileState>,
 }
 
-/// What is worked out once for each file in a run, since no fix may alter it, apart from `has_conflict`.
+/// What the judge remembers of one file. `is_read_only` and `has_leaks` are worked out only once in a run.
 struct FileState {
     is_read_only: bool,
     /// Whether it has git's conflict markers. This turns false once the conflict's own fix is made.
@@ -77,8 +79,8 @@ impl<'a> Judge<'a> {
                 rereadings: 0,
             });
             state.has_conflict = state.has_conflict && !conflicts(note).is_empty();
-            // A fix that edits private text of its own note is already a `Safety::Choice`, which `--fix` never takes. A
-            // planned fix, whose edits are worked out only when it runs, has yet to be checked for that.
+            // A fix has either ready edits, or a plan that works out the edits when the fix runs. Ready edits were
+            // tested for private text when the finding was made, so only a planned fix is tested here.
             let is_planned = finding.bulk_fix().is_some_and(|fix| fix.ready_edits().is_none());
             let touches_private = is_planned && file.edits.iter().any(|edit| note.is_private_at(edit.span));
             // Each of these variants is a function that takes the name of the file.
@@ -114,7 +116,7 @@ fn hides_secret_or_leak(
     finding: &Finding,
     state: &mut FileState,
 ) -> bool {
-    // The fix of such a finding is meant to remove the secret or the leak.
+    // A fix from the rules on secrets and leaks is meant to end the finding, so it is not held back for that.
     let is_meant_to_remove = matches!(finding.rule.topic, Topic::Secret | Topic::PrivateLeak);
     let is_beside_secret = |edit: &Edit| {
         let lines =
@@ -132,7 +134,7 @@ fn hides_secret_or_leak(
         return true;
     }
     let after = tree.read_note(&file.path, Ok(file.new_text().into()));
-    // An unsafe fix may remove a line, secret and all. A safe one leaves every finding.
+    // An unsafe fix may remove a line, secret and all. After a safe fix, every secret and leak must still be found.
     let is_gone = |span: Span| finding.has_fix(Safety::Unsafe) && !after.text.contains(note.slice(span));
     let secrets = note.secrets.iter().filter(|secret| !is_gone(secret.span)).count();
     let leaked = leaks(tree, note).into_iter().filter(|(line, _)| !is_gone(*line)).count();

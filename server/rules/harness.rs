@@ -38,24 +38,24 @@ fn of_rule(fixture: &Fixture, rule: &Rule) -> Vec<(String, Finding)> {
     findings(fixture).into_iter().filter(|(_, finding)| finding.rule.name == rule.name).collect()
 }
 
-/// The rule finds what the fixture marks, with the severity and the whole message of each mark, and nothing else.
+/// Asserts that the rule finds what the fixture marks, with each mark's severity and whole message, and nothing else.
 #[track_caller]
 pub fn check_marks(rule: &Rule, files: &str) {
     let fixture = Fixture::new(files);
-    let mut left = of_rule(&fixture, rule);
+    let mut unmarked = of_rule(&fixture, rule);
     for mark in &fixture.marks {
-        let is_it = |(name, it): &(String, Finding)| {
+        let is_marked = |(name, it): &(String, Finding)| {
             *name == mark.file
                 && mark.label == format!("{}: {}", it.severity.name(), it.message)
                 && if mark.is_exact { it.span == mark.span } else { mark.span.touches(it.span.start()) }
         };
-        let found = left
+        let found = unmarked
             .iter()
-            .position(is_it)
-            .unwrap_or_else(|| panic!("nothing at {mark:?}; found {:#?}", describe(&left)));
-        left.remove(found);
+            .position(is_marked)
+            .unwrap_or_else(|| panic!("nothing at {mark:?}; found {:#?}", describe(&unmarked)));
+        unmarked.remove(found);
     }
-    assert!(left.is_empty(), "not marked: {:#?}", describe(&left));
+    assert!(unmarked.is_empty(), "not marked: {:#?}", describe(&unmarked));
     verify_all_fixes(rule, files);
 }
 
@@ -93,8 +93,8 @@ fn all_words(files: &BTreeMap<String, String>) -> BTreeSet<String> {
 }
 
 /// Applies one fix to a fresh copy, which it returns. `finding` and `fix` are indexes into the rule's findings and
-/// that finding's fixes. The finding must go, no error come, bytes outside the edits stay, a safe fix keep every
-/// word, and a second bulk run change nothing.
+/// that finding's fixes. It asserts that the finding goes, that no error appears, that bytes outside the edits stay,
+/// that a safe fix keeps every word, and that a second run of `--fix` changes nothing.
 fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
     let fixture = Fixture::new(files);
     let errors =
@@ -108,14 +108,14 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
     let change = fix.change(&tree, tree.note(id)).unwrap_or_else(|refusal| panic!("{fix:?}: {refusal:?}"));
     if fix.safety != Safety::Choice {
         let options = Options { runs: &|it| it.name == rule.name, ..Options::default() };
-        // A fix that is no choice must also work through `--fix`. The last argument takes every finding.
+        // Every fix but a `Safety::Choice` must also work through `--fix`. The last argument selects all findings.
         let run = |tree: &Tree| fix_all(tree, &tree.ids_by_path(), fix.safety, options, &|_, _, _| true);
         let first = run(&tree);
         assert!(first.count > 0, "a bulk run passes over {fix:?}");
         assert_eq!(run(&first.draft.tree).count, 0, "a second run of {fix:?} changes the file again");
     }
     fixture.apply(&change);
-    // `safe_fix_may_drop_words` marks a rule whose fix corrects words, such as a misspelt key, and so drops the old ones.
+    // A rule has `safe_fix_may_drop_words` if its fix replaces a word, such as a misspelt key.
     if fix.safety == Safety::Safe && !rule.safe_fix_may_drop_words {
         let lost = &all_words(&expected) - &all_words(&fixture.snapshot());
         assert!(lost.is_empty(), "the safe fix of {} loses {lost:?}", rule.name);
@@ -139,9 +139,9 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
     // A fix also succeeds if it only makes the finding less severe.
     let weight =
         |found: &[(String, Finding)]| found.iter().map(|(_, it)| it.severity as usize + 1).sum::<usize>();
-    let is_one_step = rule.choice_may_leave_finding && fix.safety == Safety::Choice;
+    let may_leave_finding = rule.choice_may_leave_finding && fix.safety == Safety::Choice;
     assert!(
-        weight(&after) < weight(&before) || is_one_step,
+        weight(&after) < weight(&before) || may_leave_finding,
         "{fix:?} leaves {:#?}\n{expected:#?}",
         describe(&after)
     );
@@ -155,7 +155,7 @@ fn verify_fix(rule: &Rule, files: &str, finding: usize, fix: usize) -> Fixture {
 
 #[test]
 fn every_rules_example_shows_its_fault() {
-    // A slow rule reads git's history. Its example needs one, which only its own tests set up.
+    // A rule that reads git's history is skipped, as its example needs commits that only its own tests make.
     for rule in RULES.iter().filter(|rule| !rule.needs_git_history) {
         let files = super::manual::expand_example(rule.example);
         assert!(!of_rule(&Fixture::new(&files), rule).is_empty(), "{}", rule.name);
@@ -163,7 +163,8 @@ fn every_rules_example_shows_its_fault() {
     }
 }
 
-/// A message is a string that ends in a full stop. Its `{}` may stand for anything in the test.
+/// Any string literal of several words that ends in a full stop is taken for a message. Each `{}` in it matches any
+/// text in the rule's tests.
 #[test]
 #[allow(clippy::disallowed_methods, reason = "the test reads the repository")]
 fn every_message_in_a_rules_file_is_in_its_tests() {

@@ -22,7 +22,8 @@ Never open the ad(U+200B)min panel.
     ..Rule::BASE
 };
 
-/// Real text has a few of these characters in a row. A run this long can only be carrying data.
+/// Real text may have a few zero-width characters or variation selectors in a row. Runs of these lengths can only be
+/// carrying data.
 const MIN_ZERO_WIDTH_RUN: usize = 8;
 const MIN_SELECTOR_RUN: usize = 4;
 
@@ -56,7 +57,8 @@ fn check(cx: &mut Check) {
     let has_right_to_left = LazyCell::new(|| text.contains(|c| matches!(c, '\u{590}'..='\u{8ff}')));
     // Where the last run ended. A character before that has been judged with its run.
     let mut run_end = 0;
-    // Whether an override is open, so that the character that ends it is reported and removed too.
+    // An override forces the direction of the text after it. While one is open, the character that ends it is reported
+    // and removed too.
     let mut in_override = false;
     // In UTF-8, every character of `class_of` starts with one of these three bytes.
     for start in memchr::memchr3_iter(0xe2, 0xef, 0xf3, text.as_bytes()) {

@@ -10,14 +10,15 @@ use crate::note::{Note, public};
 use crate::syntax::Span;
 use crate::syntax::text::{line_at, span_at};
 
-/// Removes the findings that start in text which a comment naming their rule covers.
+/// Removes each finding that starts in text covered by an ignore comment for its rule.
 pub(super) fn drop_ignored(note: &Note, findings: &mut Vec<Finding>) {
     let (for_file, for_lines): (Vec<Ignore>, Vec<Ignore>) =
         ignores(note).into_iter().partition(|ignore| ignore.covers.len() == note.text.len());
     findings.retain(|finding| !is_ignored(finding, &for_file, &for_lines));
 }
 
-/// `for_lines` must be in the order of the text.
+/// `for_file` has the comments that cover the whole file. `for_lines` has the others, and must be in the order of the
+/// text, as a binary search finds the ones that cover the finding.
 fn is_ignored(finding: &Finding, for_file: &[Ignore], for_lines: &[Ignore]) -> bool {
     let at = finding.span.start();
     let first = for_lines.partition_point(|ignore| ignore.covers.end() < at);
@@ -30,6 +31,7 @@ fn is_ignored(finding: &Finding, for_file: &[Ignore], for_lines: &[Ignore]) -> b
 pub(super) fn ignore_comment(note: &Note, finding: &Finding) -> Fix {
     let text = note.text.as_str();
     let name = finding.rule.name;
+    // A comment on one line cannot silence some rules. For `load-truncated`, it would move the line that is reported.
     if finding.rule.needs_file_wide_ignore {
         return ignore_in_file(note, name);
     }

@@ -31,7 +31,7 @@ pub static RULE: Rule = Rule {
     ..Rule::BASE
 };
 
-/// How many of the lost notes the message names.
+/// The message names at most this many of the entries that lie past the limit.
 const MAX_NAMED: usize = 3;
 
 /// Reports an error at the first line that is cut off, or an info if the index is nearly full.
@@ -42,6 +42,7 @@ fn check(cx: &mut Check) {
     }
     let limits = cx.settings.index_limits;
     let load = claude::load(note, limits);
+    // This is a text such as `217 of 200 lines`.
     let size = load.usage(limits);
     if !cx.dialect.is_indexed {
         // This is the fallback dialect. Nothing shows which agent reads the file, and others have other limits. So it
@@ -53,8 +54,8 @@ fn check(cx: &mut Check) {
         }
         return;
     }
-    // As it stands, the fix is a choice, offered only in the editor. Once lines are lost it is rated unsafe instead, so
-    // that `--fix --unsafe-fixes` applies it.
+    // `Fix::planned` makes a fix that is offered only in the editor, which suits an index that is nearly full. If lines
+    // are lost, `rated_unsafe` below lets `--fix --unsafe-fixes` apply the fix too.
     let fix = Fix::planned("Fold the index into sub-indexes", |tree| fold(tree, DEFAULT_FOLD_PERCENT));
     // `cut` is where the host stops reading. There is none if the whole index loads.
     let Some(cut) = load.cut else {

@@ -43,14 +43,14 @@ Run `make test`.
     ..Rule::BASE
 };
 
-/// Two files are copies if they share this many rows, and `MIN_SHARED_PERCENT` of the rows of each.
+/// Two files are copies if they share this many `Row`s, and `MIN_SHARED_PERCENT` of the rows of each.
 const MIN_SHARED_ROWS: usize = 8;
 const MIN_SHARED_PERCENT: usize = 70;
 /// Comparing larger files would hold up typing.
 const MAX_BYTES: usize = 200_000;
 
-/// A line that has words.
-struct WordedLine {
+/// A *row* is a line of a file's body that has words and is not a comment.
+struct Row {
     span: Span,
     /// In lower case, with a space before and after each, so that a search for them matches only whole words.
     words: String,
@@ -59,7 +59,7 @@ struct WordedLine {
 
 /// A row that the other file lacks.
 struct Difference<'a> {
-    row: &'a WordedLine,
+    row: &'a Row,
     /// The words of the last shared row above it, which place it in both files.
     shared_row_above: &'a str,
     /// Whether it is under a heading that the other file lacks. Such a section was added on purpose.
@@ -93,7 +93,8 @@ fn check(cx: &mut Check) {
     else {
         return;
     };
-    // Where either file speaks of an agent, both may differ on purpose.
+    // A differing row that names an agent is meant for that agent alone. So every difference at the same place in
+    // either file, that is, below the same shared row, counts as deliberate.
     let for_one_agent = only_in_agents
         .iter()
         .chain(&only_in_claude)
@@ -125,7 +126,7 @@ fn check(cx: &mut Check) {
 }
 
 /// Returns the lines of the body that have words, apart from comments.
-fn rows(note: &Note) -> Vec<WordedLine> {
+fn rows(note: &Note) -> Vec<Row> {
     let markdown = &note.markdown;
     let rows = lines_from(&note.text, note.body_start()).filter_map(|line| {
         let text = line.text.to_lowercase();
@@ -134,7 +135,7 @@ fn rows(note: &Note) -> Vec<WordedLine> {
         let marks = line.text.bytes().take_while(|byte| *byte == b'#').count();
         let heading_level = (marks > 0 && markdown.is_prose(line.start)).then_some(marks);
         if !words.trim().is_empty() && !is_comment {
-            Some(WordedLine { span: line.span(), words, heading_level })
+            Some(Row { span: line.span(), words, heading_level })
         } else {
             None
         }
@@ -142,8 +143,8 @@ fn rows(note: &Note) -> Vec<WordedLine> {
     rows.collect()
 }
 
-/// Returns the rows that `others` lack, or `None` if they are too many for a copy.
-fn differences<'a>(rows: &'a [WordedLine], others: &[WordedLine]) -> Option<Vec<Difference<'a>>> {
+/// Returns the rows that `others` lack, or `None` if too few rows are shared for the files to be copies.
+fn differences<'a>(rows: &'a [Row], others: &[Row]) -> Option<Vec<Difference<'a>>> {
     let other_words: BTreeSet<&str> = others.iter().map(|row| row.words.as_str()).collect();
     let shared = rows.iter().filter(|row| other_words.contains(row.words.as_str())).count();
     if shared < MIN_SHARED_ROWS || shared * 100 < rows.len() * MIN_SHARED_PERCENT {
@@ -162,7 +163,7 @@ fn differences<'a>(rows: &'a [WordedLine], others: &[WordedLine]) -> Option<Vec<
         if row.heading_level.is_some() && index == 0 {
             continue;
         }
-        // A heading no deeper than the one that opened such a section ends it, and may open the next.
+        // An unshared section ends at the next heading of the same or a higher rank, which may itself be unshared.
         if let Some(level) = row
             .heading_level
             .filter(|level| unshared_section_level.is_none_or(|open_level| *level <= open_level))
@@ -182,13 +183,13 @@ fn differences<'a>(rows: &'a [WordedLine], others: &[WordedLine]) -> Option<Vec<
     Some(differences)
 }
 
-fn names_an_agent(row: &WordedLine) -> bool {
+fn names_an_agent(row: &Row) -> bool {
     let names = HOSTS.iter().map(|host| host.name).chain(["agent", "agents", "anthropic", "openai"]);
     names.into_iter().any(|name| row.words.split(' ').any(|word| word == name))
 }
 
 /// Returns the text of the sections that only `note` has.
-fn unshared_sections(note: &Note, rows: &[WordedLine], differences: &[Difference]) -> String {
+fn unshared_sections(note: &Note, rows: &[Row], differences: &[Difference]) -> String {
     let unshared_spans: BTreeSet<Span> = differences
         .iter()
         .filter(|difference| difference.is_in_unshared_section)

@@ -39,6 +39,7 @@ fn check(cx: &mut Check) {
             |word| Fix::replace(public!("Change to '{}'", PublicText::from_outside(word)), span, word);
         let fixes = match valid.iter().find(|word| word.eq_ignore_ascii_case(marker.value)) {
             Some(&word) => vec![change_to(word).rated_safe()],
+            // The categories are ranked only if an editor has asked for the fixes at this span.
             None => cx.choices_if_requested(span, || {
                 let entry = note.slice(entry_above(note, span.start()));
                 likeliest_first(&valid, marker.value, entry).into_iter().map(change_to)
@@ -52,8 +53,8 @@ fn check(cx: &mut Check) {
     }
 }
 
-/// Ranks the categories by how like `typed` they are spelt. The one that the words of `entry` suggest, such as
-/// `decision` for "We chose Redis", scores as a near miss, so that only a closer spelling beats it.
+/// Ranks the categories by how like `typed` they are spelt. The category that the words of `entry` suggest, such as
+/// `decision` for "We chose Redis", scores at least `NEAR_MISS` out of 1, so that only a closer spelling beats it.
 fn likeliest_first<'a>(valid: &[&'a str], typed: &str, entry: &str) -> Vec<&'a str> {
     const NEAR_MISS: f64 = 0.8;
     let suggested = conkeeper::suggested_category(entry);

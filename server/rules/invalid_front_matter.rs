@@ -34,8 +34,8 @@ fn check(cx: &mut Check) {
     if note.front.block_faults.is_empty() || has_conflict_in_front_matter(note) {
         return;
     }
-    // A skill's body may be a pasted file, with front matter of its own. If the skill has a description, its first
-    // block has loaded, and the second does no harm.
+    // A skill's body may be a pasted file, with front matter of its own. If the skill has a description, the
+    // skill's own front matter has loaded, and the pasted block does no harm.
     let is_loaded_skill =
         note.purpose == Some(crate::host::Purpose::Skill) && !note.card.description.is_empty();
     let is_in_body = |span: Span| span.start() >= note.body_start();
@@ -48,7 +48,8 @@ fn check(cx: &mut Check) {
     }
 }
 
-/// Whether a merge conflict reaches into the front matter. It is then the one cause, and has its own rule.
+/// Whether a merge conflict reaches into the front matter. The conflict then causes the faults, and another rule
+/// reports it.
 pub(super) fn has_conflict_in_front_matter(note: &Note) -> bool {
     let head = note.text.before(note.front.span.end());
     head.contains("<<<<<<<")

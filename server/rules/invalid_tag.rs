@@ -36,13 +36,13 @@ fn check(cx: &mut Check) {
         return;
     }
     let Some((index, field)) = note.indexed_field("tags") else { return };
-    // `raw` is a value as written, with any comment. The children are the items of a list with one to a line.
-    // YAML reads an unquoted `#Tag` as a comment, so it is not among the values.
+    // YAML reads an unquoted `#Tag` as a comment, so `note.list` misses it. Such a tag is found in `raw`, the value as
+    // written: the field's own for `tags: #Tag`, and a child's for a line `- #Tag` below the field.
     let written = [field.raw].into_iter().chain(note.front.children(index).map(|(_, item)| item.raw));
-    let commented = written.filter(|raw| note.slice(*raw).strip_prefix('#').is_some_and(open_forge::is_tag));
+    let hash_tags = written.filter(|raw| note.slice(*raw).strip_prefix('#').is_some_and(open_forge::is_tag));
     let grammar = "letters, digits and single hyphens, with no '#' in front matter";
-    for span in note.list("tags").iter().map(|tag| tag.span).chain(commented) {
-        // A value that breaks the YAML has a rule of its own.
+    for span in note.list("tags").iter().map(|tag| tag.span).chain(hash_tags) {
+        // `value_faults` are the values that YAML misreads without quotes, which `unquoted-value` reports.
         if open_forge::is_tag(note.slice(span))
             || note.front.value_faults.iter().any(|fault| fault.span.overlaps(span))
         {

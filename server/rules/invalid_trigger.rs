@@ -26,7 +26,8 @@ fn check(cx: &mut Check) {
         let cause = PublicText::from_outside(&problem);
         let finding =
             cx.report(span, public!("This trigger stops nothing: {}. Correct it or remove it.", cause));
-        // The right keyword makes the hook refuse commands, so only a person may choose it.
+        // With the right keyword, the hook starts to stop commands or edits. So the fix stays a choice, as every fix is
+        // by default: a person may pick it, but `--fix` never applies it.
         if let Problem::Keyword { nearest } = problem {
             finding.fix(Fix::replace(public!("Change to '{}'", nearest), span, nearest));
         }

@@ -47,7 +47,8 @@ fn check(cx: &mut Check) {
             }
         }
     }
-    // Each is a map, such as `{type: supports, target: b.md}`. Its type may also be a key like `superseded_by`.
+    // Each relation is a map, such as `{type: supports, target: b.md}`. A valid type is in `RELATION_TYPES`, or is the
+    // name of a front-matter key that holds a link, such as `superseded_by`, which `Role::of_key` knows.
     let relations =
         note.field_index("relations").map(|index| note.front.maps(&note.text, index)).unwrap_or_default();
     let entries = relations.iter().flat_map(|relation| &relation.entries);
@@ -62,8 +63,9 @@ fn check(cx: &mut Check) {
 
 /// Whether the value is in the key's built-in vocabulary, or in the tree's own.
 fn is_valid(cx: &Check, key: &str, value: &str) -> bool {
-    let is_in_tree_vocabulary = |listed: &[String], key| {
-        listed.iter().any(|word| word == value) || cx.tree.lookup(key).len() >= MIN_NOTES_SHARING
+    // `listed` has the values that the settings allow, and `tree_key` finds the notes that have this value.
+    let is_in_tree_vocabulary = |listed: &[String], tree_key| {
+        listed.iter().any(|word| word == value) || cx.tree.lookup(tree_key).len() >= MIN_NOTES_SHARING
     };
     // A term that ends in a hyphen, such as `when-touching-`, is only the start of a value.
     if vocabulary::meaning(vocabulary::values(key), value).is_some() && !value.ends_with('-') {
@@ -98,8 +100,8 @@ fn report(cx: &mut Check, key_name: &'static str, terms: &[vocabulary::Term], va
     // A term that ends in a hyphen is only the start of a value, and so is not offered.
     let valid = by_likeness(&value.text, vocabulary::words(terms).filter(|word| !word.ends_with('-')));
     let Some(nearest) = valid.first() else { return };
-    // A loader that `Forgives`, as Claude Code's does, gives a meaning only to `type`. Its other keys are free to use,
-    // so only a near miss counts.
+    // A loader that `Forgives`, as Claude Code's does, gives a meaning only to `type`. A note may use the other keys
+    // as it likes, so a value there is reported only if it looks like a misspelling.
     if cx.dialect.loader == Loader::Forgives
         && key_name != "type"
         && likeness(&value.text, nearest) < NEAR_MISS

@@ -1,4 +1,4 @@
-//! The `links-superseded` rule, which finds a link to a note that another has replaced. That one may have been
+//! The `links-superseded` rule, which finds a link to a note that another has replaced. The successor may have been
 //! replaced in turn, and the last of this *chain* is the note in force.
 
 use super::broken_relation::point_at;
@@ -33,7 +33,8 @@ Every Tuesday.
 fn check(cx: &mut Check) {
     let Check { tree, note, id, .. } = *cx;
     let is_generated = note.card.kind == Kind::RecordIndex || open_forge::is_entrypoint(note.rel());
-    // A note about the past may link to anything, and a generated list names every record.
+    // A note that is not current, such as an archived one, may link to anything, and a generated list names every
+    // record.
     if !note.card.status.is_current() || is_generated {
         return;
     }
@@ -41,7 +42,8 @@ fn check(cx: &mut Check) {
     // That rule covers the current lists that are kept by hand, in a dialect whose notes are found through `MEMORY.md`.
     let is_list = index::is_current_hand_kept_index(&note.card) && cx.dialect.is_indexed;
     let entries = LazyCell::new(|| claude::entries(note).map(|entry| entry.link.span).collect::<Vec<_>>());
-    // A paired link is a relation such as `supersedes`, which is meant to name the old note.
+    // A link that `affects_target` is a `supersedes`, `superseded_by` or `contradicts` relation. It is skipped, as it
+    // is meant to name that very note.
     for link in note.links.iter().filter(|link| !link.role.affects_target()) {
         let Some(old) = tree.follow(note, link) else { continue };
         // Most notes name no successor, and then there is no chain to follow.
@@ -50,7 +52,7 @@ fn check(cx: &mut Check) {
         }
         let chain = successors(tree, old);
         let Some(&new) = chain.last() else { continue };
-        // A successor may link to what it replaced.
+        // A successor may link to what it replaced, and an index's entry is left to `superseded-in-index`.
         if chain.contains(&id) || (is_list && entries.binary_search(&link.span).is_ok()) {
             continue;
         }

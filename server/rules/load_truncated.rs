@@ -1,5 +1,6 @@
 //! The `load-truncated` rule, which finds an instruction or memory file that is over a host's size limit. A `Fit`
-//! tells how a file stands against such a limit.
+//! compares a file with such a limit: it has the file's `size`, how much of a shared limit earlier files have `taken`,
+//! and the span of text that is `lost`.
 
 use super::prelude::*;
 use crate::host::{Environment, HOSTS, Host, Overflow, Purpose, Start};
@@ -13,7 +14,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     applies: Applies::Files("files that a host loads"),
     topic: Topic::NotLoaded,
-    // A comment above the host's cut would itself move the cut.
+    // An ignore comment above the first lost line would take up room, and so change which line is the first lost.
     needs_file_wide_ignore: true,
     summary: "A host cuts this file, so the agent never sees a part of it.",
     details: "Codex gives all the `AGENTS.md` files from the project's top down to the working folder one limit \
@@ -33,7 +34,8 @@ Run the tests before each commit.
     ..Rule::BASE
 };
 
-/// Reports the first host whose limit the file exceeds: at the first line that is cut, or else as a full file.
+/// Reports the first host whose limit the file exceeds: at the first line that is cut, or at the file's headline if
+/// the host cuts nothing but refuses new entries.
 fn check(cx: &mut Check) {
     // `purpose` says what a host reads a file for, as `Instructions` does for `AGENTS.md`. An ordinary note has none,
     // and no host's limit applies to it.
@@ -83,9 +85,9 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
     // Whether the file is in the host's own folder in the user's home, such as `~/.codex`.
     let is_in_host_folder =
         layout.environment.folder_of(host).is_some_and(|home| note.path.starts_with(home));
-    // A project's rule file for this host, such as `.windsurf/rules/a.md`, has a limit to itself. So no earlier file
-    // has taken any of it, which is the `0`.
-    // `limit_on_demand` is that limit, which holds even for a rule that loads only when it is needed.
+    // A project's rule file for this host, such as `.windsurf/rules/a.md`, has a limit to itself,
+    // `limit_on_demand`, which holds even if the rule loads only when it is needed. The `0` says that no earlier file
+    // has taken any of that limit.
     if let Some(limit) = host.limit_on_demand.filter(|_| !is_in_host_folder && host.has_rule(&note.path)) {
         return Some(Fit::of(note, note.body_start(), limit, 0, cx.settings)).filter(overflows);
     }
@@ -110,9 +112,10 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
     if !sources.iter().any(|source| source.path == note.path) {
         return None;
     }
+    // `fit` reads the files in the order of loading, and applies the host's limits to them.
     let files = fit(layout, host, sources, &start);
     let note_fit = files.iter().find(|file| file.note.path == note.path)?.fit?;
-    // If earlier files have overrun a shared limit already, the finding is on the one that did so.
+    // If an earlier file has already overrun a shared limit, that file gets the finding and this note does not.
     (overflows(&note_fit) && note_fit.taken <= note_fit.limit.max).then_some(note_fit)
 }
 

@@ -26,7 +26,8 @@ Twenty connections per worker.
     ..Rule::BASE
 };
 
-/// In characters. It holds only once the index is nearly full, as a long line costs no other its place before that.
+/// The longest line, in characters. The limit applies only once the index is nearly full, as until then a long line
+/// pushes no other line out of what the agent loads.
 const MAX_LINE_LEN: usize = 300;
 
 fn check(cx: &mut Check) {
@@ -50,7 +51,7 @@ fn check(cx: &mut Check) {
             public!("This {} has {} characters, over {}", measured_part, text.chars().count(), max_chars);
         let message = public!("{}, and crowds out other entries. Move the detail into a note.", size);
         let span = note.span_of(text);
-        // This is the first entry that does not end before the long text does.
+        // The entries are in order, so only the first that ends at or after the long text can contain that text.
         let entry = entries.get(entries.partition_point(|entry| entry.line.end() < span.end()));
         // There is a fix only if the line is an entry, and shortening it would bring it within the limit.
         let shortening = entry

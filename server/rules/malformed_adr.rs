@@ -36,19 +36,21 @@ fn check(cx: &mut Check) {
         && heading_digits.parse::<u32>().ok() != file_digits.parse().ok()
     {
         let span = note.span_of(heading_digits);
+        // The file's number, padded with zeros only if the heading's is: `8` for `# 7.` in `0008-logs.md`.
         let corrected = PublicText::from_outside(padded_like(heading_digits, file_digits));
         let message = public!(
             "The heading's number is not the file's, so the record is cited by two. Change it to {}.",
             corrected
         );
-        // The heading may be citing another record: one that has that number, or as in `# ADR-003 revisited`.
+        // The fix is unsafe if the heading may be citing another record. That is so if some record has the heading's
+        // number, or if the number is not set off as a label: `# ADR-003 revisited`, as against `# ADR-003: Queues`.
         let is_taken =
             heading_digits.parse().is_ok_and(|number| !cx.tree.lookup(Key::Number(number)).is_empty());
         let safety = if is_taken || !has_label_in_heading(note) { Safety::Unsafe } else { Safety::Safe };
         cx.report(span, message)
             .fix(Fix::replace(public!("Change to {}", corrected), span, &*corrected).rated(safety));
     }
-    // Only the `ADR-NNN` style requires a title and a status.
+    // Only a file that is named like `ADR-007-logs.md` needs a title and a status. `0007-logs.md` does not.
     if adr::label(&note.card).is_none() {
         return;
     }
@@ -67,8 +69,8 @@ fn check(cx: &mut Check) {
 }
 
 /// Whether to judge the file as a record. A doubtful one, such as `ADR-001-notes.md`, may only be about a record. It
-/// counts if no other file has its number, and either its heading is a record's or at least half of its folder is
-/// clearly records.
+/// counts if no other file has its number, and either its heading is like `# ADR-001: Title` or at least half of the
+/// notes in its folder are clearly records.
 fn belongs_to_the_log(cx: &Check) -> bool {
     let tree = cx.tree;
     let card = &cx.note.card;

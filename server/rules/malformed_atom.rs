@@ -43,7 +43,7 @@ fn report_no_type(cx: &mut Check, atom: &Atom) {
     };
     let end = Span::at(cx.note.span_of(statement).end());
     let mark_as = |name| Fix::replace(public!("Mark as :{}", name), end, format!(" `:{name}`{date}"));
-    // Nothing was typed, so every type is as likely as any other.
+    // The atom has no misspelt type to rank the choices by, so the empty string stands in for one.
     let choices = cx.choices_if_requested(atom.span, || types_like(/* typed */ "").map(mark_as));
     let message = "This atom has no type, so it cannot be filed. Add one, such as `:fact`.";
     cx.report(atom.span, message).fixes(choices);
@@ -69,8 +69,8 @@ fn check_date(cx: &mut Check, atom: &Atom) {
         return;
     }
     let (span, edit) = match date_shape(atom.tail) {
-        // `date_shape` finds any `YYYY-MM-DD`. One that is a real day passes, even if `date_in` did not take it,
-        // as for an unlikely year.
+        // `date_shape` finds any `YYYY-MM-DD`. `date_in` rejects some real days, such as those before 1970, and
+        // such a day is not reported.
         Some(date) if date.parse::<jiff::civil::Date>().is_ok() => return,
         Some(date) => (cx.note.span_of(date), Edit::replace(cx.note.span_of(date), today())),
         None => (atom.span, Edit::insert(cx.note.span_of(atom.tail).start(), format!(" ({})", today()))),

@@ -9,6 +9,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     applies: Applies::Notes,
     needs_only_the_file: true,
+    // The fix replaces a misspelt tag. Without these two flags, `--fix` would hold it back for dropping a word and for
+    // editing private text.
     safe_fix_may_drop_words: true,
     fix_edits_only_tags: true,
     summary: "A `<private>` tag that is unclosed, nested or misspelt.",

@@ -1,5 +1,5 @@
-//! The `malformed-recap` rule, which checks a recap, which is the note in which an agent sums up one session in the
-//! `capture` dialect.
+//! The `malformed-recap` rule, which checks a recap's file name, `type` and `date`. A recap is a note of the `capture`
+//! dialect in which an agent sums up one session.
 
 use super::prelude::*;
 use crate::syntax::dates::date_in;
@@ -32,7 +32,7 @@ Speed up exports.
 
 fn check(cx: &mut Check) {
     let note = cx.note;
-    // An archived recap is no longer looked for, and broken front matter has a rule of its own.
+    // Nothing needs to find an archived recap, and another rule reports broken front matter (`block_faults`).
     if !note.card.is_recap || note.card.is_archived() || !note.front.block_faults.is_empty() {
         return;
     }
@@ -65,7 +65,7 @@ fn check(cx: &mut Check) {
     cx.report(value.span, message).fix(fix);
 }
 
-/// Returns the real date that the text starts with, as `2026-03-02-exports` does.
+/// Returns the date that the text starts with, as `2026-03-02-exports` does. `None` if the calendar has no such day.
 fn leading_date(text: &str) -> Option<&str> {
     date_shape(text.before("YYYY-MM-DD".len())).filter(|date| date.parse::<jiff::civil::Date>().is_ok())
 }

@@ -29,15 +29,16 @@ fn check(cx: &mut Check) {
         ["reason", "because", "why", "replaced", "replacement", "supersede", "archived", "no longer"];
     let note = cx.note;
     let is_archived = open_forge::state_of(note.rel()) == Some("archived");
-    // A folder's entrypoint or README describes the folder, and was not itself archived.
+    // A folder's entrypoint or README describes the folder, and was not itself archived. `is_listed_note` is false for
+    // an entrypoint, and for the other files that Open Forge does not list, such as hidden ones.
     if !is_archived || !open_forge::is_listed_note(&note.card) || note.card.is_readme() {
         return;
     }
     let text = note.text.to_lowercase();
     if !REASON_WORDS.iter().any(|word| text.contains(word)) {
-        let as_block = true;
-        let fix =
-            Fix::edits("Add a line for the reason", [Edit::append(&note.text, "**Reason:**", as_block)]);
+        let needs_blank_line = true;
+        let edit = Edit::append(&note.text, "**Reason:**", needs_blank_line);
+        let fix = Fix::edits("Add a line for the reason", [edit]);
         cx.report(
             note.headline(),
             "This record does not say why it was archived or what replaced it. Add that.",

@@ -53,6 +53,7 @@ fn check(cx: &mut Check) {
     if !has_state(cx) || tree.lookup(Key::Folder(&folder)).iter().find(needs_listing) != Some(&cx.id) {
         return;
     }
+    // This is the same folder again, as `PublicText` that a message can hold.
     let folder = card.path_part(crate::syntax::paths::folder);
     let message = public!("{}/ has no entrypoint, so the agent never finds its records. Create one.", folder);
     let fix = Fix::planned("Create the entrypoint", move |tree| new_entrypoint::create(tree, &folder));

@@ -1,6 +1,6 @@
-//! The `missing-field` rule, which finds a note that lacks a front-matter key which its dialect requires. In its
-//! texts, an Open Forge "record" is any note of that dialect, and Serena is an agent toolkit with a memory folder of
-//! its own.
+//! The `missing-field` rule, which finds a note that lacks a front-matter key which its dialect requires. In the rule's
+//! `details`, an Open Forge "record" is any note of that dialect, and Serena is an agent toolkit with a memory folder
+//! of its own.
 
 use super::prelude::*;
 use crate::dialect::serena;
@@ -10,7 +10,7 @@ use crate::workspace::working_file_usage;
 pub static RULE: Rule = Rule {
     name: "missing-field",
     severity: Severity::Warning,
-    // These are the dialects whose notes are listed in `MEMORY.md`, and Open Forge, which has state folders.
+    // These are the dialects whose notes are listed in `MEMORY.md`, and Open Forge, the one dialect that `has_states`.
     applies: Applies::Dialects(|dialect| dialect.is_indexed || dialect.has_states),
     summary: "A required key that is missing or empty.",
     details: "A `capture` note needs `name`, `description`, `type`, `scope` and, unless it is a recap, \
@@ -41,15 +41,16 @@ fn check(cx: &mut Check) {
         || card.is_readme()
         || serena::is_memory_folder(&cx.tree.root)
         || note.text.trim().is_empty();
-    // A tier rule is a file of coding guidelines in the `capture` dialect. With `override`, it only amends another.
+    // A tier rule is a file of coding guidelines in the `capture` dialect. With an `override` key, it only amends
+    // another tier rule, and so needs no keys of its own.
     if is_exempt
         || !matches!(card.kind, Kind::Note | Kind::TierRule)
         || note.field_index("override").is_some()
     {
         return;
     }
-    // Claude Code's forgiving loader needs no front matter at all. Front matter that only marks the note private, or
-    // relates it to others, counts as none.
+    // Claude Code's loader, the one that `Forgives`, reads a note with no front matter, so such a note is not reported.
+    // Front matter that only marks the note private, or relates it to others, counts as no front matter.
     let has_only_flags = note.front.fields.iter().all(|field| {
         // A list item is a field with no key, and belongs to the key above it.
         field.is_item() || note.slice(field.key) == "private" || Role::of_key(note.slice(field.key)).is_some()

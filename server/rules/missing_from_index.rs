@@ -37,7 +37,7 @@ Twenty.
 fn check(cx: &mut Check) {
     let Check { tree, id, .. } = *cx;
     let Some(reason) = unreached(tree, id) else { return };
-    // An empty note has a rule of its own, and one that is not current needs no line.
+    // An empty note is left to `empty-note`, and a note that is not current, such as a superseded one, needs no line.
     if !index::belongs_in_index(tree, id) {
         return;
     }

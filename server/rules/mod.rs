@@ -164,13 +164,15 @@ pub struct Rule {
     pub severity: Severity,
     pub applies: Applies,
     pub topic: Topic,
-    /// Whether a note can be checked for it before the rest of the tree has been read.
+    /// Whether the rule can run on a note before the rest of the tree has been read.
     pub needs_only_the_file: bool,
-    /// A rule that needs git's history reports nothing until a caller has run `gather` on the result of `wanted_names`.
+    /// Whether the rule needs git's history. No check asks git itself, so such a rule reports nothing until a caller
+    /// has fetched git's answers with `wanted_names(…).gather(…)`.
     pub needs_git_history: bool,
     /// The hook refuses an agent's write that adds a finding of this severity or above. With `None`, it never does.
     pub min_severity_to_block_agent: Option<Severity>,
-    /// Whether memls's own commands refuse to write a new finding of it, as they do for any error.
+    /// Whether memls's own commands refuse a write that adds a finding of this rule, even one that is not an error.
+    /// They always refuse to add an error.
     blocks_commands: bool,
     /// Whether the offer to ignore a finding adds a comment for the whole file, and not one above the line.
     needs_file_wide_ignore: bool,
@@ -231,7 +233,8 @@ pub enum Applies {
     Notes,
     /// The rule applies to the notes of the dialects that pass this test.
     Dialects(fn(&Dialect) -> bool),
-    /// The rule is run on notes and instruction files, and picks out its own. The text describes them for the manual.
+    /// The rule is run on notes and instruction files, and its check skips the files that do not concern it. The text
+    /// tells the manual which files do.
     Files(&'static str),
 }
 

@@ -61,7 +61,8 @@ fn check_name(cx: &mut Check) {
     let has_key = |key: &&str| loose_value(&note.text, key).is_some();
     let loadable_path = misnaming.right_path(&note.path);
     match misnaming {
-        // Only a key such as `globs` or `alwaysApply` shows that the file was meant for the host.
+        // `rules` describes the host's folder of rule files. Only one of the front-matter keys of such files, such as
+        // `globs` or `alwaysApply`, shows that this file was meant for the host.
         Misnaming::Ending(rules) if rules.keys.iter().any(has_key) => {
             let message = public!(
                 "{} reads only {} files here, so this rule never loads. Rename it.",
@@ -100,11 +101,11 @@ fn report_case(cx: &mut Check, name: &'static str) {
     report_name(cx, cx.note.path.with_file_name(name), message);
 }
 
-/// Reports the file, with a fix that renames it to `loadable_path`. It says nothing if a file of that name is there too.
+/// Reports the file, with a fix that renames it to `loadable_path`. It reports nothing if that path exists already.
 fn report_name(cx: &mut Check, loadable_path: PathBuf, message: PublicText) {
     let Check { tree, note, .. } = *cx;
-    // Only the listing tells two names apart on a disk that ignores letter case.
-    // `exists` also records that this check depends on that file, and knows if a planned change removes it.
+    // On a disk that ignores letter case, `exists` would take `Claude.md` for `CLAUDE.md`, so the folder is listed.
+    // `exists` is still needed: it makes this check run again when that file changes, and it sees a planned deletion.
     if tree.disk.children(parent_of(&loadable_path)).contains(&loadable_path)
         && tree.disk.exists(&loadable_path)
     {
@@ -171,7 +172,7 @@ fn check_link_to_agents_md(cx: &mut Check) {
             is_target(&other_claude_md.path) || !links::imports(&other_claude_md).is_empty()
         });
     // Nothing is said if `AGENTS.md` is missing, if this file is a symbolic link to it, if it loads already, or if git
-    // ignores it but not this file.
+    // ignores it but not this file. In the last case, a shared file would import a file that teammates lack.
     if !disk.exists(&target)
         || is_target(&note.path)
         || other_claude_md_loads_it
@@ -239,8 +240,8 @@ fn points_to_agents_md(note: &Note, line: &Line) -> bool {
 }
 
 /// Reports a subagent's memory, such as `web/.claude/agent-memory/reviewer`, that is not the folder which the
-/// subagent loads. One that works in a sub-folder, or whose `memory` setting has changed, leaves such a second folder
-/// behind.
+/// subagent loads. A subagent leaves such a second folder behind when it works in a sub-folder, or when its `memory`
+/// setting changes.
 fn check_subagent_folder(cx: &mut Check) {
     let tree = cx.tree;
     let no_home = Environment::default();
@@ -250,11 +251,12 @@ fn check_subagent_folder(cx: &mut Check) {
         return;
     }
     let owner = parent_of(claude_folder);
-    // A package with a set-up of its own is a place where the agent is started.
+    // `owner`, such as `web`, counts as a project of its own if its `.claude` has agents or settings.
     let has_agent_setup =
         ["agents", "settings.json"].iter().any(|child| tree.disk.exists(&claude_folder.join(child)));
     let project = if has_agent_setup { owner.to_owned() } else { tree.layout.project_of(owner) };
-    // The user's own definitions are left out, so that the result is the same on every machine.
+    // `start` describes an agent that starts at the project's top. It has no home folder, so subagents that the user
+    // defines there are left out, and the result is the same on every machine.
     let start = Start { environment: &no_home, ..tree.layout.start(&project, &project) };
     let loadable_path = match host::claude::subagent_definition(&start, name) {
         Some(definition) => host::claude::subagent_memory(&start, name, Some(&definition)),

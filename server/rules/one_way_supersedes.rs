@@ -70,7 +70,8 @@ fn check(cx: &mut Check) {
     for link in note.relations(Role::SupersededBy) {
         let Some(new) = tree.follow(note, link) else { continue };
         let card = tree.card(new);
-        // The last test finds a cycle, which is left to `supersedes-cycle`.
+        // If this note also replaces its own successor (`descends_from`), that is a cycle, which is left
+        // to `supersedes-cycle`.
         if !can_hold_relations(card)
             || related(tree, card, Role::Supersedes).contains(&id)
             || descends_from(tree, id, new)
@@ -94,16 +95,17 @@ fn can_hold_relations(card: &Card) -> bool {
     !card.is_unreadable && !matches!(card.kind, Kind::Transcript | Kind::Instruction | Kind::Index)
 }
 
-/// Whether `old` fails to say that `new` supersedes it. It may name any note of the chain instead: one that leads to
-/// `new`, or one that has since replaced `new`. A cycle is left to `supersedes-cycle`.
+/// Whether `old` fails to say that `new` supersedes it. It is enough if `old` names a note whose back pointers lead on
+/// to `new`, or a note that has since replaced `new`. A cycle is left to `supersedes-cycle`.
 fn lacks_back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> bool {
     let named_successors = related(tree, tree.card(old), Role::SupersededBy);
     if !can_hold_relations(tree.card(old)) || named_successors.contains(&new) {
         return false;
     }
     let chain = successors(tree, old);
-    let joins_later = || named_successors.iter().any(|&later| descends_from(tree, later, new));
-    !chain.contains(&new) && !descends_from(tree, old, new) && !joins_later()
+    // `descends_from(tree, a, b)` is true if `a` replaces `b`, through any number of steps.
+    let names_later_note = || named_successors.iter().any(|&later| descends_from(tree, later, new));
+    !chain.contains(&new) && !descends_from(tree, old, new) && !names_later_note()
 }
 
 /// Reports that `old` lacks its back pointer to `new`, with a fix that adds it. That fix retires `old`, so it is a

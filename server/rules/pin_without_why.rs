@@ -1,5 +1,5 @@
-//! The `pin-without-why` rule, which checks command pins. A *pin*, in the `capture` dialect, tells the agent the one
-//! command to run for a task. It is a heading that names the task (the *verb*), a code block and a reason:
+//! The `pin-without-why` rule, which checks command pins. A *pin* tells the agent the one command to run for a task.
+//! It is a heading that names the task (the *verb*), a code block and a reason:
 //!
 //! ````markdown
 //! ### test

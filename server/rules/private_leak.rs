@@ -30,8 +30,9 @@ The figures.
     ..Rule::BASE
 };
 
-/// A line that repeats the note's own title or description is an error. An entry that has a summary in other words is
-/// only an info.
+/// `leaks` finds the lines that repeat a private note's title or description, which are errors. `private_summaries`
+/// finds the entries that say anything of a private note, in whatever words. Such an entry is an info, unless it is a
+/// leak too.
 fn check(cx: &mut Check) {
     let note = cx.note;
     let leaked: Vec<Span> = leaks(cx.tree, note).into_iter().map(|(line, _)| line).collect();

@@ -36,8 +36,9 @@ Connect with postgres://app:(a real password)@db.internal/main
 
 fn check(cx: &mut Check) {
     let note = cx.note;
-    // A secret's value may recur without the label that gave it away, such as `password:`. Such a copy is masked only
-    // while the secret is there, so the fix must redact it too. These are the edits, by the secret's index.
+    // A secret's value may recur without the label that gave it away, such as `password:`. The scanner knows such a
+    // copy only by the labelled original, so the fix must redact both. `copies` has the edits that redact the copies,
+    // by the original's index in `note.secrets`.
     let mut copies: BTreeMap<usize, Vec<Edit>> = BTreeMap::new();
     // A copy in private text stays masked without the secret, and so is left as it is.
     for SecretCopy { original_index: secret_index, copy } in
@@ -71,7 +72,7 @@ fn check(cx: &mut Check) {
 }
 
 /// Skills and subagent definitions teach by example, and their sample code logs in with made-up passwords.
-/// One counts as made up if it is short, and is in code or has `123` in it.
+/// A password counts as made up if it is short, and either stands in Markdown code or has `123` in it.
 fn is_likely_sample(note: &Note, secret: &Secret) -> bool {
     const MAX_MADE_UP_LEN: usize = 20;
     // A subagent's definition shares its `Purpose` with a host's rule files, but lies in a folder called `agents`.

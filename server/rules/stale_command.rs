@@ -36,7 +36,7 @@ Preview with `npm run serve`.
     ..Rule::BASE
 };
 
-/// Reports each call of a missing task, if the note seems to be about this project and to mean the call in earnest.
+/// Reports each call of a missing task, if the note seems to be about this project and to say that the call works.
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     let Some(project) = tree.described_project() else { return };
@@ -59,7 +59,7 @@ fn check(cx: &mut Check) {
     // A file that names an uncommon task of this project, and gets most tasks right, was written for it.
     let is_written_for_project = calls_with(TaskStatus::Defined).any(|call| !call.is_common())
         && calls_with(TaskStatus::Defined).count() > calls_with(TaskStatus::Missing).count();
-    // A note that speaks of repositories may be about another one than this.
+    // A note that uses a word such as "repository" may be about another repository than this project's.
     let tells_of_repositories = LazyCell::new(|| has_word(&note.text, REPOSITORY_WORDS));
     for call in calls {
         let Call { runner, task } = call;
@@ -72,9 +72,9 @@ fn check(cx: &mut Check) {
         let is_about_project = match note.purpose {
             // A skill or a subagent's definition is often installed from elsewhere.
             _ if may_be_third_party(note) => is_written_for_project,
-            // A Cursor rule or its like may be a copied one, and those name common tasks such as `build`.
+            // A rule file, such as Cursor's, may be copied from elsewhere. Such copies name common tasks like `build`.
             Some(Purpose::Rule) => is_written_for_project || !call.is_common(),
-            // An instruction file is about the folder that it is in.
+            // An instruction file is about the folder that it is in, so a task file there or above is proof enough.
             Some(_) => names_a_defined_task || !nearby_task_files(tree, note, project, runner).is_empty(),
             // A note is about this project, unless it shows signs of another.
             None => {
@@ -113,24 +113,24 @@ fn calls<'a>(tree: &Tree, note: &'a Note, project: &Path) -> Vec<Call<'a>> {
     // The latest code block or span in which a command stepped out of the project.
     let mut block_that_left = None;
     for line in commands_and_spans(note) {
-        let code = || span_at(&note.markdown.code, note.span_of(line).start());
+        let this_block = || span_at(&note.markdown.code, note.span_of(line).start());
         for words in commands(line) {
             match *words {
                 ["cd" | "pushd", folder] if is_project_folder(folder) => {}
-                ["cd" | "pushd" | "ssh", ..] | ["git", "clone", ..] => block_that_left = code(),
-                _ => calls.extend(call(&words).filter(|_| block_that_left != code())),
+                ["cd" | "pushd" | "ssh", ..] | ["git", "clone", ..] => block_that_left = this_block(),
+                _ => calls.extend(call(&words).filter(|_| block_that_left != this_block())),
             }
         }
     }
     calls
 }
 
-/// Whether the sentence also names a file that the project never had, and so is likely about another.
+/// Whether the sentence also names a file that the project never had, and so is likely about another project.
 fn is_beside_a_foreign_path(tree: &Tree, note: &Note, span: Span) -> bool {
-    // Without a list of the project's files nothing can be told, so the call gets the benefit of the doubt.
+    // Without a list of the project's files nothing can be told. Answering yes avoids a false report.
     let Some(files) = project_files(tree) else { return true };
     let sentence = sentence_around(note, span);
-    // Only a path with a folder that stands by itself counts, and not a bare name or a command's argument.
+    // A path counts only if it has a folder, as `src/a.rs` has, and is not an argument of a command.
     let mut paths = path_mentions(note).filter(|mention| {
         sentence.covers(mention.span) && !mention.is_in_command && mention.path.contains('/')
     });

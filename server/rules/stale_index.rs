@@ -31,25 +31,25 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &mut Check) {
     // This works out the edits that would bring the index up to date, and counts them by kind.
-    let Some(stale) = rebuild(cx.tree, cx.note) else { return };
+    let Some(update) = rebuild(cx.tree, cx.note) else { return };
     let counts = [
-        (stale.added, "missing"),
-        (stale.changed, "out of date"),
-        (stale.removed_as_stale, "for no file here"),
+        (update.added, "missing"),
+        (update.changed, "out of date"),
+        (update.removed_as_stale, "for no file here"),
     ];
     let nonzero = counts.iter().filter(|(count, _)| *count > 0);
     let mut faults: Vec<_> = nonzero.map(|(count, what)| public!("{} {}", count, what)).collect();
-    if stale.is_reordered {
+    if update.is_reordered {
         faults.push("out of order".into());
     }
-    // An index with none of these faults is not reported, even if a rebuild would edit it. A private note's line,
-    // for one, is left to `private-leak`.
+    // An index with none of these faults is not reported, even if a rebuild would edit it. For example, a rebuild
+    // removes the entry of a private note, but the `private-leak` rule reports that entry.
     if faults.is_empty() {
         return;
     }
-    let touches_private = stale.edits.iter().any(|edit| cx.note.is_private_at(edit.span));
+    let touches_private = update.edits.iter().any(|edit| cx.note.is_private_at(edit.span));
     // Words are lost with a line that is removed, and where wording that may be the owner's changes.
-    let safety = match stale.removed_as_stale + stale.removed_as_private + stale.overwritten_wordings {
+    let safety = match update.removed_as_stale + update.removed_as_private + update.overwritten_wordings {
         // A choice is offered only in the editor, so no bulk fix changes private text.
         _ if touches_private => Safety::Choice,
         0 => Safety::Safe,
@@ -59,7 +59,8 @@ fn check(cx: &mut Check) {
         "The index disagrees with its files (entries: {}), so agents look up the wrong thing. Rebuild it.",
         PublicText::join(faults, ", ")
     );
-    cx.report(stale.anchor, message).fix(Fix::edits("Rebuild the index", stale.edits).rated(safety));
+    // The anchor is the table's header, or the list's heading.
+    cx.report(update.anchor, message).fix(Fix::edits("Rebuild the index", update.edits).rated(safety));
 }
 
 #[cfg(test)]

@@ -32,7 +32,7 @@ Always go through `load_tiles()`.
 fn check(cx: &mut Check) {
     const SHORT_ID_LEN: usize = 7;
     let Check { tree, note, .. } = *cx;
-    // The names that the project has lost. They are `None` until a caller has asked git, which a check never does.
+    // The names that the project has lost. A check never runs git, so they are `None` until they have been gathered.
     // `described_project` is the project that the notes are about, even if they lie in the home folder.
     let Some(removed) = tree.described_project().and_then(|project| tree.layout.git.names.of(project)) else {
         return;
@@ -43,8 +43,8 @@ fn check(cx: &mut Check) {
         let Some(removal) = removal(&removed, &tree.disk, note, span) else {
             continue;
         };
-        // The note may know of the removal, or give the name only as an example. An environment variable may live on
-        // outside the code.
+        // The note may itself say that the name is gone, or give the name only as an example. An environment variable
+        // may still be in use outside the code.
         if is_said_to_be_gone(note, span)
             || makes_no_claim(note, span)
             || is_an_environment_variable(note, span)

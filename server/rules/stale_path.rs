@@ -28,6 +28,7 @@ fn check(cx: &mut Check) {
     // The files of the project that the notes are about, if there is one.
     let Some(code) = ProjectCode::of(cx.tree) else { return };
     for StalePath { span, status } in code.stale_paths(cx.note) {
+        // `mask_if_hidden_at` withholds a text from the message if the path at `span` is private or a secret.
         let change_to =
             |path: &str| Fix::replace(public!("Change to {}", cx.mask_if_hidden_at(span, path)), span, path);
         let (fate, fixes) = match &status {
@@ -47,7 +48,8 @@ fn check(cx: &mut Check) {
                     Vec::new(),
                 )
             }
-            // Git cannot say where it went, so the only file of that name, if there is one, is offered.
+            // The last commit has the file and the disk does not, so git cannot say where it went. If one file has
+            // the same name, that file is offered. The search runs only when an editor asks for the fixes.
             PathStatus::Uncommitted => {
                 let choices = cx.choices_if_requested(span, || {
                     let found = cx.tree.disk.files_named(code.project, file_name(cx.note.slice(span)));
@@ -56,7 +58,7 @@ fn check(cx: &mut Check) {
                 });
                 ("has been moved or deleted since the last commit. Update the path.".into(), choices)
             }
-            // Git knows nothing of the path, but one file has its name.
+            // The project has no commits to consult, but exactly one file, at the path `at`, has the same name.
             PathStatus::Elsewhere { at } => (
                 public!(
                     "is not in the project, but '{}' is. Update the path.",

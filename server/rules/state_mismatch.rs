@@ -1,6 +1,6 @@
 //! The `state-mismatch` rule, which checks that an Open Forge note's tag agrees with its folder. Open Forge calls
 //! each note a record, and keeps it in the folder of its *state*: `emerging/` for an idea, `crystallized/` once it is
-//! accepted, and so on. The tag `CurrentTruth` or `Contextual` repeats whether it is accepted.
+//! accepted, and so on. An accepted record is tagged `CurrentTruth`, and any other record `Contextual`.
 
 use super::prelude::*;
 use crate::refactor::states::change_state;
@@ -29,7 +29,7 @@ Perhaps.
 fn check(cx: &mut Check) {
     let Check { note, id, .. } = *cx;
     let Some(state) = open_forge::state_of(note.rel()) else { return };
-    // An entrypoint or a hidden file is no record.
+    // A folder's index, a hidden file and an `.overwrite.md` file are no records.
     if !open_forge::is_listed_note(&note.card) {
         return;
     }
@@ -43,7 +43,7 @@ fn check(cx: &mut Check) {
         state,
         wanted
     );
-    // A change to the state that the note is in already only sets its tag.
+    // Given the note's present state, `change_state` moves nothing and only sets the tag.
     cx.report(tag.span, message)
         .fix(Fix::planned(public!("Change the tag to {}", wanted), move |tree| change_state(tree, id, state)))
         .fix(Fix::planned(public!("Move to {}/", other), move |tree| change_state(tree, id, other)));

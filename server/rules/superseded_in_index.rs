@@ -41,8 +41,8 @@ fn check(cx: &mut Check) {
     if note.card.kind == Kind::Instruction {
         return check_instructions(cx);
     }
-    // A dialect `is_indexed` if the agent finds its notes through `MEMORY.md`. A live list is a current, hand-kept one.
-    // An archive index is where superseded notes belong.
+    // A dialect `is_indexed` if the agent finds its notes through `MEMORY.md`. Only a current, hand-kept index is
+    // checked, as superseded notes belong in an archive's index.
     if !cx.dialect.is_indexed || !index::is_current_hand_kept_index(&note.card) {
         return;
     }
@@ -50,9 +50,10 @@ fn check(cx: &mut Check) {
         let Some(old) = tree.follow(note, entry.link).filter(|&id| tree.card(id).says_superseded()) else {
             continue;
         };
+        // `successors` follows "superseded by" from note to note, so its last note is the one in force.
         let Some(new) = successors(tree, old).pop() else {
-            // No successor was found. A note that is retired names none, so its line can simply go. If it names one
-            // that is missing, the line is the only trace of the subject, and stays.
+            // No successor was found. A note that `is_retired` names no successor, so its line can simply go. If the
+            // note names a successor that is missing, the line is the only trace of the subject, and stays.
             if tree.card(old).is_retired() {
                 let fix =
                     Fix::planned("Remove the line", move |tree| Ok(index::replace_entries(tree, old, None)));
@@ -79,15 +80,15 @@ fn check(cx: &mut Check) {
     }
 }
 
-/// Reports each link, import or path in backticks that leads to a superseded note, unless its sentence shows that the
-/// writer knows.
+/// Reports each link, import or path in backticks that leads to a superseded note, unless its sentence says that the
+/// note is gone or names the successor too.
 fn check_instructions(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     let links = note.links.iter().filter(|link| matches!(link.form, Form::Path | Form::Import));
     let mut cited: Vec<_> = links.map(|link| (link.span, link.target(note).text)).collect();
     // A path that is one word of a command, as in `cat docs/old.md`, is not taken for a citation.
     for mention in path_mentions(note).filter(|mention| !mention.is_in_command) {
-        // A link's text often repeats its path.
+        // A link's text often repeats its path, and the link is in `cited` already.
         if note.link_at(mention.span.start()).is_none() {
             cited.push((mention.span, mention.path.into()));
         }
@@ -122,7 +123,8 @@ fn check_instructions(cx: &mut Check) {
 
 /// Reads the file from the disk, as it is seldom in the tree of the instructions. `None` if it is in force.
 fn superseded_note(tree: &Tree, path: &Path) -> Option<Note> {
-    // A status stands near the top, and this spares a keystroke the parsing of every linked file.
+    // A status stands near the top. A file is parsed only if its top has a retiring word, so that a keystroke does not
+    // parse every linked file.
     const MAX_HEAD_BYTES: usize = 4096;
     let text = tree.disk.text(path)?;
     if !crate::note::has_retiring_word(text.before(MAX_HEAD_BYTES)) {

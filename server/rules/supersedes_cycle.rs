@@ -33,8 +33,8 @@ fn check(cx: &mut Check) {
     for link in note.links.iter().filter(|link| matches!(link.role, Role::Supersedes | Role::SupersededBy)) {
         let Some(other) = tree.follow(note, link) else { continue };
         let (old, new) = if link.role == Role::Supersedes { (other, id) } else { (id, other) };
-        // The link says that `new` replaces `old`. It is a cycle if `old` also replaces `new`, in any number of
-        // steps.
+        // The link says that `new` replaces `old`. It is a cycle if `old` also replaces `new`, directly or through
+        // other notes.
         if descends_from(tree, old, new) {
             let through = if other == id { "".into() } else { public!(" through {}", tree.card(other)) };
             let message = public!(

@@ -29,7 +29,7 @@ The export reads from the replica.
     ..Rule::BASE
 };
 
-/// Only a tool writes these, around its output.
+/// Tags that only a tool writes, around its output.
 const OUTPUT_TAGS: [&str; 5] = [
     "persisted-output",
     "tool_use_error",
@@ -38,7 +38,7 @@ const OUTPUT_TAGS: [&str; 5] = [
     "environment_details",
 ];
 
-/// People write these too, in pairs, to show a call or to mark a part of a prompt.
+/// The tags of a tool's call. People write them too, in pairs, to show a call or to mark a part of a prompt.
 const CALL_TAGS: [&str; 17] = [
     "content",
     "file",
@@ -104,7 +104,7 @@ fn check_tags(cx: &mut Check) {
         .fix(fix.rated_unsafe());
 }
 
-/// Returns the tags with a tool's name for them, outside code and comments.
+/// Returns the body's tags whose names are in `OUTPUT_TAGS` or `CALL_TAGS`, outside code and comments.
 fn tags(note: &Note) -> impl Iterator<Item = Tag<'_>> {
     const MAX_LEN: usize = 200;
     let body = note.text.after(note.body_start());
@@ -130,7 +130,7 @@ fn line_near(note: &Note, span: Span) -> Line<'_> {
     Line { start: line.start + from, next: line.next + from, ..line }
 }
 
-/// Whether a pair is a tool's: by its name, or because it is a call that wraps the whole note.
+/// Whether a tool wrote this pair of tags: only tools use their name, or they wrap the note's whole body.
 fn is_left_by_a_tool(note: &Note, opening: &Tag, closing: &Tag) -> bool {
     // An instruction file is a prompt, so its author may use `<system-reminder>` or wrap it in a tag on purpose.
     let is_note = note.card.kind != Kind::Instruction;
@@ -152,7 +152,7 @@ fn is_set_apart(note: &Note, tag: &Tag) -> bool {
         let is_run_on = before.ends_with(|c: char| !c.is_whitespace() && c != '\\');
         (starts_line || is_run_on) && (after.is_empty() || after.starts_with('<'))
     } else {
-        // One of these after it makes it the first word of a sentence, as in `<system-reminder> tags come from…`.
+        // A space or punctuation after the tag shows that it opens a sentence, as in `<system-reminder> tags are…`.
         starts_line && !after.starts_with([' ', ':', ',', '.'])
     };
     stands_apart && !is_shown_as_example(note, line)

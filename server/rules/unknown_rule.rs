@@ -58,8 +58,8 @@ fn report(cx: &mut Check, span: Span, nearest: Option<&'static str>) {
         );
         return;
     };
-    // The right name silences a finding, so only a person may choose it.
-    // A fix that is not marked as safe or unsafe is a choice, which `--fix` never applies.
+    // Once the name is corrected, the comment hides that rule's findings, which only a person may decide. So the fix is
+    // rated neither safe nor unsafe. That makes it a choice, which `--fix` never applies.
     let fix = Fix::replace(public!("Change to '{}'", name), span, name);
     cx.report(span, public!("'{}' is not a rule, so it ignores nothing. The nearest is {}.", typed, name))
         .fix(fix);

@@ -26,7 +26,8 @@ Rewrite it all.
 fn check(cx: &mut Check) {
     let card = &cx.note.card;
     let id = cx.id;
-    // A README and a session log state no decision, so they need no state.
+    // `is_listed_note` leaves out entrypoints, hidden files and `*.overwrite.md`, which Open Forge does not list as
+    // records. A README and a session's log record no decision, so they need no state either.
     let needs_state = open_forge::is_listed_note(card) && card.kind == Kind::Note && !card.is_readme();
     if has_state(cx) || !needs_state || card.is_under("sessions") {
         return;

@@ -15,7 +15,7 @@ use crate::syntax::words::{is_among, words};
 use crate::syntax::{Slice, Span};
 use crate::workspace::Tree;
 
-/// Shortly before a file's name, one of these sends the reader there.
+/// A file's name counts only if one of these words stands shortly before it, as in "see router-limits.md".
 const POINTING_WORDS: &str = "see details detailed";
 const MAX_WORDS_AFTER_POINTER: usize = 3;
 
@@ -30,6 +30,7 @@ pub(super) fn missing_notes(tree: &Tree, index: &Note) -> Vec<Span> {
                 let before: Vec<&str> = words(line.text.before(span.start() - line.start)).collect();
                 before.iter().rev().take(MAX_WORDS_AFTER_POINTER).any(|word| is_among(word, POINTING_WORDS))
             };
+            // A name is *hedged* if its sentence gives it as an example or a plan, or says that it may not exist.
             if tree.with_file_name(name).is_empty()
                 && index.link_at(span.start()).is_none()
                 && is_pointed_to()
@@ -44,13 +45,17 @@ pub(super) fn missing_notes(tree: &Tree, index: &Note) -> Vec<Span> {
     missing
 }
 
-/// Whether the word is a file name such as `router-limits.md`. One in capitals is a project's document.
+/// Whether the word is a file name such as `router-limits.md`. A name with capitals, such as `README.md`, is taken
+/// for one of the project's documents.
 fn is_note_name(word: &str) -> bool {
     let is_plain = word.chars().all(|c| c.is_lowercase() || c.is_ascii_digit() || "-_.".contains(c));
     is_plain && is_markdown(word) && word.starts_with(char::is_alphanumeric)
 }
 
-/// A file that git once had is left to `stale-path`, and one that it ignores may be on another machine.
+/// Whether the project has no file called `name`, and never had: a file that git once had is left to `stale-path`.
+///
+/// A file that git would ignore may exist on another machine, so it gets the benefit of the doubt. That does not apply
+/// if the index is ignored too, as the index and its notes then belong to this machine alone.
 fn is_surely_not_in_project(tree: &Tree, name: &str) -> bool {
     let Some(files) = project_files(tree) else { return false };
     let mut usual_places = [tree.path_of(name), files.top.join(name)].into_iter();

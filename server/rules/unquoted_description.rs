@@ -1,6 +1,7 @@
 //! The `unquoted-description` rule, which finds a `description` that YAML does not read as it was typed. The parser
 //! finds such faults when it reads the note. A *loader* is the program by which an agent reads a dialect's notes, and
-//! the `capture` dialect's is the one that drops a broken note.
+//! loaders differ on broken front matter: Claude Code's reads what it can (`Forgives`), and the `capture` dialect's
+//! leaves the note out (`DropsNote`).
 
 use super::prelude::*;
 use crate::syntax::front_matter::{Misread, ValueFault};
@@ -47,8 +48,8 @@ fn check(cx: &mut Check) {
     }
 }
 
-/// Reports the fault in terms of what the dialect's loader does with it. `title` is that of the fix, which quotes the
-/// value. `unquoted-value` uses this too.
+/// Reports the fault in terms of what the dialect's loader does with it. `title` names the fix, which quotes the
+/// value. The `unquoted-value` rule calls this function too.
 pub(super) fn report(cx: &mut Check, fault: &ValueFault, title: &'static str) {
     let message = match (fault.misread, cx.dialect.loader) {
         (Misread::Fails(cause), Loader::Forgives) => {

@@ -28,7 +28,8 @@ fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     // The headings of each linked note, in the form that a link's `#heading` is compared in.
     let mut anchors: FxHashMap<NoteId, FxHashSet<String>> = FxHashMap::default();
-    // A wiki link in a relation, such as `supersedes`, is left to `broken-relation`.
+    // `Role::Plain` leaves out a link that states a relation, as under `supersedes:`. The rule `broken-relation` checks
+    // such links.
     for link in note.links.iter().filter(|link| link.form == Form::Wiki && link.role == Role::Plain) {
         match tree.destination(note, link) {
             Destination::Missing => {
@@ -41,7 +42,7 @@ fn check(cx: &mut Check) {
                 let message = public!("No note is called '{}'. Correct the name, or write the note.", name);
                 cx.report(link.span, message).fixes(choices);
             }
-            // `#^id` names a block, not a heading.
+            // `[[note#^id]]` is Obsidian's link to a block. It names no heading, and so is not checked.
             Destination::Note(id)
                 if !link.fragment.is_empty() && !note.slice(link.fragment).starts_with('^') =>
             {

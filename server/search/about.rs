@@ -11,7 +11,7 @@ use super::terms::{Class, Term, tails};
 use crate::syntax::paths::with_forward_slashes;
 use crate::syntax::words::is_among;
 
-/// Names that so many files and folders have that a tail made only of them points to no file.
+/// Very common names of files and folders. A tail made only of these, such as `src/index.ts`, points to no one file.
 const COMMON_STEMS: &str = "__init__ agents api app base build cargo changelog claude cli client common config constants \
     core error errors helpers index init layout lib main memory mod model models package page readme route routes \
     schema server service settings setup skill src style styles test tests types util utils views";
@@ -29,8 +29,8 @@ struct Tail {
 }
 
 impl About {
-    /// Collects the tails that tell the absolute `path` from others. One such as `src/index.ts` does so only if it is
-    /// the whole path from the top of `project`.
+    /// Collects the tails that tell the absolute `path` from other paths. A tail of common names, such as
+    /// `src/index.ts`, is kept only if it is the whole path from the top of `project`.
     pub fn new(project: &Path, path: &Path) -> Self {
         let whole = with_forward_slashes(path);
         let is_at_top = path.parent() == Some(project);
@@ -57,7 +57,7 @@ impl About {
     /// does a document that names it more often for its length. A mention in the front matter counts for the first
     /// passage.
     pub fn passages_naming(&self, document: &Document) -> Vec<(usize, f32)> {
-        /// The length of a document in which the length weighs as much as one mention.
+        /// The word count of a typical document. A longer document needs more mentions to reach the same score.
         const USUAL_WORDS: f32 = 200.0;
         let is_named = |tail: &&Tail| document.has(tail.term);
         let Some(&Tail { term, parts }) = self.tails.iter().find(is_named) else { return Vec::new() };

@@ -14,11 +14,12 @@ const LENGTH_EFFECT: f32 = 0.75;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WordScore {
     pub bm25: f32,
-    /// BM25 on a scale that holds for every query: about 0.5 for a text that has most of it.
+    /// BM25 scaled so that scores of different queries can be compared. It is about 0.5 for a text that has most of the
+    /// query's words.
     pub strength: f32,
     /// The share of the query that the text has, from 0 to 1. Rare words count for more.
     pub coverage: f32,
-    /// How many of the query's words it has.
+    /// How many of the query's words the text has.
     pub word_count: usize,
     /// From 0 for a text with none of the query's exact names, to 1 for the only text with a name that is the whole
     /// query.
@@ -33,19 +34,19 @@ pub struct Bm25 {
     /// The IDF of a term that only one text has.
     max_idf: f32,
     average_length: f32,
-    word_count: f32,
+    query_word_count: f32,
 }
 
 struct TermWeight {
     role: Role,
     /// The inverse document frequency: the fewer texts have the term, the higher.
     idf: f32,
-    /// For a name, how much of the query its words are, from 0 to 1.
+    /// For a name, the share of `total_idf` that comes from the words within the name, from 0 to 1.
     share_of_query: f32,
 }
 
 impl Bm25 {
-    /// `texts` are all that compete, also those that have none of the query.
+    /// `texts` must hold every text that is being ranked, including those that have no term of the query.
     pub fn new<'a>(query: &Query, texts: impl Iterator<Item = &'a Counts>) -> Self {
         let mut texts_with = vec![0.0f32; query.terms().len()];
         let mut text_count = 0.0;
@@ -74,7 +75,7 @@ impl Bm25 {
             total_idf,
             max_idf: idf_of(1.0),
             average_length: (total_length / text_count).max(1.0),
-            word_count: query.word_count().max(1) as f32,
+            query_word_count: query.word_count().max(1) as f32,
         }
     }
 
@@ -99,11 +100,13 @@ impl Bm25 {
                 Role::Compound => {}
             }
         }
-        // The bonus shrinks fast unless the text has most of the query, or the name is most of it. So a name that a
-        // long question mentions in passing does not decide the ranking.
+        // The bonus, `exactness`, shrinks fast unless the text has most of the query's words, or the name makes up most
+        // of the query. So a name that a long question mentions in passing does not decide the ranking.
         score.exactness *= score.coverage.max(name_share).powi(2);
-        // A few words match by chance, so the query counts as if it had four more that no text has.
-        score.strength = score.bm25 / (self.total_idf * (1.0 + 4.0 / self.word_count)).max(f32::MIN_POSITIVE);
+        // A short query easily matches by chance. So the divisor is the query's total IDF as if it had four more words
+        // of its average IDF, which marks down short queries the most.
+        score.strength =
+            score.bm25 / (self.total_idf * (1.0 + 4.0 / self.query_word_count)).max(f32::MIN_POSITIVE);
         score
     }
 }

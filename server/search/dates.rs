@@ -9,8 +9,9 @@ use crate::syntax::text::lines_from;
 
 /// The keys of the front matter that give a date. The first that has one wins.
 const DATE_KEYS: [&str; 4] = ["updated", "modified", "date", "created"];
-/// The same as labels at the top of the body, as in "**Last updated:** 2026-03-04".
+/// The labels that give a date at the top of the body, as in "**Last updated:** 2026-03-04".
 const DATE_LABELS: [&str; 4] = ["last updated", "updated", "date", "created"];
+/// How many lines at the top of the body are searched for a label.
 const MAX_LABEL_LINES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +40,7 @@ pub fn written_date(note: &Note) -> WrittenDate {
 fn labelled_date(note: &Note) -> Option<Date> {
     let mask = Mask::of(note);
     let lines = lines_from(&note.text, note.body_start()).take(MAX_LABEL_LINES);
+    // The date will be shown, so a line with private text or a secret is skipped.
     let opening =
         lines.take_while(|line| !line.text.starts_with("##")).filter(|line| !mask.hides(line.span()));
     let labelled: Vec<(&str, &str)> = opening.filter_map(|line| line.text.split_once(':')).collect();

@@ -31,7 +31,7 @@ const TIME_BETWEEN_SAVES: Duration = Duration::from_secs(3);
 pub struct Embedder {
     /// `None` if no model has been fetched.
     files: Option<ModelFiles>,
-    /// It is loaded when first needed.
+    /// The model is loaded when first needed.
     model: OnceLock<Result<Model, ModelError>>,
 }
 
@@ -110,8 +110,8 @@ impl Embedder {
         let mut inputs: Vec<EmbeddingText> =
             by_file.par_iter().filter_map(|missing| read_texts(tree, missing)).flatten().collect();
         let ids: Vec<VectorId> = inputs.iter().map(EmbeddingText::id).collect();
-        // The ids were taken first, as they stand for all of the texts. If the model can read none, the vector is
-        // empty, and no longer counts as missing.
+        // An id is a hash of all of an input's texts, so it is taken before this loop drops the texts in a script that
+        // the model cannot read. An input that loses every text gets an empty vector, and no longer counts as missing.
         for input in &mut inputs {
             input.texts.retain(|part| model.can_read(&part.text));
         }
@@ -136,7 +136,8 @@ impl Embedder {
     }
 }
 
-/// Reads the texts of vectors that are all from one file. Returns `None` if it has changed since it was indexed.
+/// Reads the texts of vectors that are all from one file. Returns `None` if the file has changed since it was
+/// indexed.
 fn read_texts(tree: &TreeIndex, missing: &[MissingVector]) -> Option<Vec<EmbeddingText>> {
     let file = tree.file(missing.first()?.file)?;
     let note = tree.read_note(file)?;
@@ -161,12 +162,14 @@ fn read_texts(tree: &TreeIndex, missing: &[MissingVector]) -> Option<Vec<Embeddi
     Some(texts)
 }
 
-/// Like `missing_passages`, it leaves out indexes and templates, which have no `embedded_documents`.
+/// Returns the summary vectors that the tree lacks. Indexes and templates get no vectors at all, as they have no
+/// `embedded_documents`.
 pub fn missing_summaries(tree: &TreeIndex) -> Vec<MissingVector> {
     missing_vectors(tree, |file| file.embedded_documents().iter().map(|document| document.summary_vector_id))
 }
 
-/// Leaves out a short note's only passage, which shares the summary's vector.
+/// Returns the passage vectors that the tree lacks. A short note's only passage is left out, as it shares the summary's
+/// vector.
 pub fn missing_passages(tree: &TreeIndex) -> Vec<MissingVector> {
     missing_vectors(tree, |file| {
         let documents = file.embedded_documents().iter();

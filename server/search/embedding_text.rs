@@ -14,12 +14,13 @@ use crate::syntax::{Slice, Span};
 
 /// The most that a summary takes of the body.
 pub const MAX_SUMMARY_BYTES: usize = 600;
-/// With fewer bytes of sentences, a note's meaning lies in its other lines.
+/// If a note has fewer bytes of sentences, its summary takes all kinds of lines, such as headings, tables and code.
 const MIN_SENTENCE_BYTES: usize = 150;
-/// Sentences say more than a name, which is mostly terms that the words match already.
+/// In a summary, the sentences weigh this much against 1 for the title and description. Those two are mostly terms that
+/// search by words finds already.
 const SENTENCES_WEIGHT: f32 = 2.0;
 
-/// The vector is the weighted mean of those of the texts.
+/// The texts behind one vector. The model embeds each text, and the vector is the weighted mean of the results.
 pub struct EmbeddingText {
     pub texts: Vec<WeightedText>,
 }
@@ -41,7 +42,7 @@ impl EmbeddingText {
                 weight: 1.0,
             });
         }
-        // Much is left out, so more is read than is kept.
+        // `sentences` skips headings, tables and code, so it is given 16 times as much text as a summary keeps.
         let start = note
             .span_of(note.slice(item.unwrap_or(note.span_of(note.body()))).before(16 * MAX_SUMMARY_BYTES));
         texts.push(match sentences(note, mask, start) {
@@ -74,7 +75,7 @@ impl EmbeddingText {
     }
 }
 
-/// Returns the words on one line, without what costs the model much time and tells it little: addresses, the rules
+/// Returns the words on one line, without what costs the model much time and tells it little: URLs, the `|---|` lines
 /// of tables, and all but the start of a block of code. Search by words still finds those.
 fn readable_words(note: &Note, mask: &Mask, span: Span) -> String {
     const MAX_CODE_BYTES: usize = 120;

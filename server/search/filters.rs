@@ -26,7 +26,7 @@ pub struct Filters {
     pub since: Option<Date>,
     /// The first day to leave out.
     pub before: Option<Date>,
-    /// Whether to include superseded and archived notes. `order.rs` applies this one.
+    /// Whether to include superseded and archived notes. `order.rs` applies this field, and `allow` does not.
     pub all: bool,
     pub status: Option<crate::note::Status>,
     /// Keeps only what lies at or under this path.
@@ -46,7 +46,7 @@ impl Filters {
             (Class::Category, &self.category),
         ];
         let has_label = |(class, wanted): (Class, &Option<String>)| {
-            // A user may write a value as the note does: `:fact` or `#deploy`.
+            // A user may write a value as the note does: `:fact` for an atom's type, or `#deploy` for a tag.
             let term = wanted.as_ref().map(|value| class.term(value.trim_start_matches([':', '#'])));
             term.is_none_or(|term| document.has(term))
         };

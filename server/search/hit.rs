@@ -1,7 +1,10 @@
 //! A found passage as it is shown: where it is, and its masked text.
 //!
-//! A *document* is a whole note, or one item of a dialect whose items are found one by one, such as an atom. If a
-//! superseded note matched, the document that is shown is its successor's.
+//! A *document* is a whole note, or one item of a dialect whose items are found one by one, such as an atom. An
+//! atom is one dated fact in a list.
+//!
+//! The ranking hands over a `Found`, in which `matched` is the passage that scored and `shown` is the document to show.
+//! That is the passage's own document, unless its note is superseded: then the note's successor is shown.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -18,6 +21,7 @@ use crate::syntax::text::{after_bullet, lines_in, one_line, shorten, span_at};
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 
+/// The length to which a hit's one-line texts, such as its description, are shortened.
 const MAX_TEXT_LEN: usize = 200;
 /// A note or a section up to this long is quoted whole.
 const MAX_QUOTE_BYTES: usize = 800;
@@ -55,7 +59,7 @@ pub struct Hit {
     /// What `line` says. It is empty if the line is in the front matter, or the query has no words.
     pub text: PublicText,
     pub title: PublicText,
-    /// What the front matter says that the note is about. Unlike `description`, it is empty if that says nothing.
+    /// What the front matter says that the note is about. Unlike `description`, it has no fallback and may be empty.
     #[serde(skip)]
     pub own_description: PublicText,
     /// Whether the query's words are all in comments, which `text` shows and `passage` leaves out.
@@ -76,8 +80,8 @@ pub struct GonePath {
 public_struct!(GonePath: moved_to, path);
 
 impl Hit {
-    /// Builds the hit from `note`, the file that is shown, whose moved or missing paths are `stale`. Its path is given
-    /// from `base`. Returns `None` if the note has changed since it was indexed.
+    /// Builds the hit from `note`, the file that is shown, and `stale`, the moved or missing paths that it mentions.
+    /// The hit's `path` is relative to `base`. Returns `None` if the note has changed since it was indexed.
     pub(super) fn new(
         found: &Found,
         note: &Note,
@@ -169,8 +173,8 @@ fn position_shown(found: &Found, query: &Query) -> usize {
     best.map_or(0, |(position, _)| position)
 }
 
-/// Returns the query's words that the document has. In a note of many lessons, only those of the passage and of the
-/// note's name, description and tags count, as the other lessons say nothing of this one.
+/// Returns the query's words that the document has. If the document covers many separate topics, as a long list does,
+/// only the words in the matched passage and in the header count. The header is the note's name, description and tags.
 fn words_matched(found: &Found, query: &Query) -> Vec<PublicText> {
     let source = found.matched.source;
     let mut counts = query.count_in_document(source.document, source.file.language);
@@ -200,8 +204,9 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Returns the longest text around the first of `passages` that is short enough: the `whole` document, a section,
-    /// or the passage with those that continue it. A lesson's advice often comes after the words that matched.
+    /// `passages` runs from the passage to show to the end of the document. Returns the longest text around that
+    /// passage that fits `MAX_QUOTE_BYTES`: the `whole` document, a section, or the passage with the passages that
+    /// continue it. The text runs on because a note's advice often comes after the words that matched.
     fn span_to_quote(&self, whole: Span, passages: &[Passage]) -> Span {
         let Some(first) = passages.first().filter(|_| whole.len() > MAX_QUOTE_BYTES) else {
             return whole.trimmed(&self.note.text);
@@ -247,7 +252,7 @@ impl Reader<'_> {
             && self.note.markdown.outside_comments(quoted).into_iter().all(|part| self.count_terms(part) == 0)
     }
 
-    /// Returns each of the public paths within `span` once.
+    /// Returns the `stale` paths that lie within `span`, each once, apart from any that the mask hides.
     fn gone_paths(&self, stale: &[StalePath], span: Span) -> Vec<GonePath> {
         let mut all = Vec::new();
         for stale in stale.iter().filter(|stale| span.covers(stale.span)) {
@@ -265,18 +270,18 @@ impl Reader<'_> {
     fn count_terms(&self, span: Span) -> usize {
         let mut counts = Counts::default();
         for part in self.mask.public_parts(span) {
-            self.query.count_in_text(&mut counts, self.note.slice(part), self.language, 1);
+            self.query.count_in_text(&mut counts, self.note.slice(part), self.language, /* weight */ 1);
         }
         counts.distinct()
     }
 
-    /// Returns the line with the most of the query's terms. Of equals, one of the passage
-    /// comes before a heading above it, and that before one of the front matter.
+    /// Returns the line with the most of the query's terms. In a tie, a line of the passage wins, then a heading above
+    /// it, then a line of the front matter. With no query or no line, the result spans the whole `item` or note.
     fn best_line(&self, item: Option<Span>, passage: &Passage) -> BestLine {
         let note = self.note;
-        let start = item.unwrap_or(Span::new(0, note.text.len()));
+        let item_or_note = item.unwrap_or(Span::new(0, note.text.len()));
         if self.query.is_empty() {
-            return BestLine { line: start, has_match: false };
+            return BestLine { line: item_or_note, has_match: false };
         }
         let mut places = vec![passage.span];
         if item.is_none() {
@@ -288,7 +293,7 @@ impl Reader<'_> {
             places.into_iter().flat_map(|span| lines_in(&note.text, span)).filter(|line| !line.is_blank());
         let counted = lines.map(|line| (line.span(), self.count_terms(line.span())));
         counted.min_by_key(|(_, terms)| Reverse(*terms)).map_or(
-            BestLine { line: start, has_match: false },
+            BestLine { line: item_or_note, has_match: false },
             |(line, terms)| BestLine { line, has_match: terms > 0 },
         )
     }

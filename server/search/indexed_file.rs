@@ -37,8 +37,8 @@ pub struct IndexedFile {
     #[serde(skip)]
     pub path: PathBuf,
     pub id: FileId,
-    /// A hash of the file's stamp, taken before it was read. While that is the same, so is its text. `TreeIndex` sets
-    /// it.
+    /// A hash of the file's size and time of change, taken before the file was read. While the hash is the same, the
+    /// text counts as unchanged. Indexing the note clears this field, and `TreeIndex` sets it afterwards.
     pub stamp: Option<u64>,
     pub text_hash: u64,
     /// A hash of all that `documents` were made from.
@@ -47,7 +47,8 @@ pub struct IndexedFile {
     pub affects_others: bool,
     /// Whether an index, such as `MEMORY.md`, has an entry for the note.
     pub has_index_line: bool,
-    /// The file that stands for this one: itself, or its last successor. `None` if that is retired or private.
+    /// The note that holds today: the last in this note's chain of successors, or this note if nothing supersedes it.
+    /// `None` if that note is retired or private.
     pub in_force: Option<FileId>,
     pub status: Status,
     /// Whether it is an index or a template, which says nothing itself.
@@ -58,7 +59,8 @@ pub struct IndexedFile {
     /// Whether the note gives no date, and git has not been asked for one yet.
     pub needs_date: bool,
     pub language: Language,
-    /// What the mask hides because of other notes.
+    /// The text that is hidden because of other notes: what this note repeats of a private note, and an index's
+    /// entries, which are searched as part of the notes that they lead to.
     withheld: Vec<Span>,
     /// Empty if the note is not searched, as when it is private.
     pub documents: Vec<Document>,
@@ -129,7 +131,8 @@ impl IndexedFile {
     /// Works out all that follows from the note's text: its date, its language and its documents.
     fn read(&mut self, source: &Source) {
         let note = source.note;
-        // Asking git is slow, so its answer is kept for as long as the text is the same.
+        // `date` may have come from git, for a note that gives none. Asking git is slow, so the date is reset only when
+        // the text has changed.
         if self.text_hash != source.text_hash {
             (self.date, self.needs_date) = match written_date(note) {
                 WrittenDate::Day(day) => (Some(day), false),
@@ -200,6 +203,7 @@ impl Document {
         // The summary's text holds all of one short passage, so one vector serves for both.
         let is_all_in_summary = cut.len() == 1 && span.len() <= MAX_SUMMARY_BYTES;
         let mut passages = Vec::with_capacity(cut.len());
+        // A position must fit in a posting's three bytes, and must not be `HEADER`.
         for (passage, position) in cut.iter().zip(0..HEADER) {
             let context = outline.context(passage);
             let mut word_count = 0;
@@ -363,8 +367,8 @@ fn version_in_force(tree: &Tree, id: NoteId) -> Option<NoteId> {
     if is_retired || card.is_private { None } else { Some(last) }
 }
 
-/// Whether `IndexedFile::new` of another note can depend on this one. It must name every such way, as a tree that is
-/// read only in part has just these notes and the changed ones.
+/// Whether `IndexedFile::new` of another note can depend on this note. No kind of dependence may be missed here: to
+/// update the cache, a command reads only the changed notes and the notes for which this is true.
 fn affects_others(tree: &Tree, id: NoteId) -> bool {
     let card = tree.card(id);
     // `relations` are the note's own `supersedes`, `superseded_by` and `contradicts` links. `named_by` finds the notes
@@ -373,7 +377,7 @@ fn affects_others(tree: &Tree, id: NoteId) -> bool {
         || [Role::Supersedes, Role::SupersededBy]
             .into_iter()
             .any(|role| !named_by(tree, id, role).is_empty());
-    // Such a note is a sign of the whole tree's dialect, which decides how the others are cut into documents.
+    // One note can mark the whole tree as being in a dialect, which decides how the other notes are cut into documents.
     let decides_dialect =
         DIALECTS.iter().any(|dialect| (dialect.marks_tree)(card)) || open_forge::is_entrypoint(&card.rel);
     card.kind.is_list() || card.is_private || is_in_succession || decides_dialect

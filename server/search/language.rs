@@ -46,7 +46,8 @@ const LANGUAGES: [(Algorithm, &str); 15] = [
     (Algorithm::Spanish, "a al con cómo de del el en es la las los no para por que qué se son un una y"),
     (Algorithm::Swedish, "att av de den det en ett för hur inte med och på ska som till vad varför är"),
     (Algorithm::Turkish, "ama bir bu da de değil gibi her ile için nasıl neden olarak sonra ve veya önce"),
-    // Russian. Its own words are known by their letters, and the Latin ones among them are mostly English.
+    // This row is Russian. `stem` picks the Russian stemmer for any Cyrillic word, so the row's stemmer is only for the
+    // words in Latin letters, which in a Russian text are mostly English.
     (Algorithm::English, "в для же за и из или как к ли на не но о от по почему при с что это"),
 ];
 
@@ -75,13 +76,14 @@ impl Language {
         const MAX_BYTES: usize = 2_000;
         /// A terse English note may have a `de` or a `die` by chance.
         const MIN_STOP_WORDS: usize = 2;
-        /// A longer one may have more.
+        /// A long English note may have several by chance, so a language also needs one stop word for every this many
+        /// different words.
         const MAX_WORDS_PER_STOP_WORD: usize = 25;
         let start = composed(text.before(MAX_BYTES)).to_lowercase();
         let distinct_words: FxHashSet<&str> = words(&start).collect();
         let mut counts = [0; LANGUAGE_COUNT];
         for languages in distinct_words.iter().filter_map(|word| STOP_WORDS.get(word)) {
-            // A word such as "a" or "in" is no sign of another language than English.
+            // A stop word that English shares, such as "a" or "in", counts for English alone.
             let is_english = languages.contains(&Self::ENGLISH);
             for language in if is_english { &[Self::ENGLISH][..] } else { languages } {
                 if let Some(count) = counts.get_mut(language.0) {
@@ -89,7 +91,7 @@ impl Language {
                 }
             }
         }
-        // Of equals, `max_by_key` takes the last, which in reverse is English.
+        // In a tie `max_by_key` takes the last, so the order is reversed to let English, the first language, win.
         match counts.into_iter().enumerate().rev().max_by_key(|(_, count)| *count) {
             Some((position, count))
                 if count >= MIN_STOP_WORDS && count * MAX_WORDS_PER_STOP_WORD >= distinct_words.len() =>
@@ -104,7 +106,7 @@ impl Language {
         self.0
     }
 
-    /// `word` is in lower case.
+    /// Whether `word`, which must be in lower case, is a stop word of this language.
     pub fn has_stop_word(self, word: &str) -> bool {
         STOP_WORDS.get(word).is_some_and(|languages| languages.contains(&self))
     }
@@ -139,8 +141,7 @@ pub fn without_accents(word: &str) -> Cow<'_, str> {
     let mut plain = String::with_capacity(word.len());
     for letter in word.chars() {
         match letter {
-            // Unicode does not split these into a letter and an accent, or, for the Russian `ё`, the range below omits
-            // it.
+            // Unicode does not split these into a letter and an accent.
             'ß' => plain.push_str("ss"),
             'æ' => plain.push_str("ae"),
             'œ' => plain.push_str("oe"),
@@ -148,6 +149,7 @@ pub fn without_accents(word: &str) -> Cow<'_, str> {
             'ł' => plain.push('l'),
             'đ' => plain.push('d'),
             'ı' => plain.push('i'),
+            // This is the only Cyrillic letter that loses its mark. The range below does not cover Cyrillic.
             'ё' => plain.push('е'),
             // Latin and Greek, and the two blocks of their further accented letters.
             ..='\u{3ff}' | '\u{1e00}'..='\u{1fff}' => decompose_canonical(letter, |part| {

@@ -27,7 +27,7 @@ use crate::workspace::{Workspace, parallel_map};
 /// How long a search may first spend on embedding: enough for the few notes that are new since the last search. The
 /// rest rank by words until the background thread reaches them.
 const TIME_BEFORE_A_SEARCH: Duration = Duration::from_millis(300);
-/// How long the background thread may keep a search waiting.
+/// How long the background thread embeds in one *turn*, during which it holds the lock and a search must wait.
 const TURN_TIMEOUT: Duration = Duration::from_millis(500);
 /// A hover that would wait longer for the searcher goes without it.
 const HOVER_TIMEOUT: Duration = Duration::from_millis(20);
@@ -125,15 +125,16 @@ impl Shared {
         let Some(memory) = copy_corpus() else { return };
         searcher.update(memory.corpus(), GitTimeouts::SERVER, &());
         drop(memory);
+        // `bump` lends the lock to a search that is waiting.
         MutexGuard::bump(&mut searcher);
         searcher.save();
+        // `embed` returns false while some vectors are still missing.
         while !searcher.embed(TURN_TIMEOUT, progress) {
             self.is_indexing.store(true, Ordering::Relaxed);
-            // This lets a waiting search in.
             MutexGuard::bump(&mut searcher);
         }
         self.is_indexing.store(false, Ordering::Relaxed);
-        // Nothing is left to do, which ends the report.
+        // Reporting 0 of 0 ends the display of progress for `TASK`, "Indexing notes".
         progress.report(TASK, 0, 0);
     }
 }
@@ -150,8 +151,8 @@ fn unfinished_word(question: &Question) -> Option<String> {
     Some(last.to_owned())
 }
 
-/// Returns the shortest public words of the notes that begin with `start`. They come from the notes' text, as the
-/// searcher has only hashes.
+/// Returns the shortest words that begin with `start`, such as `postgres` for `pos`. They come from the notes' public
+/// text, as the searcher has only hashes of words.
 fn completions(corpus: Corpus, start: &str) -> Vec<String> {
     const MAX_COMPLETIONS: usize = 64;
     let start = without_accents(start);

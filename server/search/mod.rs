@@ -1,9 +1,9 @@
 //! Finds the passages of memory that answer a question, by their words and by their meaning.
 //!
-//! A `Searcher` holds a `TreeIndex` for each tree, and that an `IndexedFile` for each note. A file has one or more
-//! *documents*: the whole note, or each item of a dialect that is found item by item. A document is cut into
-//! *passages*. `rank` scores every passage, `order` applies the filters and the notes' statuses, and `hit` reads the
-//! few notes that are shown.
+//! A `Searcher` holds a `TreeIndex` for each tree, and each `TreeIndex` holds an `IndexedFile` for each note. A file
+//! has one or more *documents*: the whole note, or each item of a dialect that is found item by item. A document is
+//! cut into *passages*. `rank` scores every passage, `order` applies the filters and the notes' statuses, and `hit`
+//! reads the few notes that are shown.
 //!
 //! A command opens a `Searcher`, a server keeps a `LiveSearcher`, and the hook uses `Recall`.
 //!
@@ -35,8 +35,8 @@
 //! | `passage_id` | Names a passage without its text |
 //! | `statement` | Tells whether memory already says what a sentence says |
 //! | `pairs` | Finds the close pairs among many vectors |
-//! | `related` | Finds the notes on another's subject |
-//! | `related_cards` | Does the same from cards alone, with nothing indexed |
+//! | `related` | Finds the notes on the same subject as a given note |
+//! | `related_cards` | Finds related notes from cards alone, with nothing indexed |
 
 mod about;
 mod bm25;

@@ -14,7 +14,8 @@ use super::rank::{Located, Scored};
 
 /// The most hits from one note of many lessons.
 const MAX_PER_DOCUMENT: usize = 3;
-/// What a further passage of a note keeps of its score, so that it comes after other notes that are nearly as good.
+/// The share of its score that a note's second or third passage keeps, so that the passage comes after other notes that
+/// are nearly as good.
 const FURTHER_PASSAGE_SHARE: f32 = 0.8;
 
 /// A passage that was found, and the document that is shown for it: its own, or that of its successor.
@@ -48,8 +49,9 @@ impl<'a> Found<'a> {
     }
 }
 
-/// Returns the results: the best first, and of equals the newest. A document gives its best passage. One of many
-/// lessons may give more, each from another topic, unless it is shown in place of a note that it supersedes.
+/// Returns the results: the best first, and of equals the newest. A document gives its best passage. A document that
+/// holds many lessons may give more passages, each from another topic, unless it is shown in place of a note that it
+/// supersedes.
 pub fn in_order<'a>(passages: impl IntoIterator<Item = Scored<'a>>, filters: &Filters) -> Vec<Found<'a>> {
     let mut found: Vec<Found> =
         passages.into_iter().filter_map(|passage| Found::new(passage, filters)).collect();

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::vectors::Vector;
 
-/// How many of a vector's nearest, by their signs, are compared in full.
+/// How many of a vector's nearest neighbours, judged by their signs, are compared in full.
 const MAX_COMPARED: usize = 12;
 
 #[derive(Debug, PartialEq)]
 pub struct Pair {
-    /// Their positions among those that were given, the lower first.
+    /// The positions of the two notes' vectors in the slice given to `close_pairs`, the lower first.
     pub notes: [usize; 2],
     pub cosine: f32,
     /// How many close neighbours one of the two notes has, whichever has more. It is 1 if they have only each other.
@@ -20,13 +20,14 @@ pub struct Pair {
 }
 
 /// Returns the pairs whose cosine is `min_cosine` or more, the closest first. `floor` is the cosine that the model gives
-/// unrelated texts, and each cosine is rescaled so that this counts as 0.
+/// unrelated texts, and each cosine is rescaled so that `floor` counts as 0.
 ///
-/// Every two are compared only by their signs, which takes a few instructions. A full comparison takes hundreds.
+/// Each vector is compared with every other by their signs, which takes a few instructions. The cosine takes hundreds,
+/// so it is computed only for a vector's `MAX_COMPARED` nearest neighbours.
 pub fn close_pairs(vectors: &[Vector], floor: f32, min_cosine: f32) -> Vec<Pair> {
     let signs: Vec<[u64; 6]> = vectors.iter().map(Vector::signs).collect();
     let neighbours_of = |(position, (vector, own)): (usize, (&Vector, &[u64; 6]))| {
-        // Each is a distance and a position, the nearest first.
+        // Each entry is the number of signs that differ and the other vector's position. The nearest comes first.
         let mut nearest = [(u32::MAX, usize::MAX); MAX_COMPARED];
         for (other, theirs) in signs.iter().enumerate() {
             let distance = own.iter().zip(theirs).map(|(a, b)| (a ^ b).count_ones()).sum();

@@ -12,19 +12,21 @@ use crate::note::public_types;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PassageId {
     path_hash: u64,
-    /// A hash of the whole note's text.
+    /// A hash of the whole note's text. `find` ignores it, but it makes ids from before and after an edit unequal.
     note_hash: u64,
-    /// A hash of the passage's own words, which an edit elsewhere in the note leaves as it is.
+    /// A hash of the passage's own words, which an edit elsewhere in the note leaves as it is. The id of the passage's
+    /// vector is such a hash. `None` if the passage has no text for the model.
     words_hash: Option<VectorId>,
-    /// Its position among the passages of all the note's documents, and how many those are.
+    /// The passage's position among all of the note's passages, counted across the note's documents.
     position: usize,
+    /// How many passages the whole note has.
     passage_count: usize,
 }
 
 public_types!(PassageId);
 
 impl PassageId {
-    /// `position` is the passage's within its document.
+    /// Here, `position` counts only the passages of the document `source`.
     pub(super) fn new(source: Located, position: usize) -> Self {
         let documents = source.file.documents.iter();
         let earlier = documents.clone().take_while(|document| !std::ptr::eq(*document, source.document));
@@ -37,8 +39,8 @@ impl PassageId {
         }
     }
 
-    /// Finds the passage as it is now. If its words have changed, it is the one in the same place, unless the note has
-    /// gained or lost passages: that place may then have another lesson.
+    /// Finds the passage as it is now. If no passage has the same words, the one at the same position is taken, unless
+    /// the note has gained or lost passages: that position may then hold an unrelated passage.
     pub(super) fn find<'a>(&self, trees: &'a [TreeIndex]) -> Option<Scored<'a>> {
         let mut passages = Vec::new();
         for source in all_documents(trees).filter(|source| path_hash(source.file) == self.path_hash) {

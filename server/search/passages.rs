@@ -1,5 +1,6 @@
 //! Cuts a note into passages, the unit that search scores and shows: a section, an item of a long list, or a run of
-//! paragraphs. The index keeps only a passage's position, so the same text must always be cut in the same way.
+//! paragraphs. Search's index keeps no text, only a passage's position, so the same text must always be cut in the same
+//! way.
 //!
 //! A *block* is a paragraph, a list's item, a table or a piece of code. "The model" is the sentence model, which reads
 //! a passage for its meaning.
@@ -18,9 +19,9 @@ const MAX_BYTES: usize = 800;
 const MIN_ITEMS: usize = 6;
 /// A shorter item is a fragment, which says nothing without its neighbours.
 const MIN_ITEM_BYTES: usize = 50;
-/// The same for a row of a table, without its padding.
+/// Like `MIN_ITEM_BYTES`, for a row of a table. Spaces are not counted.
 const MIN_ROW_BYTES: usize = 120;
-/// No more of a heading counts, as it is repeated for each passage below it.
+/// A heading or a list's introduction is cut to this length, as it is repeated in the context of each passage below it.
 const MAX_CONTEXT_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +39,8 @@ pub struct Passage {
 pub fn split(note: &Note, within: Span) -> Vec<Passage> {
     let mut splitter = Splitter { text: &note.text, passages: Vec::new(), topic: 0 };
     let blocks = blocks(note, within);
-    // Only a heading stands between two blocks.
+    // `blocks` leaves out only headings and blank lines. So two blocks are in one section if the text between them is
+    // blank.
     let is_same_section = |a: &Span, b: &Span| Span::new(a.end(), b.start()).of(&note.text).trim().is_empty();
     for section in blocks.chunk_by(is_same_section) {
         splitter.add_section(section);
@@ -112,9 +114,9 @@ impl Splitter<'_> {
                 // The two further lines that a long table needs are its header and the `|---|` below that.
                 let first_row = lines_in(text, span).next().map(|row| row.span());
                 for row in lines_in(text, span).map(|row| row.span()) {
-                    let letters = row.of(text).split_whitespace().filter(|word| !word.contains("---"));
+                    let words = row.of(text).split_whitespace().filter(|word| !word.contains("---"));
                     let is_item =
-                        letters.map(str::len).sum::<usize>() >= MIN_ROW_BYTES && Some(row) != first_row;
+                        words.map(str::len).sum::<usize>() >= MIN_ROW_BYTES && Some(row) != first_row;
                     self.add_text(
                         row,
                         if is_item { Block::Item { introduction: first_row } } else { Block::RunningText },

@@ -30,6 +30,7 @@ pub struct QueryTerm {
     completions: Vec<String>,
 }
 
+/// Whether a query's term is a single word, or one of the two sorts of name.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Word,
@@ -42,7 +43,8 @@ pub enum Role {
 /// What a query found in one text.
 #[derive(Clone, Debug, Default)]
 pub struct Counts {
-    /// The position of each of the query's terms that occurs, and its weighted frequency.
+    /// The position of each of the query's terms that occurs, and its weighted frequency. An occurrence counts by where
+    /// it stands: three times in a title, for example, and once in the body.
     found: SmallVec<[(u16, u16); 4]>,
     /// How many words the text has.
     pub length: f32,
@@ -94,7 +96,7 @@ impl Query {
         query
     }
 
-    /// Lets each of `completions` count as the query's word `start`.
+    /// Lets each of `completions` count as the query's half-typed word `start`, as "migration" may for "migr".
     pub fn with_completions(self, start: &str, completions: Vec<String>) -> Self {
         let position = self.position_of_word(start);
         let mut terms = self.terms;
@@ -161,7 +163,7 @@ impl Query {
             }
         };
         let length = for_each_word(text, language, &mut add);
-        // Names come last in a query. If it has none, the text's need not be found.
+        // Names come last in a query. If the query has none, the text need not be searched for names.
         if self.terms.last().is_some_and(|term| term.role != Role::Word) {
             for_each_name(text, add);
         }
@@ -194,7 +196,8 @@ impl Query {
         counts
     }
 
-    /// Returns the query's names and words that were counted. A name stands for the words in it.
+    /// Returns the query's names and words that occur in `counts`. A word is left out if it is part of a name that
+    /// occurs, as `pool` is of `db/pool.ts`.
     pub fn words_counted(&self, counts: &Counts) -> Vec<PublicText> {
         let is_found = |position: usize| counts.found().any(|(found, _)| found == position);
         let found = self.terms.iter().enumerate().filter(|(position, _)| is_found(*position));

@@ -16,7 +16,7 @@ use super::tree_index::TreeIndex;
 use super::vectors::Vector;
 use crate::workspace::parallel_map;
 
-/// What the words' strength adds to the cosine.
+/// The weight of the words' `strength` in a score, in which the cosine has the weight 1.
 const WORDS_WEIGHT: f32 = 0.55;
 /// How much of the score by words is the passage's own. The rest is its document's.
 pub const PASSAGE_SHARE_OF_WORDS: f32 = 0.4;
@@ -64,12 +64,14 @@ pub fn all_documents(trees: &[TreeIndex]) -> impl Iterator<Item = Located<'_>> {
 }
 
 /// Returns every passage with its score. `question` is the query's vector. If no cosine is known, as without a model,
-/// the score is BM25, and an exact name adds up to the best BM25 of all so that it comes first.
+/// the score is BM25. A passage that has an identifier or path from the query then gets a bonus, at most the best BM25
+/// of all, so that it comes first.
 pub fn score_all<'a>(trees: &'a [TreeIndex], query: &Query, question: Option<&Vector>) -> Vec<Scored<'a>> {
     let documents: Vec<Located> = all_documents(trees).collect();
     let counts: Vec<DocumentCounts> = parallel_map(&documents, |source| {
         let mut counts = query.count_in_document(source.document, source.file.language);
-        // What a note is called says what each of its passages is about.
+        // The header is the note's name, description and tags. Its words count in every passage, as they say what
+        // each passage is about.
         for passage in &mut counts.passages {
             passage.include(&counts.header);
         }
@@ -96,7 +98,8 @@ pub fn score_all<'a>(trees: &'a [TreeIndex], query: &Query, question: Option<&Ve
                 words: among_passages.score(in_passage),
                 cosine: indexed.vector.and_then(cosine_of),
             };
-            // If only the note's name or summary matches, its opening says the most.
+            // If only the header's words match, and the passage is no nearer in meaning than its document, the hit
+            // points at the document's first passage, which says the most.
             let has_own_words = !in_passage.found().eq(counts.header.found());
             let position = if has_own_words || passage.cosine > document.cosine { position } else { 0 };
             scored.push(Scored { source, position, passage, document, score: 0.0, competitors });
@@ -157,14 +160,16 @@ impl<'a> Scored<'a> {
     /// Joins meaning and words into one score.
     fn fused_score(&self, query: &Query) -> f32 {
         let words = self.passage.words;
-        // A word or two say little to the model, so a passage that has them comes first.
-        let has_them_all = 0.3 * words.coverage.powi(2) / query.word_count().max(1) as f32;
+        // A query of a word or two says little to the model, so a passage that has those words gets a bonus. The bonus
+        // shrinks as the query grows.
+        let coverage_bonus = 0.3 * words.coverage.powi(2) / query.word_count().max(1) as f32;
         // Of passages that all count as near as their document, this puts the nearest first.
         let tie_break = 0.01 * self.passage.cosine.unwrap_or(0.0);
-        self.cosine() + WORDS_WEIGHT * self.strength() + has_them_all + words.exactness + tie_break
+        self.cosine() + WORDS_WEIGHT * self.strength() + coverage_bonus + words.exactness + tie_break
     }
 
-    /// Whether it is worth showing to someone who asked: it has enough of the words, an exact name, or a high score.
+    /// Whether the passage is worth showing to someone who asked. It must have enough of the query's words, an
+    /// identifier or path from the query, or a high score.
     /// The score must be higher for a short question and among many passages, where some note is near by chance.
     pub fn may_answer(&self, query: &Query) -> bool {
         // Without a vector, words are the only evidence, so fewer will do. An index or a template never has a
@@ -175,13 +180,14 @@ impl<'a> Scored<'a> {
         let coverage =
             if is_judged_alone { self.passage.words.coverage } else { self.document.words.coverage };
         let has_words = self.passage.words.word_count > 0 && coverage >= min_coverage;
-        let missing_words = 4 - query.word_count().min(4);
-        let needed = 0.13 + 0.07 * missing_words as f32 + 0.018 * (self.competitors as f32).ln();
+        let query_shortness = 4 - query.word_count().min(4);
+        let needed = 0.13 + 0.07 * query_shortness as f32 + 0.018 * (self.competitors as f32).ln();
         has_words || self.passage.words.exactness > 0.0 || (self.has_vector() && self.score >= needed)
     }
 
-    /// Whether it is worth telling an agent that did not ask. Without a vector it needs three of the words, or two in a
-    /// small memory. With one, the bar rises for a short prompt and with the number of passages.
+    /// Whether the passage is worth quoting to an agent that did not ask. Without a vector it needs three of the
+    /// query's words, or two in a small memory. With a vector, the bar rises for a short prompt and with the number of
+    /// passages.
     pub fn is_confident(&self, query: &Query) -> bool {
         const FEW_COMPETITORS: usize = 30;
         let crowding = (self.competitors.max(FEW_COMPETITORS) as f32).ln();
@@ -193,8 +199,8 @@ impl<'a> Scored<'a> {
                 || (words.word_count >= 3
                     && self.strength() + 0.3 * words.coverage >= 0.52 + 0.03 * crowding);
         }
-        let missing_words = 8 - query.word_count().min(8);
-        let needed = 0.197 + 0.04 * missing_words as f32 + 0.02 * crowding;
+        let query_shortness = 8 - query.word_count().min(8);
+        let needed = 0.197 + 0.04 * query_shortness as f32 + 0.02 * crowding;
         query.word_count() >= 2 && self.cosine() + 0.2 * self.strength() >= needed
     }
 

@@ -31,15 +31,17 @@ const MAX_HITS: usize = 6;
 const MAX_HITS_AT_START: usize = 24;
 /// A longer prompt is mostly pasted text.
 const MAX_PROMPT_LEN: usize = 1_000;
-/// Up to this many missing vectors are all made, which covers the notes that an agent writes in one turn. If more are
-/// missing, only those of this many passages, and of their notes' summaries, are made.
+/// If at most this many vectors are missing, the hook makes them all. That covers what an agent writes in one turn.
+/// If more are missing, it makes vectors only for this many best-matching passages and for their notes' summaries.
 const MAX_EMBEDDED: usize = 4;
-/// Where more are missing, only a passage whose words match this well is worth the wait.
+/// When more than `MAX_EMBEDDED` vectors are missing, a passage gets one only if its words match the query this well.
+/// A text that has most of the query's words has a strength of about 0.5.
 const MIN_STRENGTH: f32 = 0.15;
 
 const GIT_TIMEOUT: Duration = Duration::from_millis(150);
 const AT_PROMPT: GitTimeouts = GitTimeouts { dates: GIT_TIMEOUT, moved_paths: GIT_TIMEOUT };
-/// Tools are used far more often than prompts are sent, so a note that has changed is dated at the next prompt.
+/// Tools are used far more often than prompts are sent, so after a tool git is not asked for the date of a changed
+/// note. That waits for the next prompt.
 const AFTER_TOOL: GitTimeouts = GitTimeouts { dates: Duration::ZERO, moved_paths: GIT_TIMEOUT };
 
 /// The agent that will be told.
@@ -156,7 +158,7 @@ impl Recall {
         hits
     }
 
-    /// Returns the passages of current notes that name a file, and the notes that replace one that does.
+    /// Returns the passages of current notes that name `file`. A superseded note gives way to its successor.
     pub fn naming(&self, file: &Path) -> Vec<Hit> {
         let filters = Filters { except: Some(file.to_owned()), ..Filters::default() };
         let mut found = in_order(self.searcher.passages_naming(file), &filters);
@@ -183,7 +185,7 @@ impl Recall {
         self.hits(found, &query)
     }
 
-    /// Makes the vectors that `list_missing` gives. If they are many, it takes those that match the query best.
+    /// Makes the vectors that `list_missing` gives. Past `MAX_EMBEDDED`, only the best matches of `query` get one.
     fn embed_a_few(&mut self, query: &Query, list_missing: fn(&TreeIndex) -> Vec<MissingVector>) {
         let Searcher { trees, embedder, .. } = &mut self.searcher;
         let mut missing: Vec<Vec<MissingVector>> = trees.iter().map(list_missing).collect();

@@ -37,15 +37,16 @@ pub struct ClosePairs {
 }
 
 impl Searcher {
-    /// Returns the notes most like the one at `path`, for a user who asked. The question's words are not used.
+    /// Returns the notes most like the one at `path`, for `search --like`. Only the question's options are used, and
+    /// not its words. The paths of the hits are given from the folder `base`.
     pub fn like(&self, path: &Path, question: &Question, base: &Path) -> Vec<Hit> {
         const DEFAULT_LIMIT: usize = 10;
         let compare_by = if question.lexical { CompareBy::Words } else { CompareBy::WordsAndMeaning };
         let Some((query, mut found)) = self.rank_against(path, &question.filters, compare_by) else {
             return Vec::new();
         };
-        // By meaning every note is a little near, so it must pass search's threshold. By words, any shared word will
-        // do.
+        // A note has a cosine if it was compared by meaning. Any two notes are a little alike in meaning, so such a
+        // note must pass search's usual threshold, `may_answer`. Compared by words alone, any shared word will do.
         found.retain(|found| found.matched.document.cosine.is_none() || found.matched.may_answer(&query));
         self.hits(&found, &query, question.limit.unwrap_or(DEFAULT_LIMIT), base)
     }
@@ -55,6 +56,7 @@ impl Searcher {
         self.summary_vector(path)?;
 
         let (_, found) = self.rank_against(path, &Filters::default(), CompareBy::WordsAndMeaning)?;
+        // `matched` is the passage that was scored. `shown` is its note, or the successor if that note is superseded.
         Some(
             found
                 .iter()
@@ -95,7 +97,8 @@ impl Searcher {
     /// Returns the pairs among `paths` whose cosine is `min_cosine` or more.
     /// A file of several documents has no one subject, and is in no pair.
     pub fn close_pairs(&self, paths: &[&Path], min_cosine: f32) -> ClosePairs {
-        // The floor is the cosine of unrelated texts. It is known as soon as any vector has been made.
+        // The floor is the cosine that the model gives unrelated texts, and cosines are rescaled so that it counts as
+        // 0. It is known as soon as any vector has been made.
         let Some(floor) = self.trees.iter().find_map(|tree| tree.vectors()?.floor) else {
             return ClosePairs {
                 pairs: Vec::new(),

@@ -2,7 +2,7 @@
 //! search. It is for callers that answer at a keystroke or inside a plan, and so cannot wait for a tree to be indexed.
 //!
 //! The scoring is BM25. A score's `word_count` is how many of the note's words the other note has, and its `coverage`
-//! is their share of all of them, in which rare words count for more.
+//! is the share of the note's words that these make up, with rare words counting for more.
 
 use super::bm25::{Bm25, WordScore};
 use super::language::Language;
@@ -12,8 +12,8 @@ use crate::dialect::{open_forge, tags};
 use crate::note::{Card, Note};
 use crate::workspace::{NoteId, Tree, parallel_map};
 
-/// Scores each of `others` for how much it has in common with `note`. Their tags and `scope` values count only if
-/// `own_tags`, those of `note`, has any.
+/// Scores each of `others` for how much it has in common with `note`. `own_tags` are the tags of `note`. Only if there
+/// are any do the tags of `others` count, with the front matter's `scope`, in which the `capture` dialect keeps tags.
 fn scores(note: &Note, own_tags: Vec<&str>, others: &[&Note]) -> Vec<WordScore> {
     let has_tags = !own_tags.is_empty();
     let text = format!("{} {} {}", own_tags.join(" "), note.card.title, note.card.description);
@@ -41,8 +41,8 @@ pub fn similarity(tree: &Tree, note: &Note, candidates: &[NoteId]) -> Vec<(NoteI
     candidates.iter().zip(scores(note, own_tags, &others)).map(|(&id, score)| (id, score.bm25)).collect()
 }
 
-/// Returns up to `limit` current notes, the most like `note` first. They are public, no entrypoints, and the same kind
-/// of file as `note`, so an index is never offered for an ordinary note.
+/// Returns up to `limit` current notes, the most like `note` first. Each is public, is not an entrypoint, and is the
+/// same kind of file as `note`, so an index is never offered for an ordinary note.
 pub fn most_similar(tree: &Tree, note: &Note, limit: usize) -> Vec<NoteId> {
     let is_candidate = |card: &Card| {
         let is_offered =
@@ -61,7 +61,8 @@ pub fn most_similar(tree: &Tree, note: &Note, limit: usize) -> Vec<NoteId> {
 /// Returns those of `notes` that are plainly on the subject of `note`, the closest first. It needs no tree, so a
 /// server can call it without its lock.
 pub fn closely_related<'a>(note: &Note, notes: impl Iterator<Item = &'a Note>) -> Vec<&'a Note> {
-    // The note itself is counted too, so that a word which two notes share weighs less than one of its own.
+    // `note` stays among the candidates while they are scored. A word that another note shares is then less rare, and
+    // weighs less, than a word that only `note` has.
     let candidates: Vec<&Note> =
         notes.filter(|other| other.card.kind == note.card.kind && !other.card.is_private).collect();
     let no_tags = Vec::new();
@@ -71,7 +72,8 @@ pub fn closely_related<'a>(note: &Note, notes: impl Iterator<Item = &'a Note>) -
     scored.into_iter().map(|(other, _)| other).collect()
 }
 
-/// One shared word is chance. Two count if they are a third of the note's name and description, and more need less.
+/// One shared word is chance. Two shared words must cover a third of the note's name and description. Three or more are
+/// better evidence, and need to cover less.
 fn is_close(score: &WordScore) -> bool {
     match score.word_count {
         0 | 1 => false,

@@ -1,16 +1,18 @@
-//! Decides when a typed note is given, by the `relevance` in its front matter.
+//! Decides when the hook gives a note to an agent, by the `relevance` in its front matter. That key belongs to *typed
+//! notes*, the format that `docs/formats/capture.md` describes.
 //!
 //! | Value | The note is given |
 //! |---|---|
 //! | `always` | At the start of a context |
-//! | `when-language-rust` | At a file in that language |
-//! | `when-touching-tile-cache` | At a file whose path has those words, as `src/TileCache.ts` has |
-//! | `when-domain-maps` | At such a file, and at a prompt with the word |
-//! | `during-review`, `when-deploying` | At a prompt with the word |
+//! | `when-language-rust` | When the agent uses a file in that language |
+//! | `when-touching-tile-cache` | When it uses a file whose path has `tile` and `cache`, as `src/TileCache.ts` has |
+//! | `when-domain-maps` | When it uses a file with `maps` in its path, and at a prompt with that word |
+//! | `during-review`, `when-deploying` | At a prompt with a form of the word `review`, or of `deploy` |
 //! | `on-demand` | Only when a search finds it, as any other note is |
 //!
-//! A value and an `Occasion` each give *labels*, such as `path tile cach`. A note's labels are indexed, so the notes for
-//! an occasion are found without reading any.
+//! A value and an `Occasion` each give *labels*, and a note is due when the two share one. `when-touching-tile-cache`
+//! and the file `src/TileCache.ts` both give `path tile cach`: where the words are looked for, and then their stems. A
+//! note's labels are indexed, so the notes for an occasion are found without reading any.
 
 use std::path::Path;
 
@@ -25,7 +27,7 @@ pub const ANY: &str = "any";
 const IN_PATH: &str = "path";
 const IN_PROMPT: &str = "prompt";
 const LANGUAGE: &str = "language";
-/// No more words of a value count.
+/// A label holds at most this many words. Any further words of a value are ignored.
 const MAX_WORDS: usize = 3;
 
 /// A language's names, and the extensions of its files. An extension also serves as a name, as `go` does.
@@ -95,7 +97,7 @@ pub fn labels_of(value: &str) -> Vec<String> {
 }
 
 impl Occasion<'_> {
-    /// Returns the terms of which a note must have one to be due.
+    /// Returns the occasion's labels as terms of the search index. A note is due if it has any of them.
     pub(super) fn terms(self) -> Vec<Term> {
         self.labels().iter().map(|label| Class::Relevance.term(label)).collect()
     }

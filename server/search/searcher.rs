@@ -29,7 +29,7 @@ use crate::vcs::{KnownFiles, WaitPolicy};
 use crate::workspace::{ListedTree, Tree, Workspace, parallel_map};
 
 const DEFAULT_LIMIT: usize = 10;
-/// The same for a question without words.
+/// The default number of hits for a question without words, which lists the newest notes.
 const DEFAULT_LISTING_LIMIT: usize = 50;
 
 /// The memory to search.
@@ -104,17 +104,18 @@ impl Corpus<'_> {
 
     /// Returns the trees to search that the workspace has only listed.
     fn listed_trees(&self) -> impl Iterator<Item = &ListedTree> {
-        // A dedicated tree lies in its own folder, which does not make it a repeat.
+        // `is_in_listed_folder` is true of a dedicated tree's own root, so only other trees can be repeats.
         let is_repeated = |tree: &ListedTree| !tree.is_dedicated && self.is_in_listed_folder(&tree.real_root);
         self.listed.iter().filter(move |tree| self.reaches(tree) && !is_repeated(tree))
     }
 
+    /// Whether the tree overlaps one of `paths`, and so is to be searched.
     fn reaches(&self, tree: &ListedTree) -> bool {
         self.paths.iter().any(|path| tree.overlaps(path))
     }
 
-    /// Whether the path lies in a dedicated tree that is searched. A memory folder may be a link to a folder whose
-    /// notes were found under their own names too, and they must not be hits twice.
+    /// Whether the path lies in a dedicated tree that is searched. If `.claude/memory` is a link to `docs/notes`, the
+    /// same notes may be found under both paths, and they must not be hits twice.
     fn is_in_listed_folder(&self, real_path: &Path) -> bool {
         self.listed
             .iter()
@@ -171,18 +172,18 @@ impl Searcher {
         self.trees.par_iter_mut().for_each(TreeIndex::save);
     }
 
-    /// Embeds what has no vector yet, for about `budget`. Until then it is found by its words. Returns true if nothing
-    /// is left, or there is no model.
+    /// Spends about `budget` on embedding text that has no vector yet, and so is found only by its words. Returns true
+    /// if no such text is left, or there is no model.
     pub fn embed(&mut self, budget: Duration, progress: &dyn Progress) -> bool {
         self.embedder.embed_missing(&mut self.trees, budget, progress)
     }
 
-    /// Returns the best hits first, or with no words the newest. Their paths are named from `base`.
+    /// Returns the best hits first, or with no words the newest. Their paths are relative to the folder `base`.
     pub fn search(&self, question: &Question, base: &Path) -> Vec<Hit> {
         self.search_for(&Query::new(&question.words), question, base)
     }
 
-    /// Like `search`, with the query that stands for the question's words.
+    /// Like `search`, but the caller has already made `query` from the question's words.
     pub(super) fn search_for(&self, query: &Query, question: &Question, base: &Path) -> Vec<Hit> {
         // A question of only punctuation, such as `???`, has no words, but is no request to list everything.
         if query.is_empty() && !question.words.trim().is_empty() {
@@ -192,9 +193,9 @@ impl Searcher {
             _ if !query.is_empty() => self.answers(query, question),
             Some(path) => self.passages_naming(path),
             None => {
-                // A list is an index or a template, which says nothing itself.
+                // `is_list` marks an index or a template. Neither holds knowledge of its own, so both are left out.
                 let documents = all_documents(&self.trees).filter(|source| !source.file.is_list);
-                // Each is shown by its first passage. All score the same, so they are sorted by date.
+                // Each document is shown by its passage 0. All get the score 0.0, so they are sorted by date.
                 documents.map(|source| Scored::chosen(source, 0, 0.0)).collect()
             }
         };
@@ -240,7 +241,7 @@ impl Searcher {
         let mut hits = Vec::new();
         // The items of one file often follow one another, and it is read once for them.
         for of_one_file in found.chunk_by(|a, b| std::ptr::eq(a.shown.file, b.shown.file)) {
-            // `shown` is the document that matched, or its successor.
+            // `shown` is the document that matched or, if that is superseded, the document that replaces it.
             let Some(Found { shown, .. }) = of_one_file.first().filter(|_| hits.len() < limit) else { break };
             let Some(note) = shown.tree.read_note(shown.file) else { continue };
             let stale = shown.tree.stale_paths(&note, &self.git_files);
@@ -305,7 +306,7 @@ pub(super) fn query_for_path(path: &Path) -> Query {
     Query::new(name_of(path))
 }
 
-/// Reads the bytes as the two cache files of a tree, as if their checksums held, and searches that.
+/// For the fuzzer: decodes the bytes as the two cache files of a tree, with no checksum test, and searches the result.
 #[cfg(feature = "fuzzing")]
 pub fn search_cache_bytes(bytes: &[u8]) {
     use super::vectors::{Vector, Vectors};

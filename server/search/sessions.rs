@@ -29,12 +29,13 @@ use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 
 const DEFAULT_HITS: usize = 10;
-/// How many hits of one session rank by their score alone.
+/// A session's best hits, up to this many, rank by their score. Its other hits go to the end of the list.
 const MAX_LEADING_HITS: usize = 3;
-/// A message must have this share of the query, or an exact name.
+/// A message must have this share of the query's words, unless it has a name from the query exactly as written.
 const MIN_COVERAGE: f32 = 0.4;
-/// How much of a passage the `text` of a hit has, and how much of that stands before the first match.
+/// Roughly how much of a passage goes into `SessionHit::text`.
 const MAX_EXCERPT_BYTES: usize = 300;
+/// Roughly how much of that excerpt stands before the first match.
 const BYTES_BEFORE_MATCH: usize = 80;
 
 #[derive(Serialize)]
@@ -92,6 +93,7 @@ pub fn search_sessions(
         progress.report("Indexing sessions", done.fetch_add(1, Ordering::Relaxed) + 1, listed.len() as u64);
         messages
     };
+    // `new` has an entry for every session, which is empty if the cache has that session's messages.
     let new: Vec<Vec<IndexedMessage>> = listed.par_iter().zip(&keys).map(index_if_new).collect();
     let indexed: Vec<_> = keys.iter().zip(&new).map(|(key, new)| cache.get(*key).unwrap_or(new)).collect();
     cache.save(&keys.iter().zip(&indexed).filter_map(|(key, messages)| Some(((*key)?, *messages))).collect());
@@ -108,6 +110,8 @@ pub fn search_sessions(
     matches.iter().filter_map(|it| hit(it, sessions.get(&it.session)?, &query)).collect()
 }
 
+/// Returns the session's key in the cache. The key covers the transcript's stamp, and the patterns by which the
+/// settings add or allow secrets, as those change the masked text.
 fn key_of(
     session: &Listed,
     project: &ProjectSessions,
@@ -131,8 +135,8 @@ fn index(session: &Session) -> Vec<IndexedMessage> {
     indexed.collect()
 }
 
-/// Scores each message by its best passage. `counts` has an entry for each message of `indexed`. Of equals, the one
-/// in the newer session comes first.
+/// Scores each message by its best passage. `counts` has an entry for each message of `indexed`. Of two messages
+/// with the same score, the one in the newer session comes first.
 fn best_first<'a>(
     query: &Query,
     indexed: &[&'a Vec<IndexedMessage>],
@@ -148,10 +152,11 @@ fn best_first<'a>(
                 continue;
             }
             let scores = counts.passages.iter().map(|passage| among_passages.score(passage).bm25).enumerate();
+            // `max_by` returns the last of equal scores, so `rev` makes the earliest passage win.
             let Some((passage, best)) = scores.rev().max_by(|(_, a), (_, b)| a.total_cmp(b)) else {
                 continue;
             };
-            // Talk is full of short remarks that have one of the words, so having them all counts for much.
+            // Many short remarks have just one of the query's words, so the score grows with the share that is there.
             let score = blend(PASSAGE_SHARE_OF_WORDS, best, whole.bm25) * (whole.coverage + whole.exactness);
             matches.push(Match { session, message, counts, passage, score });
         }
@@ -205,11 +210,13 @@ fn excerpt(line: &PublicText, query: &Query, language: Language) -> PublicText {
         counts.distinct() > 0
     };
     let first_match = words(line).find(is_match).map_or(0, |word| Span::locate(line, word).start());
+    // If the match is near the line's end, the excerpt starts earlier, so that it still has its full length.
     let earliest =
         first_match.saturating_sub(BYTES_BEFORE_MATCH).min(line.len().saturating_sub(MAX_EXCERPT_BYTES));
     if earliest == 0 {
         return line.cut_to(MAX_EXCERPT_BYTES);
     }
+    // The start moves back to the beginning of its word, if that is near.
     let start = line.before(earliest).rfind(' ').filter(|space| earliest - space < BYTES_BEFORE_MATCH);
     let start = start.map_or(line.floor_char_boundary(earliest), |space| space + 1);
     public!("…{}", line.part(Span::new(start, line.len())).cut_to(MAX_EXCERPT_BYTES + BYTES_BEFORE_MATCH))

@@ -1,5 +1,5 @@
-//! What the index may take from one note: its documents, and their texts and labels. Private text and secrets are
-//! never offered.
+//! What the search index may take from one note: its documents, and their texts and labels. Private text and secrets
+//! are never offered.
 //!
 //! A *document* is a whole note, or one item of a dialect whose items are found one by one, such as an atom. A *label*
 //! is a value that a search can be filtered by, such as a tag.
@@ -32,10 +32,10 @@ pub struct Source<'a> {
     pub tree: &'a Tree,
     pub id: NoteId,
     pub note: &'a Note,
-    /// The note's line in an index, which describes it as well as its own description does.
+    /// The note's line in `MEMORY.md` or a sub-index. It describes the note, so its words are searched with the note.
     pub index_line: Option<&'a PublicText>,
-    /// What is hidden because of other notes: what the note repeats or says of a private one, and an index's entries,
-    /// which are searched as part of the notes that they lead to.
+    /// The further spans to keep out of the search. These are lines that repeat or describe a private note and, if this
+    /// note lists other notes, its entries, so that a search finds the listed note and not the list.
     pub withheld: Vec<Span>,
     pub text_hash: u64,
     mask: OnceCell<Mask<'a>>,
@@ -54,7 +54,7 @@ pub fn card_fields(card: &Card, visit: &mut impl FnMut(&str, u8)) {
     }
 }
 
-/// Returns the line that an index has for each note.
+/// Returns the line that `MEMORY.md` or a sub-index has for each note.
 pub fn index_lines(tree: &Tree) -> FxHashMap<NoteId, PublicText> {
     let mut lists: Vec<&Note> =
         tree.notes().filter(|note| matches!(note.card.kind, Kind::Index | Kind::SubIndex)).collect();
@@ -94,7 +94,8 @@ impl<'a> Source<'a> {
         self.mask.get_or_init(|| Mask::withholding(self.note, self.withheld.clone()))
     }
 
-    /// Returns a hash of all that the note's documents are made from.
+    /// Returns a hash of all that the note's documents are made from. That includes the build of memls, as another
+    /// build may read the same note differently.
     pub fn inputs_hash(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         (crate::cache::build_id(), self.text_hash, &self.withheld).hash(&mut hasher);
@@ -105,8 +106,8 @@ impl<'a> Source<'a> {
         hasher.finish()
     }
 
-    /// Whether the note may be found at all. Instruction files, inboxes, lists of records and raw transcripts never
-    /// are.
+    /// Whether the note may be found at all. Instruction files, lists of records and raw transcripts never are, nor is
+    /// the inbox in which `memls refine` hands parts of transcripts to an agent.
     fn is_searched(&self) -> bool {
         let card = &self.note.card;
         let is_memory =
@@ -152,7 +153,7 @@ impl<'a> Source<'a> {
         };
         visit(Class::Kind, kind);
         visit(Class::Type, &card.note_type);
-        // An atom gives its type as in `:fact`.
+        // An atom, which is one statement in the `refine` format, gives its own type, as in `:fact`.
         for part in item.map(|item| self.mask().public_parts(item)).unwrap_or_default() {
             // The type is in a code span, so it runs from a backtick and a colon to the next backtick.
             let types = note.slice(part).split("`:").skip(1).filter_map(|rest| rest.split_once('`'));

@@ -1,4 +1,5 @@
-//! Tells whether memory already says what one sentence says. It goes by words, so it cannot tell a rule from its opposite.
+//! Tells whether memory already says what one sentence says. It compares only words, so it cannot tell a rule from its
+//! opposite.
 
 use super::language::Language;
 use super::query::{Counts, Query};
@@ -15,12 +16,12 @@ pub struct Statement {
 }
 
 impl Statement {
-    /// Returns `None` if the sentence is too short to be known again.
+    /// Returns `None` if the sentence has too few words for a match to mean anything.
     pub fn new(sentence: &str) -> Option<Self> {
         Some(Self { query: Query::of_words(sentence) }).filter(|it| it.query.word_count() >= MIN_WORDS)
     }
 
-    /// Whether one line of `text` says it.
+    /// Whether a single line of `text` has at least `MIN_PERCENT` of the sentence's words.
     pub(super) fn is_in(&self, text: &str) -> bool {
         text.lines().any(|line| {
             let mut counts = Counts::default();
@@ -29,7 +30,7 @@ impl Statement {
         })
     }
 
-    /// Returns the number of the first public line that says it, counted from 1.
+    /// Returns the number, counted from 1, of the note's first line that matches the sentence. Masked text is ignored.
     pub fn line_in(&self, note: &Note, mask: &Mask) -> Option<usize> {
         Some(lines(&note.text).position(|line| self.is_in(&mask.public(line.span())))? + 1)
     }

@@ -1,7 +1,7 @@
 //! Turns text into terms. A term is a hash, so the cache holds none of a note's words.
 //!
-//! Text gives two sorts: one for each word's stem, and one for each *name*, which is a version, identifier or path
-//! taken whole. So `db/pool.ts` is found by "pools", and ranks higher for `pool.ts`.
+//! A text gives a term for each word's stem, and a term for each *name*, which is a version, identifier or path taken
+//! whole. So a note that mentions `db/pool.ts` is found by "pools", and ranks higher for `pool.ts`.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -71,8 +71,8 @@ pub fn stem_terms(word: &str, language: Language) -> impl Iterator<Item = Term> 
     [plain, accented].into_iter().take(if plain == accented { 1 } else { 2 })
 }
 
-/// Calls `visit` with the terms of each word, and of each part of a `camelCase` word or a CJK pair. Returns how many
-/// words there were.
+/// Calls `visit` with the terms of each word, and of each part of a `camelCase` word. In Chinese, Japanese or Korean
+/// (CJK) text, a word is a pair of characters, and each character is a part. Returns how many words there were.
 pub fn for_each_word(text: &str, language: Language, mut visit: impl FnMut(Term)) -> usize {
     let mut visit_stem = |word: &str| stem_terms(word, language).for_each(&mut visit);
     let mut count = 0;
@@ -128,12 +128,12 @@ pub fn tails(path: &str) -> impl Iterator<Item = &str> {
 
 /// Returns the versions, identifiers and paths, such as `3.7.12`, `load_tiles`, `loadTiles` and `src/db/pool.ts`.
 pub fn names(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    // Most words are plain, and are passed over without decoding them.
+    // A piece with only the letters a to z is no name. Most pieces are such, and a test of their bytes is quick.
     let may_be_name = |piece: &&str| !piece.bytes().all(|byte| byte.is_ascii_lowercase());
     let is_gap = |c: char| is_cjk(c) || !(c.is_alphanumeric() || "_-./\\@$+()[]".contains(c));
     let pieces = text.split_ascii_whitespace().filter(may_be_name).flat_map(move |piece| piece.split(is_gap));
     let unbracketed = pieces.filter(may_be_name).flat_map(|piece| {
-        // Web frameworks name folders `(shop)` and `[id]`.
+        // Brackets end a name, except in a path such as `app/(shop)/[id]`, as web frameworks name folders that way.
         let is_route = piece.contains("/(") || piece.contains("/[");
         piece.split(move |c| !is_route && matches!(c, '(' | ')' | '[' | ']'))
     });

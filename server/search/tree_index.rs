@@ -2,6 +2,9 @@
 //!
 //! It is saved in two cache files: the `Catalog` of each note's hashed words under `words/`, and the sentence model's
 //! vectors under `vectors/`. "An index" alone means a file that lists notes, as it does elsewhere.
+//!
+//! A *posting* says how often one passage has one word. A note *affects others* if it has a say in how other notes are
+//! indexed, as an index, a private note or the successor of a note does.
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
@@ -30,19 +33,20 @@ use crate::workspace::{Layout, ListedTree, NoteId, Tree, parallel_map};
 const WORDS: &str = "words";
 const VECTORS: &str = "vectors";
 
-/// The part of the index that is saved under `WORDS`.
+/// The part of the search index that is saved under `WORDS`.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Catalog {
     /// The files' stamps show that nothing has changed only while the settings have this hash.
     settings_hash: u64,
-    /// The longest time in which git has failed to date the notes. It is no use to ask it for less.
+    /// The longest timeout within which git has failed to date the notes. Git is asked again only with a longer one.
     failed_dates_timeout: Duration,
     /// In order of id.
     files: Vec<IndexedFile>,
 }
 
 impl Catalog {
-    /// Hands each document its part of `postings`, in order. `None` if they do not add up.
+    /// Hands each document its part of `postings`, in order. `None` if the documents' `postings_len` do not add up to
+    /// the length of `postings`.
     pub fn with_postings(mut self, mut postings: Bytes) -> Option<Self> {
         for document in self.files.iter_mut().flat_map(|file| &mut file.documents) {
             if document.postings_len > postings.len() {
@@ -65,7 +69,7 @@ pub struct TreeIndex {
     revision: Option<u64>,
     /// The id of the model in use.
     model: Option<u64>,
-    /// They are read when first needed, as a search by words needs none.
+    /// The vectors are read from the cache when first needed, as a search by words needs none.
     vectors: OnceLock<Vectors>,
 }
 
@@ -146,6 +150,7 @@ impl TreeIndex {
                 _ => changed.push(path.clone()),
             }
         }
+        // The unchanged files need no reading if the settings are the same and no known file is gone.
         let may_keep_the_rest = has_same_settings && known_count == self.files().len();
         if may_keep_the_rest && changed.is_empty() {
             return;
@@ -161,12 +166,12 @@ impl TreeIndex {
         self.is_catalog_saved = false;
     }
 
-    /// Indexes the changed files in a tree of only them and the notes that affect others. Returns false if the whole
-    /// tree must be read: if one of them affects others itself, now or before the change, or if most files have
-    /// changed, so that little would be saved.
+    /// Indexes the changed files, reading only those files and the notes that affect others. Returns false if the whole
+    /// tree must be read instead. That is so if a changed file affects others, or did before the change, or if most
+    /// files have changed, so that little would be saved.
     fn update_changed_only(&mut self, listed: &ListedTree, changed: Vec<PathBuf>) -> bool {
-        let was_plain = |path: &PathBuf| self.file_at(path).is_none_or(|file| !file.affects_others);
-        if changed.len() * 2 > listed.files.len() || !changed.iter().all(was_plain) {
+        let affected_no_others = |path: &PathBuf| self.file_at(path).is_none_or(|file| !file.affects_others);
+        if changed.len() * 2 > listed.files.len() || !changed.iter().all(affected_no_others) {
             return false;
         }
         let affecting = self.files().iter().filter(|file| file.affects_others).map(|file| file.path.clone());
@@ -189,7 +194,7 @@ impl TreeIndex {
         true
     }
 
-    /// Indexes the notes, and takes what was known of each out of `earlier`.
+    /// Indexes the notes `ids`. Each note's old record is removed from `earlier`, and reused if the note is unchanged.
     fn index_notes(
         &mut self,
         tree: &Tree,
@@ -264,7 +269,7 @@ impl TreeIndex {
         }
     }
 
-    /// Sets the model by its id, and drops the loaded vectors if they are another model's.
+    /// Sets the model by its id, and drops the loaded vectors if another model made them.
     pub fn use_model(&mut self, model: Option<u64>) {
         if std::mem::replace(&mut self.model, model) != model {
             self.vectors.take();
@@ -328,7 +333,7 @@ impl TreeIndex {
         }
     }
 
-    /// Reads a file's note again. The index keeps no text, so a server holds none that is out of date.
+    /// Reads a file's note again. The search index keeps no text, so a server holds none that is out of date.
     pub fn read_note(&self, file: &IndexedFile) -> Option<Note> {
         let path = &file.path;
         let contents = self.layout.disk.read(path)?;

@@ -13,7 +13,8 @@ pub type VectorId = u64;
 pub struct Vectors {
     /// The id of the model that made them.
     pub model: u64,
-    /// The cosine that the model gives unrelated texts, which counts as 0. `None` until it is measured.
+    /// The cosine that the model gives unrelated texts. `Vectors::cosine` rescales its result so that this becomes 0.
+    /// `None` until it is measured.
     pub floor: Option<f32>,
     slots: FxHashMap<VectorId, Slot>,
     /// All the vectors, end to end. The cache writes them as raw bytes beside the serialized fields.
@@ -30,7 +31,8 @@ struct Slot {
     scale: f32,
 }
 
-/// A vector of length 1, in the form in which it is compared with many. It is empty if the model cannot read the text.
+/// One vector outside the store, such as a query's. `values` times `scale` has length 1. Each value fits a signed byte,
+/// though it is held as an `i16`. `values` is empty if the model cannot read the text.
 #[derive(Default)]
 pub struct Vector {
     values: Vec<i16>,
@@ -50,7 +52,7 @@ impl Vector {
     }
 
     /// Returns the plain cosine, with no `floor` taken off as in `Vectors::cosine`.
-    /// `None` if either is empty, or they are from different models.
+    /// `None` if either vector is empty, or their dimensions differ, as they may between models.
     pub(super) fn cosine(&self, other: &Self) -> Option<f32> {
         let products = self.values.iter().zip(&other.values).map(|(&a, &b)| i32::from(a) * i32::from(b));
         let are_comparable = !self.values.is_empty() && self.values.len() == other.values.len();
@@ -94,7 +96,8 @@ impl Vectors {
         Some(Vector { values: values.iter().map(|&value| i16::from(value as i8)).collect(), scale })
     }
 
-    /// Returns how alike the two are: about 0 for unrelated texts, and 1 for the same. `None` if either is unknown.
+    /// Returns how alike the stored vector `id` and `other` are: about 0 for unrelated texts, and 1 for the same text.
+    /// `None` if `id` is not stored, either vector is empty, or their dimensions differ.
     pub fn cosine(&self, id: VectorId, other: &Vector) -> Option<f32> {
         let (values, scale) =
             self.stored(id).filter(|(values, _)| !values.is_empty() && values.len() == other.values.len())?;
@@ -115,7 +118,8 @@ impl Vectors {
         }
     }
 
-    /// Forgets all other vectors, whose text is gone or has become private. Returns true if there were any.
+    /// Drops the vectors that are not in `wanted`, as their text is gone or has become private. Returns whether any
+    /// were dropped.
     pub fn keep_only(&mut self, wanted: &FxHashSet<VectorId>) -> bool {
         if self.slots.keys().all(|id| wanted.contains(id)) {
             return false;

@@ -33,8 +33,8 @@ pub enum ValueContext {
     Assignment,
     /// In a table, under a heading such as "Password".
     Column,
-    /// As in "the password is x". Ordinary words stand here as often, so the value must look like a credential by
-    /// itself.
+    /// As in "the password is x". An ordinary word is as likely there, as in "the password is wrong", so the value must
+    /// look like a credential by itself.
     Doubtful,
 }
 
@@ -51,11 +51,11 @@ pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
     if after.starts_with(char::is_alphanumeric) {
         return None;
     }
-    let is_key = is("key") || is("token") || is("secret");
+    let names_a_key = is("key") || is("token") || is("secret");
     let (rest, mut context) = match after_operator(before, after) {
         Some(rest) => (rest, ValueContext::Assignment),
         // These words are too common in prose, as in "the key is …", to count without a sign such as `=`.
-        None if is_key || is("pass") => return None,
+        None if names_a_key || is("pass") => return None,
         None if after.starts_with(is_space) && word == "password" && ends_in_netrc_entry(before) => {
             (after.trim_start_matches(is_space), ValueContext::Assignment)
         }
@@ -66,7 +66,8 @@ pub fn in_assignment(text: &str, keyword: Span) -> Option<Secret> {
     if is("pass") || is("pw") {
         context = context_of_short_name(before, word, after, &name)?;
     }
-    secret_at(text, rest, &if is_key { ValueName::Key(name) } else { ValueName::Password }, context)
+    let value_name = if names_a_key { ValueName::Key(name) } else { ValueName::Password };
+    secret_at(text, rest, &value_name, context)
 }
 
 /// Returns the secret that `rest`, a part of `text`, starts with.
@@ -78,10 +79,11 @@ pub fn secret_at(text: &str, rest: &str, name: &ValueName, context: ValueContext
     if is_placeholder(value) || is_cmdlet(value) {
         return None;
     }
-    // What follows a comma may be more of the password, or the next thing in a list.
+    // What follows a comma or a semicolon may be more of the value, or the next thing in a list. A key ends there. A
+    // password is taken whole, if `head` passes for a password or the whole value is a strong one.
     let head = value.split([',', ';']).next()?;
     let (value, kind) = match name {
-        ValueName::Key(name) if is_key_name(name) && is_key(name, head) => (head, "generic-api-key"),
+        ValueName::Key(name) if is_key_name(name) && is_key_value(name, head) => (head, "generic-api-key"),
         ValueName::Key(_) => return None,
         ValueName::Password => {
             // Text in brackets is often a remark or a placeholder, so it too must look strong.
@@ -129,9 +131,9 @@ fn context_of_short_name(before: &str, word: &str, after: &str, name: &str) -> O
     if before.ends_with(char::is_alphanumeric) {
         return None;
     }
-    let is_set = after.trim_start_matches(is_space).starts_with('=');
-    // As in `user=backup pass=…`. Code puts spaces around the sign, and a count such as `pass=41` starts with a
-    // digit.
+    let has_equals_sign = after.trim_start_matches(is_space).starts_with('=');
+    // As in `user=backup pass=…`. Code puts spaces around the sign, a count such as `pass=41` starts with a
+    // digit, and after `_` or `-` the word only ends another name, as in `first_pass=…`.
     let is_parameter =
         after.strip_prefix('=').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
     if is_parameter && !before.ends_with(['_', '-']) {
@@ -142,8 +144,8 @@ fn context_of_short_name(before: &str, word: &str, after: &str, name: &str) -> O
     let recent = before.after(before.len().saturating_sub(MAX_BYTES_TO_USER)).to_ascii_lowercase();
     let follows_user = recent.contains("user") || recent.contains("login");
     // As in `--- PASS: TestLogin2`.
-    let is_result = word == "PASS" && !is_set;
-    if !is_result && (is_set || follows_user || word.eq_ignore_ascii_case("pw")) {
+    let is_result = word == "PASS" && !has_equals_sign;
+    if !is_result && (has_equals_sign || follows_user || word.eq_ignore_ascii_case("pw")) {
         Some(ValueContext::Doubtful)
     } else {
         None
@@ -204,9 +206,10 @@ fn in_sentence<'a>(before: &str, word: &str, after: &'a str) -> Option<(&'a str,
         let (head, _) = near.split_once(": ").or(near.split_once(" is "))?;
         owner.after(head.len() + 1).trim_start_matches("is ")
     } else {
-        let links = ["is now ", "is: ", "is ", "was ", "to ", "- ", "– ", "— ", "→ ", "-> "];
-        let linked = links.iter().find_map(|link| rest.strip_prefix(link));
-        linked.or(rest.starts_with(['"', '`', '“', '‘']).then_some(rest))?
+        let connectors = ["is now ", "is: ", "is ", "was ", "to ", "- ", "– ", "— ", "→ ", "-> "];
+        let after_connector = connectors.iter().find_map(|connector| rest.strip_prefix(connector));
+        // With no connector, only a quoted value counts, as in `password "x"`.
+        after_connector.or(rest.starts_with(['"', '`', '“', '‘']).then_some(rest))?
     };
     Some((rest.trim_start_matches(is_space), ValueContext::Doubtful))
 }
@@ -217,7 +220,7 @@ fn after_identified(after: &str) -> Option<&str> {
         Some(plugin) => plugin.split_once(' ')?.1,
         None => after,
     };
-    // Prose says "identified by" too, but quotes with other marks.
+    // Prose says "identified by" too, so the text counts as SQL only with a capital `BY` or a value in single quotes.
     let rest = strip_prefix_any_case(after, "by ")?;
     if after.starts_with("BY") || rest.starts_with('\'') { Some(rest) } else { None }
 }
@@ -250,7 +253,7 @@ fn is_key_name(name: &str) -> bool {
 }
 
 /// Whether `value` looks like an API key, and not like a hash, an id or a path.
-fn is_key(name: &str, value: &str) -> bool {
+fn is_key_value(name: &str, value: &str) -> bool {
     const SHA1_HEX_LEN: usize = 40;
     const GPG_KEY_ID_LEN: usize = 16;
     const MIN_KEY_LEN: usize = 16;

@@ -46,7 +46,7 @@ static COMPILED: [OnceLock<Option<Regex>>; PATTERNS.len()] = [const { OnceLock::
 
 /// Returns the secrets that the built-in patterns and names find, the most specific first.
 pub fn scan(text: &str) -> Vec<Secret> {
-    // These are known by the name before them, or by their place in a URL.
+    // `by_context` has the secrets that are known by the name before them, or by their place in a URL.
     let mut by_context = Vec::<Secret>::new();
     let mut in_tables = Vec::new();
     let mut in_commands = Vec::new();
@@ -56,7 +56,7 @@ pub fn scan(text: &str) -> Vec<Secret> {
     let mut tables_read_to = 0;
     KEYWORDS.for_each_hit(text, |Hit { start: at, keyword: word, value: trigger }| {
         let keyword = Span::sized(at, word.len());
-        // A keyword inside the secret that was just found, or before it, starts no other.
+        // A keyword inside the secret that was just found, or before it, starts no other secret.
         let is_new = by_context.last().is_none_or(|last| last.span.end() <= at);
         match trigger {
             Trigger::Pattern(index) => {
@@ -93,7 +93,7 @@ pub fn scan(text: &str) -> Vec<Secret> {
             secrets.extend(pattern.find(regex, text));
         }
     }
-    // The order is from the most specific kind to the least.
+    // The most specific kinds come first, as the scanner joins overlapping secrets under the first one's name.
     let mut secrets = [secrets, in_commands, by_context, in_tables].concat();
     // Some keys look like secrets but are meant to be published.
     secrets.retain(|secret| !public_keys::is_public(text, secret));

@@ -13,13 +13,12 @@ const MAX_BYTES: usize = 2048;
 pub enum Argument {
     /// After one of these flags, with or without a space.
     Flag(&'static [&'static str]),
-    /// Joined to the flag. With a space, the program asks for the password and the word is something else.
+    /// Joined to the flag. With a space, as in `mysql -p shop`, the program prompts and `shop` is no password.
     Joined(&'static str),
-    /// After one of these flags, a user's name and the separator.
-    /// For example, `curl -u user:password`. An empty flag lets any word hold the login, as in `sqlplus
-    /// user/password`.
+    /// After one of these flags, a user's name and the separator, as in `curl -u user:password`. With an empty flag
+    /// the login needs no flag, as in `sqlplus user/password`.
     AfterUser(&'static [&'static str], char),
-    /// After the first flag. Any later one belongs to the command that the program runs.
+    /// After this flag, if it is the program's first. In `sshpass -p secret ssh -p 22`, the second `-p` is ssh's.
     FirstFlag(&'static str),
     /// The word at this position, from 0, among those that are not flags, as in `htpasswd -b FILE USER PASSWORD`.
     Operand(usize),

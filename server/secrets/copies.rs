@@ -1,5 +1,5 @@
-//! Finds where the value of a secret stands again in the same text, with no label or shape to give it away. Those
-//! copies are masked and redacted with the secret.
+//! Finds where the value of a secret stands again in the same text, with no label or shape that a pattern could
+//! match. Those copies are masked and redacted with the secret.
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
@@ -11,8 +11,9 @@ use crate::syntax::{Slice, Span};
 /// A shorter value may be part of a longer word by chance.
 const MIN_DISTINCT_BYTES: usize = 6;
 
-/// Whether a password cannot be told from a word or a number of the prose. To mask those would give it away, as a
-/// reader fills in the gap, and to redact them would destroy the prose.
+/// Whether a password cannot be told from a word or a number of the prose. Copies of such a password are left
+/// alone. Masking the word in "a day of ******** and rain" would let anyone guess the password, and redacting the
+/// word would destroy the prose.
 fn may_be_ordinary_text(value: &str) -> bool {
     const MIN_BYTES: usize = 4;
     const MIN_PASSPHRASE_BYTES: usize = 16;
@@ -54,7 +55,7 @@ pub fn copies(text: &str, secrets: &[Secret]) -> Vec<SecretCopy> {
     let Ok(search) = builder.build(originals.keys().map(|value| value.as_bytes())) else { return Vec::new() };
     let originals: Vec<_> = originals.into_values().collect();
     let secret_spans: Vec<Span> = secrets.iter().map(|secret| secret.span).collect();
-    // As in `Scanner::scan`, the lines of a whole text are not joined: most of it is no quoted value.
+    // Here a backslash at the end of a line joins no lines, as most of a whole text is not inside a quoted value.
     let unescaped = Unescaped::new(text, TrailingBackslash::Literal);
     let mut copies = Vec::new();
     for hit in search.find_iter(&*unescaped.text) {

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use crate::syntax::{Slice, Span};
 
-/// Text with the escapes of Markdown, YAML, JSON and HTML decoded, and the way back to where it was written.
+/// Text with the escapes of Markdown, YAML, JSON and HTML decoded, and a map from its offsets to the original's.
 pub struct Unescaped<'a> {
     pub text: Cow<'a, str>,
     /// One for each escape, in order.
     ends: Vec<EscapeEnd>,
 }
 
-/// Where one escape ends.
+/// The offset just past one escape, in the decoded text and in the text as it was written.
 struct EscapeEnd {
     in_decoded: usize,
     in_written: usize,
@@ -78,8 +78,9 @@ fn backslash_escape(rest: &str) -> Option<(char, usize)> {
     Some((char_from_digits(rest.get(2..2 + digits)?, 16)?, 2 + digits))
 }
 
-/// Like `backslash_escape`, for `&#95;` and its kind.
+/// Like `backslash_escape`, for an HTML entity such as `&#95;` or `&amp;`.
 fn entity(rest: &str) -> Option<(char, usize)> {
+    // The `;` must come this soon after the `&`, so that a stray `&` does not start a search of the whole text.
     const MAX_ENTITY_BYTES: usize = 8;
     let (name, _) = rest.strip_prefix('&')?.before(MAX_ENTITY_BYTES).split_once(';')?;
     let meant = match name {

@@ -1,15 +1,16 @@
 //! Finds many short keywords in a text at once, whatever the case of their ASCII letters.
 //!
 //! Every byte of every note passes through here. A small table tells from three bytes whether any keyword may start
-//! there, and only then are the keywords compared. An Aho-Corasick automaton must wait for each byte's look-up before
-//! it can make the next, and would have to be built at each start of the hook.
+//! there, and only then are the keywords compared. The usual tool, an Aho-Corasick automaton, is not used for two
+//! reasons. Each of its look-ups depends on the one before, so the processor cannot overlap them. And it would have to
+//! be built again each time that the hook's process starts.
 
 /// A byte is sorted into one of this many classes, by its low five bits. A letter has the same class in either case.
 const CLASSES: usize = 32;
 
 /// Keywords of two bytes or more, each with a value of type `T`.
 pub struct Keywords<T> {
-    /// For each pair of classes, a bit for each class that follows the pair at the start of some keyword.
+    /// Bit `c` of the entry `pair_of(a, b)` is set if some keyword starts with `a`, `b` and a byte of class `c`.
     third_classes: [u32; CLASSES * CLASSES],
     /// For each pair of classes, the keywords that start with it.
     by_first_pair: Vec<Vec<(&'static str, T)>>,

@@ -25,24 +25,25 @@ pub const KEYS: [&str; 19] = [
 const VERBS: [&str; 14] = [
     " ist ", " lautet ", " est ", " es ", " é ", " is ", " — ", " - ", "是", "为", "為", "は", "는 ", " это ",
 ];
-/// The words for "for" and "of" that may put an owner between a label and its colon.
+/// The words for "for" and "of" that may put an owner between a label and its colon, as in `Passwort für Staging:`.
 const PREPOSITIONS: [&str; 13] =
     ["für", "pour", "de", "du", "del", "para", "do", "da", "voor", "от", "для", "к", "dla"];
 
-/// Returns which of the two `label`, in small letters, names: a password or a key. `None` if it names neither.
+/// Returns whether `label`, which must be in small letters, names a password or a key. `None` if it names neither.
 pub fn name_of(label: &str) -> Option<ValueName> {
-    let ends_with = |word: &&str| label.strip_suffix(word).is_some_and(|head| may_end_word(head, word));
+    let ends_with = |word: &&str| label.strip_suffix(word).is_some_and(|head| counts_as_label(head, word));
     if PASSWORDS.iter().any(ends_with) {
         Some(ValueName::Password)
     } else {
-        // A key's name is judged by its English words later, so an English name that always passes stands in for it.
+        // `secret_at` accepts a key only if its name has the right English words, so "api token" stands in for the
+        // foreign label.
         KEYS.iter().any(ends_with).then(|| ValueName::Key("api token".into()))
     }
 }
 
-/// Whether `label` counts as one after the text `before`. A label may end a compound, as in `Datenbankpasswort`. A
-/// short one must start a word, as it ends others by chance: `resenha` (review) is no `senha` (password).
-fn may_end_word(before: &str, label: &str) -> bool {
+/// Whether `label` is a real label after the text `before`. A label may end a compound, as in `Datenbankpasswort`. A
+/// short label must start a word, as other words end in it by chance: `resenha` (review) is no `senha` (password).
+fn counts_as_label(before: &str, label: &str) -> bool {
     const MAX_SHORT_LABEL_BYTES: usize = 6;
     // Only a label in ASCII counts as short. `密码` has six bytes too, but Chinese puts no space before a word.
     let is_short = label.is_ascii() && label.len() <= MAX_SHORT_LABEL_BYTES;
@@ -53,7 +54,7 @@ fn may_end_word(before: &str, label: &str) -> bool {
 pub fn after_label(text: &str, label: Span) -> Option<Secret> {
     let before = text.before(label.start());
     let after = text.after(label.end()).before(MAX_LEN);
-    let name = name_of(&label.of(text).to_lowercase()).filter(|_| may_end_word(before, label.of(text)))?;
+    let name = name_of(&label.of(text).to_lowercase()).filter(|_| counts_as_label(before, label.of(text)))?;
     // After `:` or `=` the value is plainly assigned. In a sentence an ordinary word may stand there, so the value is
     // doubted, and must look like a credential by itself.
     match after_operator(before, after) {

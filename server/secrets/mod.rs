@@ -71,7 +71,7 @@ impl Secret {
     }
 
     /// Returns four hex digits that tell this secret of `text` from another, and are too few to confirm a guess at it.
-    /// `None` if a person may have chosen it, as even those would shorten the list of guesses.
+    /// `None` if a person may have chosen it, as even four digits would shorten the list of guesses.
     pub fn fingerprint(&self, text: &str) -> Option<String> {
         const MIN_GENERATED_BYTES: usize = 16;
         let value = self.span.of(text);
@@ -80,8 +80,9 @@ impl Secret {
             return None;
         }
         let is_token_text = value.bytes().all(|b| b.is_ascii_alphanumeric() || b"+/=_-.~".contains(&b));
-        // A kind that `PATTERNS` lists has a shape of its own, so it is taken to come from a service. This is laxer
-        // than `is_unguessable`, which allows a longer hash of the secret to be kept.
+        // A kind that `PATTERNS` lists has a shape of its own, so it is taken to come from a service. This test is
+        // laxer than `is_unguessable`, because a baseline file stores 16 hex digits of an unguessable secret's hash,
+        // and a fingerprint has only four.
         let is_issued = PATTERNS.iter().any(|pattern| pattern.name == self.name);
         let is_generated = is_issued || (is_token_text && placeholders::looks_random(value));
         if !is_generated {
@@ -143,7 +144,8 @@ impl Scanner {
         secrets
     }
 
-    /// Replaces each secret in `text` with its placeholder, and repeats that until nothing matches.
+    /// Replaces each secret in `text`, and each copy of its value, with its placeholder. It repeats that until nothing
+    /// matches.
     pub fn redact(&self, text: &str) -> String {
         // The limit ends the loop even if some pattern should go on matching.
         const MAX_PASSES: usize = 8;
@@ -167,7 +169,8 @@ impl Scanner {
     }
 }
 
-/// Joins overlapping secrets under the name of the one listed first, which is the most specific.
+/// Sorts `secrets` by position, and joins those that overlap. A joined secret takes the name of its part that came
+/// first in `secrets`, as the scan lists the most specific kinds first.
 pub fn merged(secrets: Vec<Secret>) -> Vec<Secret> {
     // A secret's rank is its position in the list.
     let mut ranked: Vec<(usize, Secret)> = secrets.into_iter().enumerate().collect();

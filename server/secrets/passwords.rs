@@ -49,6 +49,7 @@ pub fn is_password(value: &str, enclosure: Enclosure) -> bool {
     let is_phrase = is_joined && !is_quoted && lower == value && !looks_random(value);
     let is_scrambled = value.len() >= MIN_GENERATED_LEN && looks_random(value);
     let is_mixed = has_letter && (has_digit || has_symbol || is_scrambled);
+    // `is_typable` means that a keyboard for the Latin alphabet has the character.
     value.len() >= MIN_PASSWORD_LEN
         && value.chars().all(is_typable)
         && is_mixed
@@ -61,7 +62,8 @@ pub fn is_password(value: &str, enclosure: Enclosure) -> bool {
 pub fn is_strong(value: &str) -> bool {
     let has = |is: fn(&u8) -> bool| value.as_bytes().iter().any(is);
     let has_all_kinds = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase) && has(u8::is_ascii_digit);
-    // People put a number or a symbol after a word. A name has its digits inside, or marks between words.
+    // A password that a person chose has a final digit or a symbol, as `Summer2024` does. A name in code has its digits
+    // inside, as `Utf8Error` does, or marks between its words.
     let is_chosen = has_all_kinds
         && !value.contains(['_', '-', '.', '/'])
         && (value.ends_with(|c: char| c.is_ascii_digit()) || value.contains(['!', '@', '#', '$', '%', '*']));
@@ -70,7 +72,7 @@ pub fn is_strong(value: &str) -> bool {
         && has(u8::is_ascii_lowercase)
         && !value.bytes().all(|b| b.is_ascii_hexdigit())
         && (has_all_kinds || value.len() >= MIN_GENERATED_LEN && !value.contains(['_', '-', '.', '/']));
-    // `YourPass123` is a manual's stand-in.
+    // A value that starts with "your", such as `YourPass123`, is a placeholder from a manual.
     value.len() >= MIN_STRONG_LEN
         && (is_chosen || is_generated)
         && !value.to_ascii_lowercase().starts_with("your")

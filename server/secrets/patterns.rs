@@ -9,12 +9,13 @@ use crate::syntax::{Slice, Span};
 pub struct Pattern {
     /// The kind of secret, as findings and `<REDACTED:name>` show it.
     pub name: &'static str,
-    /// One of these stands in every match. One with a capital is matched in its own case.
+    /// Every match contains one of these keywords, so the regex is run only on a text that has one. A keyword with a
+    /// capital, such as `AKIA`, must have exactly that case. Any other may have any case.
     pub keywords: &'static [&'static str],
-    /// ASCII only. The secret is the group that matched if there is one, else the whole match.
+    /// The regex is compiled without Unicode. The secret is the capture group that matched, or else the whole match.
     pub regex: &'static str,
-    /// Whether random characters follow each keyword at once. If so, an ordinary word such as `path` does not make
-    /// the scanner compile the regex for the keyword `pat`.
+    /// Whether a keyword counts only if random-looking characters follow it at once. This saves time: the ordinary word
+    /// `path` then does not make the scanner compile the regex for the keyword `pat`.
     is_followed_by_random_text: bool,
 }
 
@@ -23,12 +24,12 @@ const fn pattern(name: &'static str, keywords: &'static [&'static str], regex: &
     Pattern { name, keywords, regex, is_followed_by_random_text: false }
 }
 
-/// A pattern whose keywords are followed at once by generated text.
+/// Like `pattern`, but the regex is run only if random-looking characters follow the keyword at once.
 const fn token(name: &'static str, keywords: &'static [&'static str], regex: &'static str) -> Pattern {
     Pattern { name, keywords, regex, is_followed_by_random_text: true }
 }
 
-/// Each row is a name, keywords and a regex. The more specific of two that can overlap stands first.
+/// Each row is a name, keywords and a regex. If two patterns can match the same text, the more specific is first.
 #[rustfmt::skip]
 pub const PATTERNS: [Pattern; 99] = [
     pattern("private-key", &["PRIVATE KEY"], r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s>]|\\[nr]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n]*)*[A-Za-z0-9+/=]{20,}(?:(?:[A-Za-z0-9+/=\s>]|\\[nr])*-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|(?:(?:[\s>]|\\[nr])+[A-Za-z0-9+/=]{20,})*)"),
@@ -169,7 +170,7 @@ impl Pattern {
     /// Whether a match is a credential, and not an example of one.
     fn is_real(&self, value: &str) -> bool {
         match self.name {
-            // A long key can hold a short placeholder word by chance, so only these two signs count.
+            // A long key can hold a short placeholder word by chance. So only `EXAMPLE` or `xxxxxxxx` marks an example.
             "private-key" => !value.contains("EXAMPLE") && !value.to_ascii_lowercase().contains("xxxxxxxx"),
             // Ordinary words fit these too, as in `Bearer authentication-with-rotation`.
             "bearer-token" | "openai-api-key" | "aws-secret-key" | "authorization-token" | "url-token" => {
@@ -202,12 +203,12 @@ fn follows_escape(text: &str, at: usize) -> bool {
         || at.checked_sub("%20".len()).and_then(|offset| text.byte(offset)) == Some(b'%')
 }
 
-/// `text` with a space just before each keyword that the regex would take to be inside a word, though
-/// a reader would not: after an underscore, or after an escape.
-/// The space replaces a byte, so offsets stay the same. Keywords that do not open their match are left alone, as the
-/// byte before them is part of it.
+/// Returns `text` with a space before each keyword that follows an underscore or an escape, as in `_ghp_…` or
+/// `\nghp_…`, where a regex's `\b` would not match. The space replaces a byte, so offsets stay the same.
 fn with_word_breaks<'a>(text: &'a str, keywords: &[&str]) -> std::borrow::Cow<'a, [u8]> {
     let mut bytes = std::borrow::Cow::from(text.as_bytes());
+    // The filter drops keywords that can stand in the middle of a match, such as the `secret_access` of
+    // `aws_secret_access_key`. The byte before such a keyword is part of the match, and must stay.
     let prefixes =
         keywords.iter().filter(|word| !word.contains("secret") && !word.starts_with(['@', '.', '_']));
     for (at, _) in prefixes.flat_map(|word| text.match_indices(word)) {

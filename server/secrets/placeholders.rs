@@ -54,7 +54,7 @@ pub fn is_placeholder(value: &str) -> bool {
         || lower.ends_with("xxxx")
         || lower.ends_with(".test")
         || value.as_bytes().windows(MIN_REPEATS).any(|run| run.iter().all(|b| Some(b) == run.first()));
-    // Manuals count up after a word that says what the value is, as in `password123`.
+    // Manuals count up after a word that says what the value is, as in `password123` or `test123456!`.
     let is_sample = lower
         .trim_end_matches('!')
         .split_once("123")
@@ -77,6 +77,7 @@ fn is_identifier(name: &str) -> bool {
 /// Whether `offset` lies inside a `<REDACTED:name>` placeholder, which memls leaves in place of a secret.
 pub fn in_redaction(text: &str, offset: usize) -> bool {
     const MAX_PLACEHOLDER_BYTES: usize = 80;
+    // `offset` is inside if the last `<` up to it opens a placeholder, and no `>` has closed that placeholder yet.
     let head = text.before(offset + 1);
     let recent = head.after(head.len().saturating_sub(MAX_PLACEHOLDER_BYTES));
     recent.rfind('<').is_some_and(|at| {
@@ -100,7 +101,8 @@ pub fn looks_random(value: &str) -> bool {
     let in_words: usize =
         value.split(|c: char| !c.is_ascii_lowercase()).filter(|run| is_wordlike(run)).map(str::len).sum();
     let length = alphanumeric.count();
-    // It has enough different characters, changes at least every fifth one, and is less than half words.
+    // A random value has enough different characters, changes class at least once in five characters on average, and
+    // is less than half words.
     distinct >= MIN_DISTINCT && changes * 5 >= length && in_words * 2 < length
 }
 

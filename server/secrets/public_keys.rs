@@ -28,8 +28,9 @@ const MAX_BYTES_TO_DOMAIN: usize = 160;
 /// How far before a value its name is looked for.
 const MAX_BYTES_TO_NAME: usize = 80;
 
-/// Whether `secret`, which the scan found in `text`, is really a public key. Only the kinds that such keys are mistaken
-/// for are considered, so a GitHub token stays a secret even if it is called `site_key`.
+/// Whether `secret`, which the scan found in `text`, is really a public key. `secret.name` is the pattern that
+/// matched. Only the patterns that also match public keys are considered, so a GitHub token stays a secret even if it
+/// is called `site_key`.
 pub fn is_public(text: &str, secret: &Secret) -> bool {
     let value = secret.span.of(text);
     // Every JWT starts with `eyJ`, which is `{"` in Base64.

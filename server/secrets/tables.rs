@@ -14,7 +14,8 @@ use crate::syntax::Slice;
 use crate::syntax::table::{cells, is_delimiter_row};
 use crate::syntax::text::{Line, lines_from};
 
-/// Returns the secrets of the table that `header` opens, and where it ends. `None` if it opens no table.
+/// Returns the secrets in the rows below `header`, and the offset in `text` at which the table ends. `None` if the line
+/// `header` is not a table's first row.
 pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
     if !header.text.contains('|') {
         return None;
@@ -26,7 +27,8 @@ pub fn below(text: &str, header: Line) -> Option<(Vec<Secret>, usize)> {
     let mut end = delimiter.next;
     for row in rows {
         for (cell, name) in cells(row.text).into_iter().zip(&names) {
-            // A cell of several words describes something, unless the rest is a remark in brackets.
+            // A cell of several words, such as `ask the team`, is prose. One word and a remark in parentheses, as in
+            // the example above, is still a value.
             let is_one_value = cell.split_once(is_space).is_none_or(|(_, rest)| rest.starts_with('('));
             if let Some(name) = name
                 && is_one_value

@@ -5,13 +5,14 @@ use super::assignments::{MAX_LEN, trailing_name};
 use super::placeholders::is_placeholder;
 use crate::syntax::{Slice, Span};
 
-/// Returns the password of the URL whose `://` is at `at`, named by the URL's scheme. `None` if it has no real one.
+/// Returns the password of the URL whose `://` is at `at`. The secret's name follows the scheme, as in `mysql-conn`.
+/// `None` if the URL has no password, or only a sample one.
 pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     let rest = text.after(at + "://".len()).before(MAX_LEN);
     let url = rest.split(|c: char| c.is_whitespace() || "\"'`".contains(c)).next()?;
     let (user, tail) = url.split_once(':')?;
-    // After one of these marks, the colon is in the URL's path or in the prose that follows. The colon of
-    // `<REDACTED:name>` belongs to a secret that is already redacted.
+    // If one of these marks comes before the colon, the colon is in the URL's path or in the prose that follows.
+    // The colon of `<REDACTED:name>` belongs to a secret that is already redacted.
     if user.contains(['/', '?', '#', ',', '(', '[']) || user.ends_with("<REDACTED") {
         return None;
     }
@@ -20,7 +21,7 @@ pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     if after_digits.len() < tail.len() && after_digits.starts_with(['/', '?', ',', ')', '#', ']']) {
         return None;
     }
-    // A password may hold `@` itself, so the host starts at the last one before the path.
+    // A password may hold `@` itself, so the host starts after the last `@` before the path.
     let first_at = tail.find('@')?;
     // The `password@host` part.
     let authority =
@@ -31,7 +32,7 @@ pub fn in_url(text: &str, at: usize) -> Option<Secret> {
         return None;
     }
     const MAX_SCHEME_BYTES: usize = 24;
-    // A scheme may name a variant after a `+`, as in `mongodb+srv`.
+    // The scheme is the letters, digits and `+` before `://`. A `+` starts a variant, as in `mongodb+srv`.
     let scheme = trailing_name(text.before(at), MAX_SCHEME_BYTES, "+");
     let name = match scheme.split('+').next()? {
         "postgres" | "postgresql" => "postgres-conn",

@@ -63,16 +63,17 @@ pub fn leading_value(rest: &str) -> (&str, Enclosure) {
         return leading_value(inner);
     }
     let word = inner.split(char::is_whitespace).next().unwrap_or_default();
-    // A quote with more of the word after it is a part of the value, as in `'it's4me'`. One at the very start always
-    // closes, and the value is then empty, as in `""`.
+    // A closing mark with a letter or digit after it is a part of the value, as in `'it's4me'`. A closing mark right
+    // after the opening mark always closes, and the value is then empty, as in `""`.
     let closes = |&(at, mark): &(usize, &str)| {
         at == 0 || !word.after(at + mark.len()).starts_with(|c: char| c.is_ascii_alphanumeric())
     };
     match word.match_indices(|c| closing.contains(c)).find(closes) {
         Some((end, _)) => (word.before(end), enclosure),
-        // A remark may follow inside the quotes, as it does once a whole YAML value has been quoted.
+        // The quotes hold several words, as in `"hunter2 on staging"`. The first word counts as an unquoted value.
         None if enclosure == Enclosure::Quotes => (bare_word(word), Enclosure::None),
-        // Several words in brackets or markup are likely a remark, so the first is doubted as a bracketed value is.
+        // Several words in brackets or markup are likely a remark, so the first word counts as `Brackets`. A password
+        // in brackets is reported only if it looks strong.
         None => (bare_word(word), Enclosure::Brackets),
     }
 }
@@ -101,7 +102,7 @@ fn bare_word(rest: &str) -> &str {
         }
     };
     let mut word = rest.before(rest.char_indices().find(ends_value).map_or(rest.len(), |(at, _)| at));
-    // A value that is cut short is only an example.
+    // A value that is cut short, as in `sk-abc...`, is only an example.
     if word.contains("...") {
         return "";
     }

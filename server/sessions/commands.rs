@@ -20,14 +20,15 @@ pub(super) struct ScriptFiles {
     pub changed: Vec<PathBuf>,
 }
 
-/// Returns the files of a script that started in `folder`. Only the disk can tell a path from another argument, so a
-/// file that has been deleted since is missed.
+/// Returns the files of a script that started in `folder`. An argument counts as a path only if a file that is not
+/// empty is there now. So a file that has been deleted since is missed.
 pub(super) fn files_of(script: &str, folder: &Path, disk: &Disk) -> ScriptFiles {
     let mut files = ScriptFiles::default();
     for SimpleCommand { words, folders, output, .. } in shell::commands(script, &[]) {
         let folder = folders.iter().fold(folder.to_owned(), |folder, target| folder.join(target));
         let file =
             |word: &String| Some(normalize(&folder.join(word))).filter(|path| disk.stamp(path).size() > 0);
+        // `output` is the target of a redirection, as in `> a.txt`.
         files.changed.extend(output.and_then(|output| file(&output.path)));
         match words.as_slice() {
             [program, arguments @ ..]
@@ -61,8 +62,8 @@ pub(super) fn commit_subject(script: &PublicText) -> PublicText {
     })
 }
 
-/// A command that failed, and the command that then worked. They are the same if something else was mended between
-/// them.
+/// A command that failed, and the command that then worked. They are the same command if the agent fixed something
+/// else, such as the code, and ran it again.
 pub(super) struct Recovery<'a> {
     pub failed: &'a PublicText,
     pub worked: &'a PublicText,
@@ -96,7 +97,7 @@ pub(super) fn recoveries(session: &Session) -> Vec<Recovery<'_>> {
 /// Whether the script that `worked` only adds to the one that `failed`, as `npm test --ci` does to `npm test`, or gives
 /// the same arguments to another program, as `pnpm test` does.
 fn is_variant(failed: &str, worked: &str) -> bool {
-    // A script such as `make | tail` succeeds with its last command, and so has corrected nothing.
+    // An added pipe corrects nothing. `make | tail` has the exit code of `tail`, and succeeds even if `make` fails.
     if worked.matches('|').count() > failed.matches('|').count() {
         return false;
     }

@@ -1,7 +1,8 @@
 //! Streams the lines of a transcript, which may be hundreds of megabytes long and still growing.
 //!
-//! Most of a transcript is tools' output. A `Bookmark` has the offsets of the few lines that hold anything else or a secret, and
-//! of the place where the reading stopped. The next reading takes those lines, and goes on from that place.
+//! Most of a transcript is tools' output. A `Bookmark` has the offsets of the few lines that are needed again, such as
+//! those with a message, a command or a secret, and the offset where the reading stopped. The next reading takes those
+//! lines, and goes on from that offset.
 
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -18,7 +19,7 @@ use crate::syntax::paths::name_of;
 pub(super) const MAX_LINE_BYTES: usize = 16 * 1024 * 1024;
 const BUFFER_BYTES: usize = 32 * 1024;
 
-/// The default one stands at the start of a file.
+/// The default bookmark has no lines, and stands at the start of a file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Bookmark {
     kept_lines: Vec<Range<u64>>,
@@ -29,23 +30,24 @@ pub(super) struct Bookmark {
 }
 
 impl Bookmark {
-    /// Skips all before `offset`. If that is within a line, its rest is skipped as any unknown line is.
+    /// Returns a bookmark that skips all before `offset`. If `offset` is within a line, the rest of that line is given
+    /// as a line, which a transcript's reader does not recognise and so skips.
     pub fn at(offset: u64) -> Self {
         Self { end: offset, ..Self::default() }
     }
 }
 
 pub(super) struct Lines {
-    /// The bookmark's lines that have yet to be given, the next one last.
-    earlier: Vec<Vec<u8>>,
+    /// The bookmark's lines that `next_line` has yet to return. They are in reverse order, so `pop` gives the next.
+    bookmarked: Vec<Vec<u8>>,
     source: Box<dyn BufRead>,
     /// The byte that ends a line.
     delimiter: u8,
     line: Vec<u8>,
-    /// Where `line` lies in the file. `None` if it is from `earlier`, or has no line ending yet.
+    /// Where `line` lies in the file. `None` if it is from `bookmarked`, or has no line ending yet.
     line_range: Option<Range<u64>>,
     bookmark: Bookmark,
-    /// Whether a later reading can start at an offset.
+    /// Whether a later reading can start at an offset. It cannot in a compressed file, a `.json` file or a stream.
     can_resume: bool,
 }
 
@@ -61,17 +63,17 @@ impl Lines {
             // Such a file is one JSON value over many lines. JSON has no NUL, so this gives it as a single line.
             return Ok(Self { delimiter: 0, ..Self::of_stream(file) });
         }
-        let (earlier, bookmark) = match kept_lines(&mut file, bookmark) {
+        let (bookmarked, bookmark) = match kept_lines(&mut file, bookmark) {
             Some(lines) => (lines.into_iter().rev().collect(), bookmark.clone()),
             None => (Vec::new(), Bookmark::default()),
         };
         file.seek(SeekFrom::Start(bookmark.end))?;
-        Ok(Self { earlier, bookmark, can_resume: true, ..Self::of_stream(file) })
+        Ok(Self { bookmarked, bookmark, can_resume: true, ..Self::of_stream(file) })
     }
 
     pub fn of_stream(stream: impl Read + 'static) -> Self {
         Self {
-            earlier: Vec::new(),
+            bookmarked: Vec::new(),
             source: Box::new(BufReader::with_capacity(BUFFER_BYTES, stream)),
             delimiter: b'\n',
             line: Vec::new(),
@@ -84,7 +86,7 @@ impl Lines {
     /// Returns the next line, which is empty if it is too long. An error of the disk counts as the end of the file.
     pub fn next_line(&mut self) -> Option<&[u8]> {
         self.line_range = None;
-        if let Some(line) = self.earlier.pop() {
+        if let Some(line) = self.bookmarked.pop() {
             self.line = line;
             return Some(&self.line);
         }
@@ -110,7 +112,7 @@ impl Lines {
         self.can_resume && !self.line.is_empty() && self.line.last() != Some(&self.delimiter)
     }
 
-    /// Adds the last line to the bookmark.
+    /// Adds the line that `next_line` last returned to the bookmark, so that later readings get that line too.
     pub fn keep_line(&mut self) {
         if let Some(range) = self.line_range.take() {
             self.bookmark.kept_lines.push(range);

@@ -26,7 +26,7 @@ use crate::secrets::Scanner;
 
 #[derive(Default)]
 pub struct Listing<'a> {
-    /// The sessions in which something was said, the one that ended last first.
+    /// The sessions in which something was said, with the most recently ended first.
     pub sessions: Vec<Listed<'a>>,
     /// The transcripts that gave nothing, as they cannot be opened or are in an unknown format.
     pub unreadable: Vec<PathBuf>,
@@ -48,14 +48,15 @@ type Entries = FxHashMap<u64, Entry>;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Entry {
-    /// A hash of the file's stamp and the project's checkouts. `None` if the file must be looked at again.
+    /// A hash of the file's stamp and the project's checkouts. The entry holds while the hash stays the same. `None`
+    /// if the file must be examined again next time in any case.
     version: Option<u64>,
     state: State,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 enum State {
-    /// It is not the project's, or has no message.
+    /// The transcript is another project's or a subagent's, has no message, or may not be read under the settings.
     NotListed,
     Unreadable,
     Listed {
@@ -64,11 +65,11 @@ enum State {
     },
 }
 
-/// A transcript that has been brought up to date.
+/// A transcript with its up-to-date entry for the cache.
 struct Examined {
     transcript: Transcript,
     entry: Entry,
-    /// `None` if it is not to be read.
+    /// The secret patterns that mask the transcript. `None` if it was ruled out before they were needed.
     scanner: Option<Scanner>,
 }
 
@@ -135,9 +136,11 @@ impl<'a> ProjectSessions<'a> {
         listing
     }
 
-    /// Works out what is to be known of a transcript now, and reads no more of it than has changed since `earlier`.
+    /// Works out a transcript's cache entry. `earlier` is its saved entry, which spares reading what has not changed.
     fn examine(&self, transcript: Transcript, earlier: Option<&Entry>) -> Examined {
         let stamp = self.layout.disk.stamp(&transcript.path);
+        // A file that was written just now gets no version, as a second write in the same clock tick may keep its
+        // stamp.
         let version = Some(Xxh3DefaultBuilder.hash_one((stamp, &self.roots, &transcript.folder)))
             .filter(|_| stamp.is_settled(SystemTime::now()));
         let unchanged = earlier.filter(|entry| version.is_some() && entry.version == version).cloned();
@@ -151,7 +154,8 @@ impl<'a> ProjectSessions<'a> {
             Owner::Unknown => return unlisted(transcript, Entry { version, state: State::Unreadable }),
         };
         let Some(scanner) = self.scanner_for(&folder) else {
-            // The folder's settings may change while the transcript does not.
+            // The folder's settings forbid reading sessions. They may change while the transcript does not, so the
+            // entry gets no version.
             return unlisted(transcript, Entry { version: None, state: State::NotListed });
         };
         let entry = unchanged.unwrap_or_else(|| Entry { version, state: self.read_on(&transcript, earlier) });

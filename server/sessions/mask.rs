@@ -26,6 +26,7 @@ pub(super) fn mask_together(texts: &[String], scanner: &Scanner) -> Vec<PublicTe
         joined.extend([text, "\n"]);
     }
     private.extend(repeated_private_lines(&joined, &private));
+    // `Mask` works on a note, so the joined texts are presented as one.
     let note = Note {
         secret_copies: copies(&joined, &secrets).into(),
         secrets: secrets.into(),
@@ -42,6 +43,7 @@ fn repeated_private_lines(text: &str, blocks: &[Span]) -> Vec<Span> {
     let lines = blocks.iter().flat_map(|block| privacy::lines_of_block(block.of(text)));
     // A reply that quotes a sentence often leaves out its full stop.
     let spans = lines.map(|line| Span::locate(text, line.trim_end_matches(['.', '!', '?'])));
+    // `copies` finds the repeats of secrets, so each private line is passed to it as if it were a secret.
     let as_secrets: Vec<Secret> = spans.map(|span| Secret { span, name: "private".into() }).collect();
     copies(text, &as_secrets).into_iter().map(|found| found.copy.span).collect()
 }

@@ -1,5 +1,5 @@
-//! Reads the transcripts that agents keep of their own sessions, where they lie. Nothing here writes a user's file,
-//! and no text leaves this module unmasked.
+//! Reads the transcripts that agents keep of their own sessions, in the hosts' own folders. Nothing here writes a
+//! user's file, and no text leaves this module unmasked.
 //!
 //! `ProjectSessions` lists a project's transcripts, each of which reads as a `Session`: a list of `Turn`s that is the
 //! same for every host. A `Summary` says what a session did.
@@ -8,14 +8,14 @@
 //! |---|---|
 //! | `session` | `Session` and `Turn` |
 //! | `mask` | Hides the secrets and private text of one session |
-//! | `recorder` | Collects the turns that a reader finds |
+//! | `recorder` | Collects the turns that a host's reader in `formats` finds |
 //! | `lines` | Streams a transcript's lines, from a bookmark if there is one |
 //! | `formats` | For each host, where its transcripts are and how a line reads |
 //! | `transcript` | Reads one file with its host's reader |
 //! | `project` | Decides which transcripts are a project's, and which patterns mask them |
-//! | `listing` | Lists them, with a cache of where each was left off |
+//! | `listing` | Lists a project's sessions, and caches how far each transcript has been read |
 //! | `commands` | What a session's shell commands say about its work |
-//! | `summary` | Sums a session up in the sections of a recap |
+//! | `summary` | Sums a session up in the sections of a recap, the note that an agent leaves for the next session |
 
 mod commands;
 mod formats;

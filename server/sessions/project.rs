@@ -20,7 +20,7 @@ pub struct ProjectSessions<'a> {
     pub project: PathBuf,
     /// The tops of all checkouts of the repository, each also with its symbolic links followed.
     pub(super) roots: Vec<PathBuf>,
-    /// The settings of the user's folder and of the project's top.
+    /// The settings in force in the folder given to `of`, and those in force at the project's top.
     settings: [Arc<Settings>; 2],
 }
 
@@ -68,7 +68,8 @@ impl<'a> ProjectSessions<'a> {
         Some(self.transcript_at(host, path)?.session(&self.layout.disk, &Bookmark::default(), &scanner))
     }
 
-    /// Returns how full the context is, by the end of such a transcript alone, so that a hook can ask after every tool.
+    /// Returns how full the agent's context is, from the transcript at `path`. Only the end of the file is read, so
+    /// that a hook can afford to ask after every tool call.
     pub fn context_use(&self, host: &Host, path: &Path) -> Option<ContextUse> {
         const TAIL_BYTES: u64 = 256 * 1024;
         let disk = &self.layout.disk;
@@ -76,6 +77,8 @@ impl<'a> ProjectSessions<'a> {
         self.transcript_at(host, path)?.read_from(disk, &tail).recorder.context
     }
 
+    /// Returns the transcript of the session that called the hook. Its agent is taken to work in memls's own working
+    /// folder, until the transcript's header says otherwise.
     fn transcript_at(&self, host: &Host, path: &Path) -> Option<Transcript> {
         let format = FORMATS.into_iter().find(|format| format.host.name == host.name)?;
         Some(Transcript { format, path: path.to_owned(), folder: Some(self.layout.environment.cwd.clone()) })
@@ -112,7 +115,8 @@ impl<'a> ProjectSessions<'a> {
         if self.contains(&folder) { Owner::ThisProject(folder) } else { Owner::Other }
     }
 
-    /// A checkout that merely lies inside the project is a project of its own.
+    /// Whether `folder` is in one of the project's checkouts. Another repository's checkout that merely lies inside the
+    /// project is a project of its own.
     fn contains(&self, folder: &Path) -> bool {
         let is_root = |top: &Path| self.roots.iter().any(|root| root == top);
         folder.ancestors().any(is_root) && vcs::checkout_of(&self.layout.disk, folder).is_none_or(is_root)

@@ -34,8 +34,9 @@ pub(super) struct Header {
     pub is_subagent: bool,
 }
 
+/// An item of the agent's to-do list.
 struct Task {
-    /// Empty unless the host changes its tasks one by one.
+    /// The id by which the host later changes the task's status. It is empty if the host always sends the whole list.
     id: String,
     text: String,
     is_open: bool,
@@ -47,9 +48,11 @@ pub(super) struct Recorder {
     /// The folder from which a relative path starts, as of the line being read.
     pub folder: PathBuf,
     pub branch: Option<String>,
+    /// How full the model's context was at the last report. A compaction clears it.
     pub context: Option<ContextUse>,
     /// The time of the line being read.
     time: Option<Timestamp>,
+    /// The raw texts of the turns, and tool output that holds secrets. They are kept in one list to be masked together.
     texts: Vec<String>,
     /// The turn of a file tool becomes `None` when the call turns out to have failed.
     turns: Vec<Option<Turn<TextId>>>,
@@ -118,16 +121,17 @@ impl Recorder {
         }
     }
 
-    /// Has the result of `new_id` count as that of the open call `old_id`.
+    /// Moves an open call from `old_id` to `new_id`, so that a result for `new_id` completes it. Codex reports the end
+    /// of a long command in a later call, which has another id.
     pub fn continue_call(&mut self, old_id: &str, new_id: &str) {
         if let Some(turns) = self.open_calls.remove(old_id) {
             self.open_calls.insert(new_id.to_owned(), turns);
         }
     }
 
-    /// Has a tool's output masked along with the turns if it holds a secret, though it is never shown. After
-    /// `cat .env`, the agent may repeat a password without the label that gave it away. A project's own patterns are
-    /// not needed here, as they find their secrets by shape wherever those stand.
+    /// Keeps a tool's output if it holds a secret, so that `finish` hides the same secret in the turns. The output
+    /// itself is never shown. After `cat .env`, the agent may repeat a password without the label that gave it away.
+    /// The default scanner is enough, as a project's own patterns match a secret by its shape and need no label.
     pub fn learn_secrets(&mut self, output: &str) {
         if !Scanner::default().scan(output).is_empty() {
             self.add_text(output);

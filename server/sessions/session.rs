@@ -20,11 +20,12 @@ pub struct Session {
     pub turns: Vec<Turn>,
     /// The tasks on the agent's own list that were not done when the transcript ends.
     pub open_tasks: Vec<PublicText>,
-    /// The last measure that the host recorded. A compaction clears it.
+    /// How full the context was when the host last counted its tokens. `None` if a compaction has happened since.
     pub context: Option<ContextUse>,
 }
 
-/// One thing that was said or done. `Text` is another type only while the session is being read.
+/// One thing that was said or done. While a transcript is being read, `Text` is a position in the
+/// `Recorder`'s list of texts. In a finished `Session` it is always `PublicText`.
 #[derive(Debug)]
 pub struct Turn<Text = PublicText> {
     pub time: Option<Timestamp>,
@@ -45,7 +46,7 @@ pub enum Event<Text = PublicText> {
     },
     /// The agent read the file with a tool that is made for that. A call that failed gives no turn.
     Read(PathBuf),
-    /// The same for a file that it wrote, edited or deleted.
+    /// The agent wrote, edited or deleted the file with a tool that is made for that. A call that failed gives no turn.
     Changed(PathBuf),
     /// A commit's short hash and subject, as `git commit` printed them.
     Commit(Text),
@@ -76,7 +77,7 @@ pub enum Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct ContextUse {
     pub tokens: u64,
-    /// How many tokens the context holds. Claude Code and Gemini CLI do not record it.
+    /// The most tokens that the context can hold. Claude Code and Gemini CLI do not record it.
     pub limit: Option<u64>,
 }
 
@@ -119,8 +120,8 @@ impl Session {
         self.messages().find(|message| message.speaker != Speaker::Agent)
     }
 
-    /// Joins this to an `earlier` transcript of the same session. Gemini CLI starts a new file and keeps the id when
-    /// the conversation is cleared or compacted.
+    /// Puts the turns of an `earlier` transcript of the same session first. Gemini CLI starts a new file and keeps the
+    /// id when the conversation is cleared or compacted.
     pub fn preceded_by(self, mut earlier: Self) -> Self {
         earlier.turns.extend(self.turns);
         Self { turns: earlier.turns, ..self }

@@ -1,4 +1,5 @@
-//! Sums a session up from what it did, with no model. The result has a recap's sections:
+//! Sums a session up from what it did, with no language model. The result has the sections of a *recap*, the note
+//! that an agent leaves for the next session:
 //!
 //! ```text
 //! ## Request
@@ -30,7 +31,7 @@ use crate::vcs;
 const MAX_QUOTE_BYTES: usize = 2_000;
 /// The most that is shown of a later request, a command or a task.
 const MAX_ITEM_CHARS: usize = 160;
-/// Of more later requests, commands or commits than this, the text has only the last.
+/// A section lists at most this many later requests, commands or commits. The latest are kept.
 const MAX_ITEMS: usize = 8;
 const MAX_FILES: usize = 20;
 /// A shorter message, such as "yes please", says nothing without the question before it.
@@ -115,6 +116,7 @@ impl Summary {
                     let files = commands::files_of(script, folder, disk);
                     read.extend(files.read);
                     changed.extend(files.changed);
+                    // A quiet commit has no `Event::Commit`, so its subject is taken from the script.
                     let subject = commands::commit_subject(script);
                     if !subject.is_empty() && !reported.contains(&*subject) {
                         self.commits.push(as_item(&subject));
@@ -123,6 +125,7 @@ impl Summary {
                 Event::Command { .. } | Event::Message { .. } => {}
             }
         }
+        // The changed files are named first, so a file that was both read and changed is listed only as changed.
         let mut named = FxHashSet::default();
         self.files_changed = names_of(changed, top, &mut named);
         self.files_read = names_of(read, top, &mut named);
@@ -136,6 +139,7 @@ impl Summary {
         let failing =
             self.failing_command.iter().map(|script| public!("The last command failed: `{}`", script));
         let answer = quoted(&self.last_answer);
+        // These are in the order of `SECTIONS`: Request, Investigated, Learned, Completed, Next steps and Notes.
         let texts = [
             PublicText::join(
                 [quoted(&self.request), bullets(later)].iter().filter(|it| !it.is_empty()),
@@ -176,7 +180,8 @@ fn is_bare_reply(text: &str) -> bool {
     words(text).nth(MIN_REQUEST_WORDS - 1).is_none()
 }
 
-/// Names each of `paths` from `top`, apart from those that are `named` already. The files in `top` come first.
+/// Returns each of `paths` relative to `top`, and adds it to `named`. A path that `named` has already is left out. The
+/// files inside `top` come first.
 fn names_of(mut paths: Vec<PathBuf>, top: &Path, named: &mut FxHashSet<PathBuf>) -> Vec<PublicText> {
     paths.retain(|path| named.insert(path.clone()));
     paths.sort_by_key(|path| !path.starts_with(top));

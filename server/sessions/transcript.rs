@@ -30,7 +30,8 @@ enum Until {
 pub(super) struct Reading {
     pub recorder: Recorder,
     pub bookmark: Bookmark,
-    /// Whether the file cannot be opened, or has lines of an unknown kind and no conversation.
+    /// Whether the reading failed: the file cannot be opened, or has lines of an unknown kind and no conversation. It
+    /// is false for a healthy transcript in which nothing has been said yet.
     pub gave_nothing: bool,
 }
 
@@ -40,7 +41,7 @@ impl Transcript {
         self.read_until(disk, &Bookmark::default(), Until::Header)
     }
 
-    /// Reads the lines that `bookmark` has kept, and then all that were added since.
+    /// Reads the earlier lines whose offsets `bookmark` holds, and then every line after the point where it stopped.
     pub fn read_from(&self, disk: &Disk, bookmark: &Bookmark) -> Reading {
         self.read_until(disk, bookmark, Until::End)
     }
@@ -73,6 +74,7 @@ impl Transcript {
         let mut has_conversation = false;
         let mut has_unknown_line = false;
         while let Some(line) = lines.next_line() {
+            // A blank line still has its line break. An empty `line` stands for a line that was too long to read.
             let is_blank = !line.is_empty() && line.trim_ascii().is_empty();
             let kind = match str::from_utf8(line) {
                 Ok(text) => reader.read_line(without_bom(text), &mut recorder),
@@ -80,6 +82,7 @@ impl Transcript {
             };
             has_conversation |= kind == LineKind::Conversation;
             has_unknown_line |= kind == LineKind::Unknown && !is_blank && !lines.may_be_half_written();
+            // The bookmark keeps the offset of each line that a later reading will need again.
             if recorder.take_line_needed() {
                 lines.keep_line();
             }
@@ -88,6 +91,7 @@ impl Transcript {
             }
         }
         reader.finish(&mut recorder);
+        // In a *replayed* format a later line can change earlier ones, so the next reading must start at the top.
         let bookmark = if self.format.is_replayed { Bookmark::default() } else { lines.into_bookmark() };
         Reading { recorder, bookmark, gave_nothing: has_unknown_line && !has_conversation }
     }

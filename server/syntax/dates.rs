@@ -67,7 +67,7 @@ fn year_first(year: i16, before: &str, after: &str) -> Option<Date> {
     let (day, rest) = first_part(rest)?;
     let gap = after.before(Span::locate(after, month).start());
     if let Some(month) = month_named(month) {
-        // In "4 May 2020, June 5 at the latest" the year belongs to what came first.
+        // "2020 June 5" is a date. After a comma, as in "4 May 2020, June 5 at the latest", the month starts another.
         return if gap.contains(',') { None } else { real_day(year, month, small_number(day)?) };
     }
     // As in `2020-05-04`, and not `2020-5-4`.

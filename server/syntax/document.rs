@@ -11,13 +11,14 @@ use tree_sitter::{InputEdit, ParseOptions, Parser, Point, Query, QueryCursor, St
 use super::Span;
 use super::position::Unit;
 
-/// The grammar's scanner saves its open blocks in a fixed buffer, and aborts the process past about 250.
+/// The deepest nesting of lists and quotes that is parsed. The grammar's scanner saves its open blocks in a fixed
+/// buffer, and aborts the process past about 250.
 const MAX_NESTING: usize = 200;
 
 /// A tree-sitter query, compiled when first used.
 type Compiled = LazyLock<Option<Query>>;
 /// Captures each fenced code block.
-static CONTEXT: Compiled = LazyLock::new(|| compile(include_str!("../../queries/context.scm")));
+static CODE_BLOCKS: Compiled = LazyLock::new(|| compile(include_str!("../../queries/context.scm")));
 /// Captures, for each heading, its section and then its title.
 static OUTLINE: Compiled = LazyLock::new(|| compile(include_str!("../../queries/outline.scm")));
 static FOLDS: Compiled = LazyLock::new(|| compile(include_str!("../../queries/folds.scm")));
@@ -108,7 +109,8 @@ impl Document {
     }
 }
 
-/// Whether any line may be inside too many blocks. Each takes at least one column of markers or indentation.
+/// Whether any line may be inside too many blocks. Each enclosing block takes at least one column of markers or
+/// indentation.
 fn nests_too_deep(text: &str) -> bool {
     let width = |line: &str| -> usize {
         // These are the characters of indentation, of a quote's `>` and of list markers such as `-` and `1.`. A list
@@ -136,7 +138,7 @@ impl SyntaxTree<'_> {
     /// Whether `offset` is inside a fenced code block.
     pub fn in_code(&self, offset: usize) -> bool {
         // The end of a closed block is the start of the next line, which is outside it.
-        let blocks = self.first_captures(&CONTEXT, Some(offset));
+        let blocks = self.first_captures(&CODE_BLOCKS, Some(offset));
         blocks.iter().any(|span| span.start() < offset && offset < span.end())
     }
 
@@ -184,7 +186,7 @@ mod tests {
 
     #[test]
     fn every_query_compiles() {
-        assert!([&CONTEXT, &OUTLINE, &FOLDS, &SELECTIONS].iter().all(|query| query.is_some()));
+        assert!([&CODE_BLOCKS, &OUTLINE, &FOLDS, &SELECTIONS].iter().all(|query| query.is_some()));
     }
 
     #[test]

@@ -51,7 +51,8 @@ pub fn shell_path(path: &str) -> String {
 /// Returns one line of Markdown that can open no link, import, tag or comment. Closed code spans stay as they are.
 pub fn inline(text: &str) -> String {
     let text = one_line(&text.replace(char::is_control, " "));
-    // Not every reader of imports passes over code, so code that would reach out of its folder is escaped too.
+    // Some agents follow an import even inside a code span. So if the text has one that may leave its folder, such as
+    // `@../a`, `@~/a` or `@/a`, code spans are escaped like the rest.
     let has_outward_import = [" @.", " @~", " @/"].iter().any(|start| text.contains(start));
     // Code spans are left alone only if they are simple to find: single backticks, all in pairs.
     let keeps_code_spans =
@@ -83,7 +84,7 @@ pub fn inline(text: &str) -> String {
 }
 
 /// Whether an `@` between `before` and `after` could be read as an `@path` import. An agent parses the Markdown
-/// first, so a word starts after a mark such as `**` as well as after a space.
+/// first, so an import can start after a mark such as `**` as well as after a space.
 fn may_open_import(before: &str, after: &str) -> bool {
     let starts_word = before.chars().next_back().is_none_or(|last| " *_~`[]>\\".contains(last));
     starts_word && after.starts_with(|next| next != ' ')
@@ -104,7 +105,7 @@ pub fn cell(text: &str) -> String {
     inline(text).replace('|', "\\|")
 }
 
-/// Escapes all markup, for text that an editor renders.
+/// Escapes all markup, for text that an editor renders. Unlike `inline`, it also disables emphasis and code spans.
 pub fn markdown(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in controls(text).chars() {

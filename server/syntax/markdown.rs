@@ -12,7 +12,7 @@ use super::{Slice, Span};
 #[derive(Clone, Debug, Default)]
 pub struct Markdown {
     pub headings: Box<[Heading]>,
-    /// Code spans and fences, in order. Indented text is too often a sloppy list to count as code.
+    /// Code spans and fences, in order. Indented code blocks are left out, as they are too often badly indented lists.
     pub code: Box<[Span]>,
     /// `<!-- … -->` outside code, in order.
     pub comments: Box<[Span]>,
@@ -85,8 +85,8 @@ impl Markdown {
                 }
                 _ => {}
             }
-            // The parser gives no position for a destination. It is found after the link's text, which may hold `](`
-            // too.
+            // The parser gives no position for a link's destination, so `link_after` searches for `](`. The link's text
+            // may hold `](` too, so the search must start where that text ends.
             if let Some(link) = open_links.last_mut() {
                 link.text_end = span.end().max(link.text_end);
             }
@@ -221,11 +221,10 @@ pub fn wiki_links(text: &str, within: Span) -> impl Iterator<Item = RawLink> {
         let inner = rest.before(rest.find(['[', ']', '\n', '\r'])?);
         // In a table the bar is escaped: `[[target\|alias]]`.
         let target = inner.split('|').next()?.trim_end_matches('\\');
-        // `[[ -f x ]]` is shell, and `a[[1]]` an index.
-        // A backslash before the brackets escapes them.
-        let is_code = target.starts_with(' ')
+        // These only look like links: the shell's `[[ -f x ]]`, the array index `a[[1]]`, and the escaped `\[[a]]`.
+        let is_lookalike = target.starts_with(' ')
             || source.before(at).ends_with(|c: char| c == '\\' || c.is_ascii_alphanumeric());
-        if !rest.after(inner.len()).starts_with("]]") || is_code || target.trim().is_empty() {
+        if !rest.after(inner.len()).starts_with("]]") || is_lookalike || target.trim().is_empty() {
             return None;
         }
         // The span takes in the two brackets on each side.

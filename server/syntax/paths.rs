@@ -15,7 +15,7 @@ pub fn folder(path: &str) -> &str {
     last_slash(path).map_or("", |at| path.before(at))
 }
 
-/// On text this short, a plain loop beats setting up a search.
+/// Returns the offset of the last `/`. On text as short as a path, this plain loop is faster than `str::rfind`.
 fn last_slash(path: &str) -> Option<usize> {
     path.bytes().rposition(|byte| byte == b'/')
 }
@@ -64,7 +64,8 @@ pub fn leaves_root(path: &str) -> bool {
     path == ".." || path.starts_with("../")
 }
 
-/// Works out `.` and `..` without touching the disk, so that a linked folder keeps the name its user gave it.
+/// Works out `.` and `..` without touching the disk. Symbolic links are not resolved, so a folder that is reached
+/// through one keeps the name that its user gave it.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::with_capacity(path.as_os_str().len());
     for component in path.components() {

@@ -47,7 +47,8 @@ pub struct LineIndex<'a> {
     /// The offset at which each line starts.
     starts: Vec<usize>,
     unit: Unit,
-    /// Kept so that many findings on one long line cost one pass.
+    /// The last result of `position`. The next look-up on the same line measures from there, so many findings on one
+    /// long line cost one pass over it.
     last_answer: std::cell::Cell<ColumnAt>,
 }
 

@@ -11,9 +11,9 @@ use super::shell_wrappers::layers;
 
 /// The agent is waiting. A script that takes longer to parse has no commands.
 const PARSE_TIMEOUT: Duration = Duration::from_millis(250);
-/// A chain of `&&` nests one level for each command. Anything deeper is left out.
+/// Nodes of the syntax tree below this depth are left out. A chain of `&&` nests one level for each command.
 const MAX_DEPTH: usize = 200;
-/// Variables that repeat one another can make a word of any size from a short script.
+/// A longer value is not stored. Otherwise a short script that repeats `A=$A$A` could make a word of any size.
 const MAX_VARIABLE_BYTES: usize = 64 * 1024;
 const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
 
@@ -170,7 +170,8 @@ impl Reader {
     fn follow_cd(&mut self, words: &[String]) {
         match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
             ["cd", "-"] | ["popd"] => _ = self.folders.pop(),
-            // Each command gets a copy of `folders`, so its length is limited too.
+            // Each command gets a copy of `folders`, so thousands of `cd`s would be costly. `MAX_DEPTH` serves as the
+            // limit on its length.
             ["cd" | "pushd", target] if self.folders.len() < MAX_DEPTH => {
                 self.folders.push(target.to_string())
             }
@@ -242,12 +243,14 @@ impl Reader {
         }
     }
 
-    /// Returns a word as the program would get it. What only running the script would tell stays as it is written.
+    /// Returns a word as the program would get it. A part whose value is not known, such as `$(date)` or an unset
+    /// variable, stays as it is written.
     fn word(&self, node: Node, script: &str) -> String {
         let written = text_of(node, script);
         let between = |opening: &str| written.strip_prefix(opening)?.strip_suffix('\'');
         match node.kind() {
-            // On Windows a backslash separates folders, and most agents there write for PowerShell.
+            // On Windows a backslash is kept: it separates folders, and most agents there write for PowerShell, where
+            // it escapes nothing.
             "word" if !cfg!(windows) => without_escapes(written, |_| true),
             // These two are `'…'` and `$'…'`.
             "raw_string" => between("'").unwrap_or(written).to_owned(),

@@ -2,7 +2,8 @@
 
 use super::paths::file_name;
 
-/// No real command is wrapped more often, and a longer chain would cost time with the square of its length.
+/// No real command has more wrappers. Callers examine each layer's words, so without a limit `sudo sudo sudo …` would
+/// take quadratic time.
 const MAX_LAYERS: usize = 8;
 
 struct Wrapper {
@@ -23,6 +24,7 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { program: "npx", options_with_value: &["-p", "--package"] },
     Wrapper { program: "bunx", options_with_value: &["-p", "--package"] },
     // `command -v git` only looks the program up, and `bash -n deploy.sh` only checks the script.
+    // Listing those options here skips the next word, so that `git` and `deploy.sh` do not count as run.
     Wrapper { program: "command", options_with_value: &["-v", "-V"] },
     Wrapper { program: "bash", options_with_value: &["-n"] },
     Wrapper { program: "sh", options_with_value: &["-n"] },

@@ -112,7 +112,7 @@ pub fn span_at(spans: &[Span], offset: usize) -> Option<Span> {
     next.copied().filter(|span| span.contains(offset))
 }
 
-/// Whether `span` overlaps, or as a point lies in, one of the sorted, disjoint `spans`.
+/// Whether `span` overlaps one of the sorted, disjoint `spans`. An empty `span` must lie strictly inside one.
 pub fn overlaps_any(spans: &[Span], span: Span) -> bool {
     let next = spans.get(spans.partition_point(|other| other.end() <= span.start()));
     next.is_some_and(|other| other.overlaps(span))
@@ -198,9 +198,9 @@ pub fn lines_from(text: &str, mut start: usize) -> impl Iterator<Item = Line<'_>
     })
 }
 
-/// Returns the lines from `start` on in which `marks` matches. It is much quicker than to look at every line.
-pub fn lines_with<'a>(text: &'a str, start: usize, marks: &Regex) -> impl Iterator<Item = Line<'a>> {
-    let first_from = move |from: usize| Some(line_at(text, from + marks.find(text.after(from))?.start()));
+/// Returns the lines from `start` on in which `pattern` matches. That is much quicker than testing each line in turn.
+pub fn lines_with<'a>(text: &'a str, start: usize, pattern: &Regex) -> impl Iterator<Item = Line<'a>> {
+    let first_from = move |from: usize| Some(line_at(text, from + pattern.find(text.after(from))?.start()));
     std::iter::successors(first_from(start), move |line| first_from(line.next))
 }
 
@@ -209,7 +209,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     lines_from(text, content_start(text))
 }
 
-/// Returns the lines from `start` on that are above `line`, the nearest first.
+/// Returns the lines above `line`, the nearest first. It goes up no further than the line that holds offset `start`.
 pub fn lines_above<'a>(text: &'a str, start: usize, line: Line<'a>) -> impl Iterator<Item = Line<'a>> {
     let first = start.max(content_start(text));
     let previous = move |line: &Line| (line.start > first).then(|| line_at(text, line.start - 1));

@@ -46,13 +46,15 @@ pub fn load(raw: &str) -> Loaded {
     {
         return Loaded::Text(inner.to_owned());
     }
+    // Here plain means YAML's style: no quotes, block, list, map, tag or anchor. Unlike a value that passes
+    // `is_plain_text`, such a value may still load as something other than itself.
     let is_plain = !raw.starts_with(['"', '\'', '|', '>', '[', '{', '!', '&']);
     let bare = without_comment(raw);
     // PyYAML refuses a tab in a plain value, and a lone `=` or `<<`. The parser used below does not.
     if is_plain && (lines(bare).any(|line| line.text.trim().contains('\t')) || matches!(bare, "=" | "<<")) {
         return Loaded::Fails;
     }
-    // The value is loaded under a dummy key. If a second key comes out, the value did not load as one.
+    // The value is loaded under a dummy key. If a second key comes out, `raw` was not a single value.
     let Ok(Value::Mapping(map)) = yaml_serde::from_str::<Value>(&format!("k: {raw}\n")) else {
         return Loaded::Fails;
     };
@@ -117,8 +119,8 @@ pub fn whole_quoted(raw: &str) -> Option<&str> {
     if rest.is_empty() || is_comment { Some(quoted) } else { None }
 }
 
-/// Returns what follows the quote that `raw` opens with. `None` if it closes, is an apostrophe, or has nothing after
-/// it.
+/// Returns what follows the quote that `raw` opens with. `None` if that quote is closed, is an apostrophe, or has
+/// nothing after it.
 pub fn after_unclosed_quote(raw: &str) -> Option<&str> {
     let rest = raw.strip_prefix(['"', '\''])?;
     let word = rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
@@ -160,7 +162,7 @@ pub fn has_accidental_escape(quoted: &str) -> bool {
             && behind.next().is_some_and(|c| c.is_ascii_uppercase())
             && behind.next().is_none_or(|c| !c.is_alphanumeric());
         match chars.next().map(|(_, c)| c) {
-            // These three are usually meant, but not after a drive such as `C:`.
+            // `\n`, `\t` and `\r` are usually meant as escapes, but not after a drive such as `C:`.
             Some('n' | 't' | 'r') if follows_drive => return true,
             // A carriage return is meant only as part of `\r\n`.
             Some('r') if !quoted.after(at + 2).starts_with("\\n") => return true,

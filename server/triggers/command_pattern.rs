@@ -3,6 +3,8 @@
 //! The pattern `git push --force` has a program, the *operand* `push` and an option. A command matches if it runs that
 //! program, its operands start with the pattern's, and it has each of the pattern's options anywhere. So
 //! `git -C web push origin main -f` matches, and `git push --force-with-lease` does not.
+//!
+//! A pattern comes from a trigger or from a *pin*, in which a note names the one right command for a task.
 
 use std::hash::BuildHasher;
 
@@ -12,13 +14,14 @@ use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 use crate::syntax::shell_wrappers::{layers, program_name};
 use crate::syntax::text::one_line;
 
-/// `-xdff` is four options, while a longer word such as `-auto-approve` or `-delete` is one.
+/// The most letters after a single `-` that are read as one option each. `-xdff` is four options,
+/// while a longer word such as `-auto-approve` or `-delete` is one.
 const MAX_JOINED_OPTIONS: usize = 4;
 /// These take their operands in any order, as in `make clean deploy`.
 const UNORDERED_PROGRAMS: [&str; 2] = ["make", "rm"];
 /// With one of these options a command changes nothing.
 const HARMLESS_OPTIONS: [&str; 2] = ["--help", "--dry-run"];
-/// Nor does it with one of these as its next operand, as in `git stash list`.
+/// A command also changes nothing if one of these follows the pattern's operands, as `list` follows `git stash`.
 const HARMLESS_SUBCOMMANDS: [&str; 2] = ["list", "show"];
 
 /// What stands for a placeholder such as `<file>` in the words that `CommandPattern::of_pin` is given.
@@ -124,8 +127,10 @@ impl CommandPattern {
     /// placeholder such as `OWNER`, `{owner}`, `:owner` or `$OWNER`.
     pub(super) fn of_pin(words: &[String]) -> Option<Self> {
         let mut invocation = Invocation::of(words)?;
-        // An operand with a slash is kept even so, as it is the subject in `gh api --paginate repos/OWNER/REPO`.
+        // An operand after an option is dropped, as it is probably the option's value. One with a slash is kept, as it
+        // may be what the command acts on, as in `gh api --paginate repos/OWNER/REPO`.
         invocation.operands.retain(|operand| !operand.follows_option || operand.text.contains('/'));
+        // `--parallel=4` was also recorded as `--parallel`, which stays.
         invocation.options.retain(|option| !option.contains('='));
         Some(Self {
             program: invocation.program.to_owned(),
@@ -160,6 +165,7 @@ impl CommandPattern {
     pub fn matches_for_real(&self, words: &[String]) -> bool {
         layers(words).filter_map(Invocation::of).any(|invocation| {
             let Some(further) = self.further_operands(&invocation) else { return false };
+            // An option that the pattern itself names is what the note is about, so it excuses nothing.
             let is_harmless =
                 |option: &String| HARMLESS_OPTIONS.contains(&&**option) && !self.options.contains(option);
             !invocation.options.iter().any(is_harmless)
@@ -176,6 +182,7 @@ impl CommandPattern {
         let is_unordered = UNORDERED_PROGRAMS.contains(&invocation.program);
         let mut operands = invocation.operands.iter();
         for wanted in &self.operands {
+            // An operand that does not match may be passed over if it could be an option's value, or if order is free.
             let may_skip = |operand: &Operand| operand.follows_option || is_unordered;
             let next = operands.find(|operand| wanted.matches(operand.text) || !may_skip(operand))?;
             if !wanted.matches(next.text) {
@@ -186,7 +193,8 @@ impl CommandPattern {
     }
 }
 
-/// Whether the word joins or redirects commands, or runs one within another. `<file>` is a placeholder.
+/// Whether the word joins or redirects commands, or runs one within another. A word with both `<` and `>`, such as
+/// `<file>`, is a placeholder and no redirection.
 fn is_shell_syntax(word: &str) -> bool {
     let is_redirection = word.contains('<') != word.contains('>');
     let is_quoted_text = word.contains(' ');
@@ -196,7 +204,7 @@ fn is_shell_syntax(word: &str) -> bool {
 
 impl OperandPattern {
     fn of(word: &str) -> Self {
-        // In `git add *` and `rm -rf /*`, the star is what must not be typed.
+        // In `git add *` and `rm -rf /*` the star is no wildcard of the pattern's. The note means a literal `*`.
         let before_star = word.strip_suffix('*').filter(|start| !start.is_empty() && !start.ends_with('/'));
         match before_star.or(word.split_once('<').map(|(start, _)| start)) {
             Some(start) => Self::Prefix(start.to_owned()),

@@ -26,7 +26,7 @@ pub struct Malformed {
     pub problem: Problem,
 }
 
-/// The messages quote nothing of the note.
+/// What is wrong with a comment. The messages quote nothing of the note, so they cannot show its private text.
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
     #[error("its keyword is misspelt")]
@@ -58,7 +58,8 @@ pub fn can_declare(command: &str) -> bool {
     !["-->", ";", ", "].iter().any(|mark| command.contains(mark))
 }
 
-/// A comment that is about something else has no triggers.
+/// Returns a trigger for each *subject* of the comment: each command or glob in the list after the keyword. A comment
+/// that starts with no keyword, nor a misspelling of one, has no triggers.
 fn read_comment(note: &Note, comment: Span) -> Result<Vec<Trigger>, Malformed> {
     let text = comment_text(note, comment);
     let typed = text.split([':', ' ', '\t', '\r', '\n']).next().unwrap_or_default();
@@ -90,10 +91,12 @@ fn read_comment(note: &Note, comment: Span) -> Result<Vec<Trigger>, Malformed> {
     list_items(subjects).map(trigger).collect()
 }
 
+/// Returns the effect of a trigger on `subject`. `needs` are the commands that `memls-before` wants run first.
 fn effect(keyword: &str, subject: &str, needs: &[Prerequisite]) -> Result<Effect, Problem> {
     match keyword {
         NEVER => Ok(Effect::Never(CommandPattern::parse(subject)?)),
         BEFORE => Ok(Effect::Before { command: CommandPattern::parse(subject)?, needs: needs.to_vec() }),
+        // The remaining keyword is `NEVER_EDIT`, whose subject is a glob.
         _ if subject.is_empty() => Err(Problem::NoPath),
         // As in an ignore file, a leading slash means the project's top.
         _ if subject.starts_with('~') || !stays_below(subject.trim_start_matches('/')) => {
@@ -110,7 +113,7 @@ fn value_of<'a>(text: &'a str, key: &str) -> Option<&'a str> {
 
 /// Splits at each comma that white space follows, which leaves `*.{js,ts}` whole. An item may stand in backticks.
 fn list_items(list: &str) -> impl Iterator<Item = &str> {
-    // Each trigger of a comment has a copy of all its needs, so a list of any length would cost its square.
+    // Each trigger of a comment has a copy of all its needs, so without a limit the cost would be quadratic.
     const MAX_ITEMS: usize = 100;
     let list = list.trim();
     let commas = list.match_indices(',').map(|(at, _)| at);
@@ -125,7 +128,7 @@ fn list_items(list: &str) -> impl Iterator<Item = &str> {
 
 /// Returns the keyword that `typed` is a misspelling of, as `memls-nevr` and `memls_never` are.
 fn nearest_keyword(typed: &str) -> Option<&'static str> {
-    // The shared start makes any `memls-…` much like a keyword, so only the rest is compared.
+    // Any word that starts with `memls-` is much like a keyword, so only the part after that start must be this alike.
     const MIN_LIKENESS: f64 = 0.8;
     let rest = strip_prefix_any_case(typed, "memls")?.trim_start_matches(['-', '_']);
     let nearest = by_likeness(typed, KEYWORDS).into_iter().next()?;

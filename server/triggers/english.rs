@@ -1,5 +1,6 @@
-//! Judges the English around a command: whether the words before it forbid it, and whether those after it leave that a
-//! rule for all times. It works on plain text, and `prose.rs` picks the text out of the Markdown.
+//! Judges the English around a command: whether the words before the command forbid it, and whether the words after it
+//! limit that ban to some occasions. A ban with no such limit is *standing*. This module works on plain text, which
+//! `prose.rs` picks out of the Markdown.
 
 use super::word_lists as lists;
 use crate::syntax::words::is_among;
@@ -27,7 +28,8 @@ fn plain_words(text: &str) -> Vec<String> {
     words.map(|word| word.to_lowercase().replace('’', "'")).collect()
 }
 
-/// Returns the words since the last comma or break. A colon at the very end, as in "Never run:", is no break.
+/// Returns the words after the last comma, ` - ` or one of `STRONG_BREAKS`. A colon at the very end, as in "Never
+/// run:", does not count.
 fn last_clause(text: &str) -> Vec<String> {
     let text = text.trim_end_matches(|c: char| c.is_whitespace() || matches!(c, ':' | '*' | '_'));
     let clause = text.rsplit(|c| c == ',' || STRONG_BREAKS.contains(&c)).next().unwrap_or_default();
@@ -54,7 +56,7 @@ fn opens_with_limit(words: &[String]) -> bool {
         && !opens_with_general_phrase(words)
 }
 
-/// Whether the text ends inside quotation marks, where a rule is only an example, or inside `~~`, where it is withdrawn.
+/// Whether the text ends inside quotation marks, where a rule is only an example, or in `~~`, where it is withdrawn.
 fn is_quoted_or_struck(before: &str) -> bool {
     let is_open = |mark: &str| before.matches(mark).count() % 2 == 1;
     is_open("\"") || is_open("~~") || before.matches('“').count() > before.matches('”').count()
@@ -73,6 +75,7 @@ pub fn standing_ban(before: &str, after: &str) -> Option<Wording> {
     if limits_what_follows(before) {
         return None;
     }
+    // The ban either follows the command, as in "`git stash` is forbidden", or precedes it, as in "Never run".
     match after_is_forbidden(after) {
         Some(rest) if last_clause(before).iter().all(|word| is_filler(word)) => {
             Some(Wording::Other).filter(|_| leaves_rule_standing(rest))
@@ -85,7 +88,8 @@ pub fn standing_ban(before: &str, after: &str) -> Option<Wording> {
 /// "## Forbidden commands (always)".
 pub fn standing_ban_in_label(label: &str) -> Option<Wording> {
     let sentence = label.rsplit(". ").next().unwrap_or_default();
-    // The list belongs before the first of these, or else at the end.
+    // The label is judged as if a command stood in it, as in "Never run these `…` without asking". That gap is before
+    // the first of these words, or else at the end.
     let lower_case = sentence.to_ascii_lowercase();
     let gaps = [" are ", " without ", " unless ", " ("].into_iter().filter_map(|mark| lower_case.find(mark));
     let gap = gaps.min().unwrap_or(sentence.len());
@@ -103,6 +107,7 @@ fn wording_of_ban(before: &str) -> Option<Wording> {
         }
     }
     let opening = lists::NEGATIONS.iter().find_map(|negation| words.strip_suffix(*negation))?;
+    // The ban must address the agent: "Never run" and "You must never run" do, and "Hooks must not run" does not.
     let subject = opening.iter().rfind(|word| !is_among(word, lists::AUXILIARIES));
     Some(wording).filter(|_| subject.is_none_or(|word| is_among(word, lists::ADDRESSEES)))
 }
@@ -126,18 +131,22 @@ fn after_is_forbidden(after: &str) -> Option<&str> {
 pub fn leaves_rule_standing(after: &str) -> bool {
     let rest = after.split(STRONG_BREAKS).next().unwrap_or_default();
     let rest = rest.split(" - ").next().unwrap_or_default().split(" -- ").next().unwrap_or_default();
+    // The words right after the command must not narrow the ban, as "on main" does. Nor may the next clause, as in ",
+    // in CI".
     let mut clauses = rest.split(',').map(plain_words);
     let mut next_words = clauses.next().unwrap_or_default();
     next_words.drain(..next_words.iter().take_while(|word| is_among(word, lists::NEUTRAL_WORDS)).count());
     let is_general = next_words.first().is_none_or(|word| is_among(word, lists::GENERAL_WORDS))
         || opens_with_general_phrase(&next_words);
     let is_limited_later = clauses.next().is_some_and(|words| opens_with_limit(&words));
+    // The rule ends where its reason starts, as at "because". Up to there it must have no condition, and no exception
+    // other than a person's permission ("unless asked") or an option ("without `--frozen`").
     let mut words = plain_words(rest);
     words.truncate(words.iter().take_while(|word| !is_among(word, lists::ENDINGS)).count());
     let has_any = |list| words.iter().any(|word| is_among(word, list));
-    let asks_for_leave =
+    let names_permission =
         words.iter().any(|word| lists::PERMISSION_STEMS.iter().any(|stem| word.starts_with(stem)));
-    let has_exception = has_any(lists::EXCEPTIONS) && !asks_for_leave && required_option(after).is_none();
+    let has_exception = has_any(lists::EXCEPTIONS) && !names_permission && required_option(after).is_none();
     is_general && !is_limited_later && !has_any(lists::CONDITIONS) && !has_exception
 }
 
@@ -153,7 +162,8 @@ pub fn recommends(before: &str) -> bool {
         && wording_of_ban(before).is_none()
 }
 
-/// Whether a line between a heading and its list may turn from the heading's ban to the advice, as "Use these:" does.
+/// Whether a line between a forbidding heading and a list, such as "Use these:", may mean that the list holds
+/// recommended commands and not forbidden ones.
 pub fn may_give_advice(line: &str) -> bool {
     plain_words(line)
         .iter()

@@ -1,4 +1,4 @@
-//! A *trigger* is a rule in a note that the hook can hold an agent to, before a command or an edit. This room reads
+//! A *trigger* is a rule in a note that the hook can hold an agent to, before a command or an edit. This module reads
 //! triggers from a note's text and matches them. It does no I/O: `loading/triggers/` decides which of them hold for an
 //! agent, and `hook/triggers/` acts on them.
 //!
@@ -7,7 +7,8 @@
 //! - `declared` reads a comment such as `<!-- memls-never: npm install -->`.
 //! - `command_pattern` matches a command.
 //! - `passage` finds the text to quote for a trigger.
-//! - `pinned` tells when a command departs from a pin, which stops nothing and is only quoted afterwards.
+//! - `pinned` tells when a command differs from a *pin*, which records how that command is to be run. A pin stops
+//!   nothing, and is only quoted afterwards.
 
 mod command_pattern;
 pub mod declared;
@@ -52,8 +53,8 @@ pub enum Effect {
     Never(CommandPattern),
     /// An edit of the files that match is refused every time.
     NeverEdit(globset::Glob),
-    /// Without `needs`, the command is stopped once, to show the passage. With them, it is stopped while files have
-    /// changed since one of them last succeeded.
+    /// Without `needs`, the command is stopped once, to show the passage. With `needs`, it is stopped after an edit,
+    /// until each of those commands has succeeded again.
     Before { command: CommandPattern, needs: Vec<Prerequisite> },
 }
 
@@ -65,13 +66,13 @@ pub struct Prerequisite {
 }
 
 impl Prerequisite {
-    /// Whether one of `commands` is this one.
+    /// Whether one of `commands` runs the prerequisite. A dry run does not count.
     pub fn is_among(&self, commands: &[SimpleCommand]) -> bool {
         Self::forms_of(commands).any(|words| self.command.matches_for_real(words))
     }
 
-    /// Returns the words of each command, and of any that it runs in an environment: `uv run pytest` meets a need of
-    /// `pytest`.
+    /// Returns the words of each command, and of any command that it wraps in a tool's environment. `uv run pytest`
+    /// gives both itself and `pytest`, so it meets the prerequisite `pytest`.
     pub fn forms_of(commands: &[SimpleCommand]) -> impl Iterator<Item = &[String]> {
         commands
             .iter()
@@ -80,7 +81,7 @@ impl Prerequisite {
 }
 
 impl Trigger {
-    /// Whether a comment makes it, and not a sentence.
+    /// Whether the trigger comes from a comment, and not from a sentence.
     pub fn is_declared(&self) -> bool {
         !matches!(self.effect, Effect::Prose { .. })
     }
@@ -118,6 +119,7 @@ impl Trigger {
         let words = &command.words;
         !command.is_in_broken_script
             && match &self.effect {
+                // Unlike `matches`, `matches_for_real` lets a harmless form pass, such as `git push --dry-run`.
                 Effect::Prose { command: forbidden, exceptions, .. } => {
                     forbidden.matches_for_real(words)
                         && !exceptions.iter().any(|allowed| allowed.matches(words))

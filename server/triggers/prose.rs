@@ -25,10 +25,12 @@ use crate::syntax::text::{Line, after_bullet, line_at, lines_above, lines_in, on
 use crate::syntax::words::is_among;
 use crate::syntax::{Slice, Span};
 
-/// What forbids a list of code spans.
+/// What forbids a run of code spans, such as "`git stash` or `git reset --hard`".
 struct Ban {
+    /// `Running` if the ban has a verb such as "run", which shows that each code span is a command.
     wording: Wording,
-    /// The line over the list or table, if it is that and not their own sentence.
+    /// The text above a Markdown list or table that states the ban, such as "Do not run:". `None` if the ban is in the
+    /// same sentence as the code spans.
     label: Option<Span>,
 }
 
@@ -158,7 +160,8 @@ fn labels_over<'a>(note: &'a Note, item: Line<'a>) -> Vec<&'a str> {
     let column_title =
         first_sibling.and_then(|row| row.text.trim_start().strip_prefix('|')?.split('|').next());
     let mut labels = Vec::from_iter(column_title);
-    // A column such as "Do" or "Use" is not what the line above forbids, while "Command" is.
+    // A ban above a table covers the first column only if its title says "command". A column titled "Do" or "Use"
+    // may hold the advice, so then only the title itself is judged.
     if column_title.is_some_and(|title| !title.to_lowercase().contains("command")) {
         return labels;
     }
@@ -171,8 +174,11 @@ fn labels_over<'a>(note: &'a Note, item: Line<'a>) -> Vec<&'a str> {
     labels
 }
 
-/// Returns the forms of `forbidden` that are allowed: with an option that its sentence requires, or as the text nearby
-/// recommends. `source` is its code span, `list` those among which it stands, and `spans` all of the note's.
+/// Returns the forms of `forbidden` that are allowed. "Never run `pnpm install` without `--frozen`" allows the command
+/// with that option, and a nearby "Use `git stash list`" allows that form of `git stash`.
+///
+/// `source` is the code span of `forbidden`. `list` covers the run of code spans that `source` is in. `spans` are all
+/// of the note's inline code spans.
 fn exceptions(
     note: &Note,
     spans: &[Span],

@@ -18,8 +18,8 @@ use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::vcs;
 use store::Grants;
 
-/// A place outside a checkout that a file in it leads to. Every link in these paths has been followed, but for
-/// `source` itself.
+/// A place outside a checkout that a file in the checkout leads to. Symbolic links are resolved in all three paths,
+/// except that `source` may itself be a link.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct OutsidePath {
     pub checkout: PathBuf,
@@ -28,8 +28,8 @@ pub struct OutsidePath {
     pub target: PathBuf,
 }
 
-/// Decides whether a path may be followed. Its clones share their answers, so that all the refused paths can be
-/// reported in one place.
+/// Decides whether a path may be followed. All copies of a `Trust` share one set of answers, so that all the refused
+/// paths can be reported in one place.
 #[derive(Clone, Debug, Default)]
 pub struct Trust {
     /// Where the user's grants are kept. `None` if there is no home folder.
@@ -61,7 +61,7 @@ impl Trust {
         if vcs::checkout_of(disk, parent_of(source)).is_some_and(|top| path.starts_with(top)) {
             return self.allows_links(disk, path);
         }
-        // The naming file is judged where it really lies. If it is reached through a link, that needs trust as well.
+        // `source` is judged where it really lies. If a symbolic link leads to `source`, that link needs trust as well.
         let target = disk.resolve_links(path);
         self.allows(disk, &disk.resolve_links(source), &target) && self.allows_links(disk, source)
     }
@@ -86,8 +86,8 @@ impl Trust {
         self.answers.lock().clear();
     }
 
-    /// Whether `source` may lead to `target`. It may if it is in no checkout, if the target came with the clone, if
-    /// the user has granted it, or if git does not track it.
+    /// Whether `source` may lead to `target`. It may if `source` is in no checkout, if `target` came with the clone, if
+    /// the user has granted this pair, or if git does not track `source`.
     fn allows(&self, disk: &Disk, source: &Path, target: &Path) -> bool {
         let Some(checkout) = vcs::checkout_of(disk, parent_of(source)) else { return true };
         if is_part_of_clone(disk, checkout, target) {
@@ -110,14 +110,14 @@ impl Trust {
     }
 }
 
-/// Whether `target` came with the repository. Git's own files, and an untracked file such as `.env`, lie in the
-/// checkout but did not. Git is asked only about a readable file that is not Markdown. Markdown, a folder and a missing
-/// file count as part of the clone, whether tracked or not.
+/// Whether `target` counts as having come with the repository, so that a link to it needs no trust. Two things inside
+/// the checkout do not count, as they may hold the user's credentials: anything in `.git`, and an untracked, readable
+/// file that is not Markdown, such as `.env`. All else inside the checkout counts, whether git tracks it or not.
 fn is_part_of_clone(disk: &Disk, checkout: &Path, target: &Path) -> bool {
     let Ok(below) = target.strip_prefix(checkout) else { return false };
-    let is_other_file = || !is_markdown(name_of(target)) && disk.try_open(target).is_ok();
+    let is_readable_non_markdown = || !is_markdown(name_of(target)) && disk.try_open(target).is_ok();
     below.iter().all(|name| !name.eq_ignore_ascii_case(vcs::GIT_FOLDER))
-        && (!is_other_file() || vcs::may_be_tracked(disk, target))
+        && (!is_readable_non_markdown() || vcs::may_be_tracked(disk, target))
 }
 
 /// Returns each link that opening `path` would follow, those that other links lead through included.

@@ -23,11 +23,13 @@ pub struct Grants {
     trusted: BTreeSet<Grant>,
 }
 
-/// Permission for one file of a project to lead to one place. If either changes, the user is asked again.
+/// Permission for one file of a project to lead to one place outside it. If the file's path or the place changes, the
+/// user is asked again.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Grant {
     project: String,
-    /// The file that leads out, such as a symbolic link or one with an import, relative to the top of the checkout.
+    /// The file that leads out of the checkout, such as a symbolic link, or a `CLAUDE.md` that imports an outside file.
+    /// The path is relative to the top of the checkout.
     source: String,
     /// The place outside the checkout that the source leads to.
     target: String,

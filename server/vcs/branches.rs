@@ -28,13 +28,13 @@ pub fn only_on_other_branches(disk: &Disk, folder: &Path) -> FxHashSet<PathBuf> 
     find().unwrap_or_default()
 }
 
-/// Returns the name of the branch that is checked out at `top`, or with none the commit's id. `None` if `top` is no
-/// checkout.
+/// Returns the name of the branch that is checked out at `top`, or the commit's id if HEAD is detached. `None` if
+/// `top` is not the top folder of a checkout.
 pub fn current_branch(disk: &Disk, top: &Path) -> Option<String> {
     let head = disk.read_saved(&super::git_folder(disk, top).join("HEAD"))?.ok()?;
     // The file holds `ref: refs/heads/main`, or a commit's id.
     let mut reference = head.trim().trim_start_matches("ref: ").to_owned();
-    // With git's `reftable` format, the file holds only this stand-in.
+    // With git's `reftable` format, the file always names this dummy branch, so git itself is asked.
     if reference == "refs/heads/.invalid" {
         reference = git(top, Subcommand::CurrentBranch).output().ok()?;
     }
@@ -42,7 +42,7 @@ pub fn current_branch(disk: &Disk, top: &Path) -> Option<String> {
     (!name.is_empty()).then(|| name.to_owned())
 }
 
-/// Returns the folder that all checkouts of the repository at `top` share. `None` if `top` is no checkout.
+/// Returns the `.git` folder that all checkouts of the repository at `top` share. `None` if `top` is no checkout.
 pub fn repository_of(disk: &Disk, top: &Path) -> Option<PathBuf> {
     super::is_checkout(disk, top).then(|| super::common_git_folder(disk, top))
 }

@@ -1,5 +1,5 @@
-//! Asks git whether it ignores a file. Only git knows all of its rules: the user's own files, settings such as
-//! `core.ignorecase`, and the files that were added by force.
+//! Asks git whether it ignores a file. Only git knows all that decides this: the user's global ignore file, settings
+//! such as `core.ignorecase`, and the files that were added with `git add --force`.
 
 use std::io::{BufRead, Write};
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use super::{GIT_FOLDER, checkout_of};
 use crate::disk::Disk;
 use crate::syntax::paths::{parent_of, relative_to};
 
-/// A running git does not read its rules again, so after this long another takes its place.
+/// A running git does not notice a change to an ignore file, so after this long a new git is started.
 const MAX_SESSION_AGE: Duration = Duration::from_secs(1);
 
 /// Answers from a `git check-ignore` that it keeps running for each checkout.
@@ -31,7 +31,7 @@ struct Session {
     started: Instant,
     /// `None` if git cannot be started or has stopped answering.
     git: Option<RunningGit>,
-    /// The tracked files under each folder in which a rule has matched.
+    /// The tracked files under a folder. A folder is listed the first time that an ignore pattern matches a path in it.
     tracked: FxHashMap<PathBuf, FxHashSet<PathBuf>>,
 }
 
@@ -85,8 +85,9 @@ impl Session {
     }
 }
 
-/// Returns the top of a checkout, and the path in it that git would see. Git follows no symbolic link, so that is
-/// where the links lead. If they lead out of every checkout, it is the link itself.
+/// Returns the top of a checkout, and the absolute path at which git would see a write to `path`. Git follows no
+/// symbolic link, so this is `path` with its links resolved. If the resolved path is in no checkout, it is the
+/// outermost link on the way to `path`.
 fn top_and_path_in_git(disk: &Disk, path: &Path) -> Option<(PathBuf, PathBuf)> {
     let in_checkout = |path: PathBuf| Some((checkout_of(disk, parent_of(&path))?.to_owned(), path));
     in_checkout(disk.resolve_links(path)).or_else(|| {
@@ -96,10 +97,10 @@ fn top_and_path_in_git(disk: &Disk, path: &Path) -> Option<(PathBuf, PathBuf)> {
     })
 }
 
-/// Asks the running git whether a pattern ignores `path`. The answer has four fields, of which the pattern is empty
-/// if none matches, and starts with `!` if it takes the path back in. `None` if git does not answer.
+/// Asks the running git whether a pattern ignores `path`. `None` if git does not answer. The third field of the answer
+/// is the matching pattern. It is empty if none matches, and starts with `!` if it exempts the path.
 fn is_matched(git: &mut RunningGit, path: &str) -> Option<bool> {
-    // The `./` keeps a name that starts with a colon from being read as an option of the path.
+    // Git reads a leading colon as the start of pathspec magic, as in `:(icase)`. The `./` prevents that.
     git.stdin.write_all(format!("./{path}\0").as_bytes()).ok()?;
     let mut fields = (&mut git.stdout).split(b'\0').map_while(Result::ok);
     let (_file, _line, pattern, _path) = (fields.next()?, fields.next()?, fields.next()?, fields.next()?);

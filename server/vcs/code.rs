@@ -76,8 +76,8 @@ pub enum PatchLine<'a> {
     Removed(&'a [u8]),
 }
 
-/// Passes each line of the commits' patches to `visit` as git prints it, since all of them may not fit in memory.
-/// If git fails, the lines end early, and those before still hold.
+/// Passes each line of the commits' patches to `visit` as git prints it, since the patches together may not fit in
+/// memory. If git fails midway, `visit` gets no more lines, but the lines that it has had are valid.
 pub fn read_patches(
     checkout: &Path,
     commits: &[Commit],

@@ -1,5 +1,5 @@
-//! The day on which a file's text last changed, for notes that give no date. A file's own time only tells when it was
-//! cloned or checked out.
+//! The day on which a file's text last changed, for notes that give no date. A file's modification time may only
+//! tell when it was cloned or checked out.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -16,9 +16,10 @@ use crate::syntax::Slice;
 use crate::syntax::front_matter::FrontMatter;
 use crate::syntax::paths::{file_name, relative_to};
 
-/// Returns a day for each of `files`, which lie under `folder`: that of the commit which gave it its wording, or that
-/// on which it was saved if that is earlier or git does not have this wording. A move does not count, nor does a change
-/// to front matter, spacing or the targets of links, which is what most fixes are.
+/// Returns the day on which each of `files`, which lie under `folder`, got its present wording. That is the day of the
+/// commit that brought the wording. The day on which the file was saved is used instead if it is earlier, or if the
+/// wording is not committed. A move is no change of wording. Nor is a change to front matter, spacing or the targets
+/// of links, as most of memls's own fixes change only those.
 ///
 /// A file that is older than the history of a shallow clone gets no day. Returns `None` if git takes longer than
 /// `timeout`.
@@ -30,7 +31,7 @@ pub fn days_changed(
 ) -> Option<FxHashMap<PathBuf, Date>> {
     let committed = match commit_days(disk, folder, files, Instant::now() + timeout) {
         Ok(days) => days,
-        // Outside a repository, for example, the days of saving are all that there is.
+        // Outside a repository, for example, only the files' modification times are known.
         Err(GitError::Failed) => FxHashMap::default(),
         Err(GitError::TimedOut) => return None,
     };
@@ -77,7 +78,7 @@ fn commit_days(
     let listing = git(top, Subcommand::LsTree).args(["-r", "--name-only", "HEAD", "--", &pathspec]);
     let listing = listing.timeout(time_left(deadline)).output()?;
     let in_head: FxHashSet<&str> = listing.split_terminator('\0').collect();
-    // A file that is in `HEAD` but not on disk may have been moved since the last commit.
+    // A file that is in `HEAD` but not on disk may have been moved since the last commit, and be one of `files` now.
     let missing = std::cell::LazyCell::new(|| {
         in_head.iter().copied().filter(|name| !disk.exists(&top.join(name))).collect::<Vec<_>>()
     });
@@ -148,7 +149,7 @@ fn add_versions<'a>(
 }
 
 /// Guesses which of the files that have gone was moved to `name`: the only one, or else one with the same file name. A
-/// wrong guess does no harm, as its text will differ.
+/// wrong guess does no harm, as that file's versions will not have the present wording.
 fn former_name<'a>(name: &str, gone: &[&'a str]) -> Option<&'a str> {
     match gone {
         [only] => Some(only),

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::syntax::paths::file_name;
 
-/// A project's files and their moves. Every path here is relative to `top` and has forward slashes. That of a folder
-/// ends with one.
+/// A project's files and their moves. Every path here is relative to `top` and has forward slashes. A folder's path
+/// ends with a slash.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Files {
     /// The top of the checkout, or of the project if it is in none.
@@ -19,7 +19,7 @@ pub struct Files {
     pub is_sparse: bool,
     /// Every file and folder, sorted by last component so that one can be found by its name.
     pub(super) paths: Vec<String>,
-    /// The latest move or deletion of each path, sorted likewise.
+    /// The latest move or deletion of each path, sorted by the last component of the old path.
     pub(super) path_moves: Vec<PathMove>,
     /// The whole ids of the commits that may have moved code into a submodule.
     pub(super) submodule_commits: Vec<String>,
@@ -42,10 +42,10 @@ pub struct PathChange<'a> {
     pub from: &'a str,
     /// Its path at HEAD, after every move. `None` if it was deleted.
     pub to: Option<&'a str>,
-    /// The path from which it was last moved, or at which it was deleted. After `a` → `b` → `c`, this is `b` for both
-    /// `a` and `b`, which shows that they are one file.
+    /// The path that the file had before its final move, or at its deletion. After the moves `a` → `b` → `c`, this is
+    /// `b` whether `a` or `b` was asked about, which shows that `a` and `b` were one file.
     pub last: &'a str,
-    /// The short id of the commit that moved it there, or deleted it.
+    /// The short id of the commit that made the final move, or the deletion.
     pub commit: &'a str,
 }
 
@@ -53,7 +53,8 @@ fn last_component(path: &str) -> &str {
     file_name(path.trim_end_matches('/'))
 }
 
-/// Whether `tail` is the whole of `path` or its last parts. A tail with no slash at its end may be a folder too.
+/// Whether `tail` is the whole of `path` or its last components, as `ui/a.rs` is of `src/ui/a.rs`. The tail `ui` also
+/// matches the folder `src/ui/`.
 pub fn has_tail(path: &str, tail: &str) -> bool {
     let path = if tail.ends_with('/') { path } else { path.trim_end_matches('/') };
     path.strip_suffix(tail).is_some_and(|before| before.is_empty() || before.ends_with('/'))
@@ -108,7 +109,7 @@ impl Files {
         with_same_last_component(&self.paths, |name| name, path).iter().any(|other| other == path)
     }
 
-    /// Returns the files that have this path but for an extension, as `lib/ui.tsx` has `lib/ui`.
+    /// Returns the files whose path is `path` plus one extension: `lib/ui` finds `lib/ui.tsx`.
     pub(crate) fn with_stem(&self, path: &str) -> impl Iterator<Item = &str> {
         let whole = format!("{path}.");
         let name = format!("{}.", last_component(path));
@@ -127,7 +128,8 @@ impl Files {
             .map(|step| self.follow(step))
     }
 
-    /// Whether what looks deleted may live on in a submodule, whose files are not listed here.
+    /// Whether a file that looks deleted may live on in a submodule, whose files are not listed here. It may if one of
+    /// `submodule_commits` deleted it, or if a folder above it is now a submodule.
     pub(crate) fn may_be_in_a_submodule(&self, change: &PathChange) -> bool {
         // Git lists a submodule as it does a file, with no slash.
         let is_submodule = |folder: &str| self.has(folder.trim_end_matches('/'));

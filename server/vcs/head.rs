@@ -9,11 +9,11 @@ use super::{common_git_folder, git_folder};
 use crate::disk::Disk;
 
 /// Returns the id of the commit at HEAD, or `None` if there is none yet. It reads through `Disk`, so a check that
-/// asks runs again when HEAD changes. With git's `reftable` format the text is no id, but it still changes whenever
-/// HEAD does.
+/// asks runs again when HEAD changes. Git's `reftable` format keeps branches in binary tables, which memls does not
+/// read. The result is then the list of those tables' names. That is no id, but it changes whenever HEAD does.
 pub fn head(disk: &Disk, checkout: &Path) -> Option<String> {
-    // A linked worktree has its own `HEAD`, but shares the branches with the main checkout. Elsewhere these are one
-    // folder.
+    // A linked worktree has its own `HEAD`, but shares the branches with the main checkout. In any other checkout,
+    // `own` and `shared` are the same folder.
     let own = git_folder(disk, checkout);
     let shared = common_git_folder(disk, checkout);
     let text = disk.text(&own.join("HEAD"))?;

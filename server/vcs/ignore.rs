@@ -1,4 +1,5 @@
-//! The ignore rules by which a walk skips files. What git itself leaves out is for `check_ignore` to say.
+//! The ignore rules by which memls skips files when it walks folders. memls reads these rules itself, whereas
+//! `check_ignore` asks git which files it ignores.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,8 +14,8 @@ use crate::syntax::text::without_bom;
 
 const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 
-/// Whether the user's own ignore file, which holds in every checkout, covers `path`. This is for when git is not there
-/// to say.
+/// Whether the user's own ignore file, which holds in every checkout, covers `path`. It is the fallback for when git
+/// cannot be asked.
 pub fn is_globally_ignored(checkout: &Path, path: &Path) -> bool {
     // An error in that file is passed over, and the rules that could be read count.
     let (rules, _) = GitignoreBuilder::new(checkout).build_global();
@@ -42,7 +43,7 @@ impl IgnoreRules {
             // This is `.git/info/exclude`. It goes first, as later patterns override earlier ones.
             files.insert(0, exclude_file(disk, folder));
         }
-        // Git reads these files as bytes, so a comment in another encoding must not cost their rules.
+        // Git reads these files as bytes, so a file with a comment that is not UTF-8 must still be read.
         let texts: Vec<_> =
             files.iter().filter_map(|file| disk.read_start_lossy(file, MAX_FILE_BYTES as u64)).collect();
         if !texts.is_empty() {
@@ -50,8 +51,8 @@ impl IgnoreRules {
         }
     }
 
-    /// Whether a walk skips `path`. The nearest folder with a matching pattern decides, so its `!name` overrides one
-    /// above.
+    /// Whether a walk skips `path`. The nearest folder with a matching pattern decides, so its `!name` overrides a
+    /// pattern in a folder above.
     pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
         let nearest_first = std::iter::successors(self.0.as_deref(), |(_, outer)| outer.0.as_deref());
         let mut matches = nearest_first.map(|(rules, _)| rules.matched(path, is_folder));

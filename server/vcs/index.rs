@@ -1,5 +1,5 @@
-//! Reads git's index, which has each tracked file's id, and its size and time when git last looked. A file that still
-//! has both need not be read to learn its id.
+//! Reads git's index, which has each tracked file's id (the hash of its content), and its size and time of change when
+//! git last looked. A file that still has that size and time need not be read to learn its id.
 //!
 //! `git ls-files --stage --debug -z` prints this for each file:
 //!

@@ -14,14 +14,14 @@ use super::moves::read_files;
 use super::program::HISTORY_TIMEOUT;
 use crate::disk::{Disk, reads};
 
-/// How long a question waits for files that have not been read yet.
+/// How long `KnownFiles::of` waits for a list of files that has not been read yet.
 #[derive(Clone, Copy, Default)]
 pub enum WaitPolicy {
     #[default]
     UntilRead,
-    /// It waits at most this long. After a timeout, this and later questions get `None`.
+    /// It waits at most this long. After a timeout, this call and later calls for the project return `None`.
     Timeout(Duration),
-    /// It gets `None` at once. A server then finds the project in `take_requested`, and reads its files on another
+    /// It returns `None` at once. A server then finds the project in `take_requested`, and reads its files on another
     /// thread.
     NoWait,
 }
@@ -50,8 +50,8 @@ impl KnownFiles {
         Self { wait_policy, cache_folder, ..Self::default() }
     }
 
-    /// Returns the files of the checkout that `project` is in. The check that asks is recorded as a reader of
-    /// `key(project)`.
+    /// Returns the files of the checkout that `project` is in. The call is recorded as a read of `key(project)`, so
+    /// that the calling check runs again when the list changes.
     pub fn of(&self, disk: &Disk, project: &Path) -> Option<Arc<Files>> {
         reads::record(Self::key(project).as_path());
         // Other threads wait here, so that git runs once.
@@ -83,13 +83,13 @@ impl KnownFiles {
         project.join(super::GIT_FOLDER).join("all files")
     }
 
-    /// Returns the projects that have first been asked about since the last call.
+    /// Returns the projects whose lists `of` has put off under `WaitPolicy::NoWait` since the last call.
     pub fn take_requested(&self) -> BTreeSet<PathBuf> {
         std::mem::take(&mut self.requested.lock())
     }
 
-    /// Reads the project's files unless HEAD is as it was. Meanwhile questions get the earlier ones.
-    /// Returns true if they have changed.
+    /// Reads the project's list of files again, unless HEAD is unchanged. While git runs, `of` still returns the old
+    /// list. Returns true if the list or HEAD has changed.
     pub fn refresh(&self, disk: &Disk, project: &Path) -> bool {
         let earlier = self.by_project.lock().get(project).cloned().flatten();
         // A list that was read with no HEAD, as before the first commit, is always read again.

@@ -16,14 +16,14 @@ use crate::syntax::{Slice, Span};
 
 const ATTRIBUTE: &str = " merge=memls";
 const COMMENT: &str = "# Added by `memls init --git`, which each clone runs once to merge these by entry.";
-/// Git runs a merge driver at the top of the checkout.
+/// The checkout to ask while memls runs as the merge driver. Git starts a driver in the top folder of the checkout.
 const DRIVER_FOLDER: &str = ".";
 const SECTION: &str = "[merge \"memls\"]";
 
-/// When a driver fails, git leaves our side in the file with no trace of theirs. So unless memls has merged the file
-/// or marked its conflicts, as when it is missing or too old, git's own merge runs. Git fills in `%O`, `%A` and `%B`
-/// with the files of the base, ours and theirs, `%S`, `%X` and `%Y` with their labels, and `%L` with the length of a
-/// conflict marker.
+/// The lines of the section `[merge "memls"]`. When a driver fails, git leaves our side in the file with no trace of
+/// theirs. So the script falls back to `git merge-file`, as when memls is missing or too old. It skips that only if
+/// memls exits with 0, or exits with 1 and has left conflict markers. Git fills in `%O`, `%A` and `%B` with the files
+/// of the base, ours and theirs, `%S`, `%X` and `%Y` with their labels, and `%L` with the length of a conflict marker.
 const DRIVER: &str = "\tname = memls: merge indexes by entry\n\
     \tdriver = \"if command -v memls >/dev/null; then \
     memls merge-driver --marker-size %L -- %O %A %B %S %X %Y; \
@@ -51,8 +51,8 @@ pub fn pattern_for(path: &str) -> String {
     format!("/{}", path.chars().map(escape).collect::<String>())
 }
 
-/// Returns the text of `.gitattributes` with the missing patterns added. They go at the top, below memls's comment,
-/// as a later line wins and the user's own should.
+/// Returns the text of `.gitattributes` with the missing patterns added. They go at the top, below memls's comment. In
+/// that file a later line overrides an earlier one, so the user's own lines keep the last word.
 pub fn with_attributes(text: &str, patterns: &[String]) -> String {
     let wanted = patterns.iter().map(|pattern| format!("{pattern}{ATTRIBUTE}"));
     let missing = wanted.filter(|wanted| !lines(text).any(|line| line.text == wanted));
@@ -103,7 +103,7 @@ fn filter_lines(text: &str, mut keeps: impl FnMut(&str) -> bool) -> String {
     std::iter::once(Span::new(0, content_start(text))).chain(kept).map(|span| span.of(text)).collect()
 }
 
-/// Whether the owner's attributes already choose some other way to merge the file.
+/// Whether git's attributes already give the file a `merge` value other than `memls`, such as `merge=union`.
 pub fn has_other_driver(checkout: &Path, path: &Path) -> bool {
     let answer =
         git(checkout, Subcommand::CheckAttr).args(["merge", "--"]).arg(path).output().unwrap_or_default();
@@ -118,8 +118,9 @@ pub fn conflicts_show_base() -> bool {
     style.is_ok_and(|style| style.trim().ends_with("diff3"))
 }
 
-/// Merges texts as git does. `texts` and `labels` are ours, the base and theirs. Returns the text, and
-/// whether it is free of conflicts. Without `with_base`, conflicts take the user's style.
+/// Merges texts as git does. `texts` and `labels` are ours, the base and theirs. Returns the text, and whether it is
+/// free of conflicts. With `with_base`, each conflict also shows the base's lines. Without it, the user's
+/// `merge.conflictStyle` decides.
 pub fn merge_lines(
     texts: [&str; 3],
     labels: [&str; 3],

@@ -6,13 +6,13 @@
 //! - `head`: which commit is checked out.
 //! - `branches`: the present branch, and the files of other branches.
 //! - `worktrees`: the other checkouts of a repository.
-//! - `submodules`: removals that may only have moved code into a submodule.
+//! - `submodules`: the commits that seem to delete code, but may only have moved it into a submodule.
 //! - `tracked`: which files git tracks.
 //! - `check_ignore`: which files git says that it ignores.
-//! - `ignore`: the ignore files by which a walk skips files.
-//! - `files`: the files at HEAD, and where earlier ones went.
-//! - `moves`: reading those from git or the cache.
-//! - `known_files`: keeping them for each project.
+//! - `ignore`: the ignore files, as memls itself reads them when it walks folders.
+//! - `files`: the list of files at HEAD, and the new paths of files that earlier commits moved.
+//! - `moves`: reads that list and the moves from git, or from the cache.
+//! - `known_files`: keeps each project's list and moves in memory.
 //! - `code`: a project's commits and their patches.
 //! - `objects`: the text of a file as git stores it.
 //! - `index`: the ids of the tracked files, and whether the disk still has them.
@@ -75,7 +75,7 @@ pub fn checkout_of<'a>(disk: &Disk, path: &'a Path) -> Option<&'a Path> {
     path.ancestors().find(|folder| is_checkout(disk, folder))
 }
 
-/// Returns the checkout that a linked worktree was made from. Any other checkout is its own.
+/// Returns the checkout that a linked worktree was made from. Any other checkout is returned as it is.
 pub fn main_checkout(disk: &Disk, checkout: &Path) -> PathBuf {
     let own = git_folder(disk, checkout);
     // A worktree's git folder is `<main>/.git/worktrees/<name>`, three levels below the main checkout.
@@ -90,7 +90,7 @@ fn git_folder(disk: &Disk, checkout: &Path) -> PathBuf {
     normalize(&checkout.join(pointer.strip_prefix("gitdir:").map_or(GIT_FOLDER, str::trim)))
 }
 
-/// Whether the checkout leaves out some tracked files on purpose.
+/// Whether this is a sparse checkout, which leaves out some tracked files on purpose.
 fn is_sparse(disk: &Disk, checkout: &Path) -> bool {
     if !disk.exists(&git_folder(disk, checkout).join("info/sparse-checkout")) {
         return false;
@@ -108,6 +108,7 @@ fn exclude_file(disk: &Disk, checkout: &Path) -> PathBuf {
 /// Returns where git keeps the files that all worktrees of a repository share.
 fn common_git_folder(disk: &Disk, checkout: &Path) -> PathBuf {
     let own = git_folder(disk, checkout);
+    // Only a linked worktree has the file `commondir`, which holds the path of the shared folder.
     let shared = disk.text(&own.join("commondir")).unwrap_or_default();
     normalize(&own.join(shared.trim()))
 }

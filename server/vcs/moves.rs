@@ -18,9 +18,10 @@ use crate::disk::{Disk, Skip};
 
 #[derive(Serialize, Deserialize)]
 struct CachedFiles {
-    /// The build of memls that wrote it. Another may lay it out differently.
+    /// The build of memls that wrote the cache file. Another build may use another format.
     build: u64,
-    /// Where a shallow clone's history ends. Fetching more of it leaves HEAD as it was.
+    /// The text of `.git/shallow`, which says where a shallow clone's history ends. Fetching older commits changes this
+    /// text but not HEAD, and may bring moves that the cache lacks.
     shallow_commits: String,
     files: Files,
 }
@@ -43,8 +44,8 @@ pub(super) fn read_files(
         .read::<CachedFiles>()
         .filter(|cached| cached.build == build_id() && cached.shallow_commits == shallow_commits);
     let mut files = stored.map(|cached| cached.files);
-    // A hook that ran out of time must not do so again at every event. So the HEAD and the timeout are kept, and git is
-    // asked again only for another HEAD or with more time.
+    // After git has timed out, a hook must not wait for it again at every event. So the HEAD and the timeout of that
+    // try are cached, and git is asked again only for another HEAD or with a longer timeout.
     let timeout_cache = CacheFile::new(cache_folder, "slow-moves", top);
     let timed_out_before =
         || timeout_cache.read::<(String, Duration)>().is_some_and(|(at, time)| at == head && time >= timeout);
@@ -70,8 +71,8 @@ fn walk(disk: &Disk, top: &Path) -> Files {
     Files::new(top.to_owned(), /* head */ None, &paths, /* path_moves */ Vec::new())
 }
 
-/// Reads the files at `head` and the moves before it. If `earlier` is of an ancestor of `head`, only the commits
-/// since then are read.
+/// Reads the files at `head` and the moves before it. `earlier` is the cached answer for another HEAD. If that commit
+/// is an ancestor of `head`, only the commits since then are read.
 fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -> Result<Files, GitError> {
     let ask = |subcommand, arguments: &[&str]| {
         let time_left = deadline.saturating_duration_since(Instant::now());
@@ -87,10 +88,11 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
         }
         _ => (commit.to_owned(), Vec::new()),
     };
-    // It lists only renames and deletions, with byte 1 before each commit. `-l1000` bounds the search for renames.
-    let log = |renames| {
+    // The log lists only renames and deletions, with the byte 0x01 before each commit. `-l1000` bounds the search for
+    // renames.
+    let log = |rename_option| {
         let shape = ["--format=%x01%h", "--name-status", "--diff-filter=RD", "-z"];
-        ask(Subcommand::Log, &[&[renames, "-l1000"], &shape[..], &[&range, "--"]].concat())
+        ask(Subcommand::Log, &[&[rename_option, "-l1000"], &shape[..], &[&range, "--"]].concat())
     };
     // A partial clone lacks the contents that `-M` compares, so then only exact renames are looked for. It may lack
     // the old trees too, and then no move is known.
@@ -122,16 +124,17 @@ fn moves_of_commit(record: &str) -> Vec<PathMove> {
         moves.push((from, status.trim_start().starts_with('R').then(|| fields.next()).flatten()));
     }
     let folders = folder_moves(&moves);
-    let step = |(from, to): (&str, Option<&str>)| PathMove {
+    let path_move = |(from, to): (&str, Option<&str>)| PathMove {
         from: from.to_owned(),
         to: to.map(str::to_owned),
         commit: commit.to_owned(),
     };
-    moves.into_iter().chain(folders).map(step).collect()
+    moves.into_iter().chain(folders).map(path_move).collect()
 }
 
-/// Git tracks no folders, so a folder counts as moved to wherever more than half of the files that left it went. Each
-/// move is an old path and a new one, or `None` for a deletion.
+/// Derives the moves of folders from the moves of files, as git tracks no folders. If more than half of the files that
+/// left `a/` went to `b/`, then `a/` moved to `b/`. With no such majority, its new path is `None`, as for a deleted
+/// file. Each move is an old path and a new path.
 fn folder_moves<'a>(moves: &[(&'a str, Option<&'a str>)]) -> Vec<(&'a str, Option<&'a str>)> {
     // For each old folder, how many of its files went to each new folder.
     let mut votes: BTreeMap<&str, BTreeMap<Option<&str>, usize>> = BTreeMap::new();

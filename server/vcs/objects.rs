@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::program::{GitError, HISTORY_TIMEOUT, Subcommand, git};
 
-/// Returns the text of each object, such as a blob by its id. One that is missing has none. `top` is the
-/// top folder of the checkout.
+/// Returns the text of each object, or `None` for an object that git lacks. An object is named by its id, or as in
+/// `HEAD:notes/a.md`. `top` is the top folder of the checkout.
 pub(super) fn read_objects(
     top: &Path,
     objects: &[&str],

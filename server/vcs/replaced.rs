@@ -1,4 +1,4 @@
-//! Tells a file that git itself replaced, as in a checkout, a rebase or a stash, from one that was written.
+//! Tells whether a file changed through `git checkout`, `git rebase`, `git stash` or the like, and not through an edit.
 //!
 //! Git has replaced a file if its new text is that of the commit just switched to, and its old text is in a stash or
 //! in a commit that was checked out before. Nothing is lost then, so the hook says nothing.
@@ -10,11 +10,12 @@ use super::objects::read_objects;
 use super::program::{Subcommand, git};
 use crate::syntax::paths::with_forward_slashes;
 
-/// For all the questions together, as an agent is waiting.
+/// The time for all calls to git together. It is short, as an agent is waiting.
 const TIMEOUT: Duration = Duration::from_secs(5);
-/// A rebase adds an entry to the reflog for each of its commits.
+/// The reflog is git's list of where HEAD has been. The limit is high, as a rebase adds an entry for each commit.
 const MAX_REFLOG_ENTRIES: &str = "--max-count=2000";
-/// The commits in the first look. Most files are found there, and each further look takes twice as many.
+/// How many commits are searched in the first call to git. Most old texts are found there. Each later call searches
+/// twice as many commits as the one before.
 const FIRST_BATCH: usize = 8;
 
 /// A file of a checkout that has changed. A text is `None` if there was, or is, no file.
@@ -24,8 +25,8 @@ pub struct ChangedFile<'a> {
     pub after: Option<&'a str>,
 }
 
-/// Returns for each file whether git put it in its present state, and still has the text that it replaced.
-/// `is_same` compares one of a file's texts with one from git.
+/// Returns for each file whether a checkout, a rebase or a stash explains its `after`, and git still has its `before`
+/// in a commit or a stash. `is_same` takes a file's path, one of those two texts, and a text from git.
 pub fn replaced_by_git(
     checkout: &Path,
     files: &[ChangedFile],
@@ -37,21 +38,23 @@ pub fn replaced_by_git(
     let stashes = search.reflog("refs/stash").into_iter();
     let stashes: Vec<String> = stashes.flat_map(|(commit, _)| [format!("{commit}^3"), commit]).collect();
     if !stashes.is_empty() {
-        // A stash of only some files leaves no entry in the reflog of HEAD, git's list of where HEAD has been. So the
-        // search below would miss it.
+        // A stash of only some files leaves no entry in the reflog of HEAD, so the search of that reflog below would
+        // miss it.
         let as_committed = search.files_equal_to("HEAD").into_iter();
-        // `mark_recoverable` would mark a file that had no text without finding it in a stash, so those are left out.
+        // `mark_recoverable` marks any file that did not exist before, even if no stash is involved. So new files are
+        // left out here.
         let had_text = |&index: &usize| files.get(index).is_some_and(|file| file.before.is_some());
         search.mark_recoverable(as_committed.filter(had_text).collect(), &stashes, &mut replaced);
     }
-    // Then the files that the last switch of HEAD replaced. A commit takes files as they are, and is no such switch.
+    // Then, the files that the last checkout, reset or rebase replaced. `git commit` also moves HEAD, but changes no
+    // file on disk, so its entries are skipped.
     let reflog = search.reflog("HEAD").into_iter().skip_while(|(_, action)| action.starts_with("commit"));
     let mut commits = reflog.map(|(commit, _)| commit);
     if let Some(last_switch) = commits.next() {
         let mut earlier: Vec<String> = commits.collect();
         earlier.dedup();
-        // The likeliest come first: where HEAD was before a rebase or a reset, the latest commits, and then the
-        // stashes.
+        // The commits likeliest to have the old text come first: `ORIG_HEAD`, where HEAD was before a rebase or a
+        // reset, then the latest entries of the reflog, then the stashes, and then the older entries.
         earlier.insert(0, "ORIG_HEAD".into());
         earlier.splice(earlier.len().min(FIRST_BATCH)..earlier.len().min(FIRST_BATCH), stashes);
         let mut switched = search.files_equal_to(&last_switch);
@@ -84,7 +87,8 @@ impl CommitSearch<'_> {
         entries.map(|(commit, action)| (commit.to_owned(), action.to_owned())).collect()
     }
 
-    /// Returns the texts of the files with these indexes: for each file, one for each commit.
+    /// Returns each file's text in each of the commits, as one flat list: all texts of the first file, then all of the
+    /// second. `indexes` are positions in `self.files`.
     fn texts(&self, indexes: &[usize], commits: &[String]) -> Option<Vec<Option<String>>> {
         let mut objects = Vec::new();
         for &index in indexes {
@@ -109,7 +113,8 @@ impl CommitSearch<'_> {
         pairs.filter(|(_, (file, text))| is_as_in_git(file, text)).map(|(index, _)| index).collect()
     }
 
-    /// Marks each of the `wanted` files whose earlier text is in one of the commits, or that had none.
+    /// Sets `marks[index]` for each `wanted` file whose `before` is in one of the commits, or that did not exist
+    /// before.
     fn mark_recoverable(&self, mut wanted: Vec<usize>, mut commits: &[String], marks: &mut [bool]) {
         let mut batch_size = FIRST_BATCH;
         while !wanted.is_empty() && !commits.is_empty() {

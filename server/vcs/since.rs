@@ -1,5 +1,5 @@
 //! What a branch has changed since it left another, with the work that is not committed yet. `git diff` would run the
-//! checkout's filters, so the files are compared here, by their ids.
+//! checkout's filters, so the files are compared here, by git's object ids, which are hashes of their contents.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::{checkout_of, common_git_folder, is_sparse};
 use crate::disk::{Disk, MAX_FILE_BYTES};
 use crate::syntax::paths::is_markdown;
 
-/// A larger file is data, unless it is Markdown. Its old text is taken to be empty.
+/// A file that is not Markdown and is larger than this is taken for data. Its old text counts as empty.
 const MAX_OTHER_FILE_BYTES: usize = 1024 * 1024;
 
 /// How the working files differ from the *base*, the commit at which the branch left the other.
@@ -22,7 +22,7 @@ pub struct BranchChanges {
     pub top: PathBuf,
     /// The base's id.
     pub base: String,
-    /// Every file that the base has, from `top`.
+    /// The path of every file that the base has, relative to `top`.
     pub base_files: Vec<String>,
     pub files: Vec<BranchFile>,
 }
@@ -65,7 +65,7 @@ impl From<GitError> for SinceError {
 struct BaseEntry<'a> {
     path: &'a str,
     id: &'a str,
-    /// False for a symbolic link or a submodule.
+    /// Whether the mode is `100644` or `100755`. It is false for a symbolic link or a submodule.
     is_plain_file: bool,
 }
 
@@ -127,7 +127,8 @@ fn edited_or_deleted<'a>(
 ) -> Result<Vec<&'a BaseEntry<'a>>, GitError> {
     let is_sparse = is_sparse(disk, top);
     let mut changed = Vec::new();
-    let mut in_doubt = Vec::new();
+    // These files may have changed since git's index recorded them, so they must be hashed.
+    let mut to_hash = Vec::new();
     for entry in entries {
         let indexed = index.get(entry.path);
         if let Some(indexed) = indexed.filter(|indexed| indexed.is_unchanged_on_disk && entry.is_plain_file) {
@@ -143,14 +144,15 @@ fn edited_or_deleted<'a>(
                 changed.push(entry);
             }
         } else if entry.is_plain_file && !entry.path.contains('\n') && disk.try_open(&path).is_ok() {
-            in_doubt.push(entry);
+            // `ids_on_disk` gives git one path on each line, and needs every file to be readable. A file that fails
+            // these conditions counts as unchanged.
+            to_hash.push(entry);
         }
     }
-    let paths: Vec<&str> = in_doubt.iter().map(|entry| entry.path).collect();
+    let paths: Vec<&str> = to_hash.iter().map(|entry| entry.path).collect();
     let ids = ids_on_disk(top, &paths)?;
-    changed
-        .extend(in_doubt.into_iter().zip(ids).filter(|(entry, id)| entry.id != id).map(|(entry, _)| entry));
-    // A file that has become a symbolic link now shares its text with another, which may be unchanged.
+    changed.extend(to_hash.into_iter().zip(ids).filter(|(entry, id)| entry.id != id).map(|(entry, _)| entry));
+    // A path that is now a symbolic link is left out. Its text is that of the link's target, which may be unchanged.
     changed.retain(|entry| !disk.is_link(&top.join(entry.path)));
     Ok(changed)
 }

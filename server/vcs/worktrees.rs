@@ -1,7 +1,7 @@
 //! The other checkouts of one repository.
 //!
-//! For each linked worktree, git keeps a folder `.git/worktrees/<name>`. Its file `gitdir` holds the path of the
-//! worktree's `.git`, and only such a folder has a `commondir`.
+//! For each linked worktree, git keeps a folder `.git/worktrees/<name>` with two files. `gitdir` holds the path of the
+//! worktree's `.git`. `commondir` holds the path of the shared repository, and a main checkout has no such file.
 
 use std::path::{Path, PathBuf};
 
@@ -14,12 +14,13 @@ pub fn is_nested_worktree(disk: &Disk, top: &Path) -> bool {
     disk.exists(&git_folder(disk, top).join("commondir")) && checkout_of(disk, parent_of(top)).is_some()
 }
 
-/// Returns the bare repository, such as `shop.git` or `.bare`, that the checkout is a linked worktree of. `None` for any
-/// other checkout.
+/// Returns the bare repository, such as `shop.git` or `.bare`, that the checkout is a linked worktree of. `None` for
+/// any other checkout.
 pub fn bare_repository_of(disk: &Disk, checkout: &Path) -> Option<PathBuf> {
     let own = git_folder(disk, checkout);
     let shared = common_git_folder(disk, checkout);
-    // Only a folder that has this worktree on record is its repository, whatever `commondir` says.
+    // `commondir` could name any folder, so the worktree's own git folder must lie in that folder's `worktrees`. A
+    // shared folder named `.git` belongs to a main checkout, and so is not bare.
     (parent_of(&own) == shared.join("worktrees") && !shared.ends_with(GIT_FOLDER)).then_some(shared)
 }
 

@@ -27,7 +27,7 @@ pub struct App {
     pub search: Arc<LiveSearch>,
     /// The notes by date, for the front page.
     pub timeline: Mutex<Timeline>,
-    /// The items of `/review`.
+    /// The items of `/review`. A `Latest` holds the last result of slow work while a thread works out the next.
     pub worklist: Arc<Latest<Worklist>>,
     /// The rows of `/projects`.
     pub projects: Arc<Latest<Overview>>,
@@ -37,10 +37,11 @@ pub struct App {
     outcomes: Mutex<VecDeque<(usize, Arc<Outcome>)>>,
 }
 
-/// What an action did. It has an address of its own, so that reloading the page does not repeat the action.
+/// What an action did. It is shown on a page of its own, `/done`, so that a reload does not repeat the action.
 pub struct Outcome {
     pub title: PublicText,
     pub written: Written,
+    /// Whether the action took back an earlier change.
     pub is_undo: bool,
 }
 

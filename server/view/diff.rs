@@ -3,12 +3,12 @@
 use crate::note::PublicText;
 use crate::syntax::escape::controls;
 
-/// The rest of a longer diff is counted, and not shown.
+/// The most lines that are shown. Further lines are only counted.
 const MAX_LINES: usize = 400;
 
 pub struct Diff {
-    /// Each line's CSS class and text. The text keeps its `+` or `-`, so that colour is not all that tells them
-    /// apart.
+    /// Each line's CSS class and text. The text keeps its `+` or `-`, so that added and removed lines differ by more
+    /// than their colour.
     pub lines: Vec<(&'static str, String)>,
     /// How many further lines are left out.
     pub more: usize,

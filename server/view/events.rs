@@ -11,7 +11,7 @@ use axum::response::sse::{Event, KeepAlive, Sse};
 
 use super::app::App;
 
-/// Changes that come faster than this make one event, so a slow reader has no queue.
+/// Changes that come faster than this make one event, so events do not pile up for a slow browser.
 const DEBOUNCE: Duration = Duration::from_millis(100);
 /// How long the browser waits before it reconnects.
 const RECONNECT_DELAY: Duration = Duration::from_secs(1);
@@ -21,6 +21,7 @@ pub async fn stream(State(app): State<Arc<App>>) -> impl IntoResponse {
     let mut changes = app.memory.changes();
     // The page may have missed a change before it connected.
     changes.mark_changed();
+    // `app.finished` is signalled when background work ends, such as working out a slow page.
     let events = futures_util::stream::unfold(
         (changes, app.finished.subscribe()),
         async |(mut changes, mut finished)| {

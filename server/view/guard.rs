@@ -1,5 +1,5 @@
-//! Lets only the owner in. Other users of the machine lack the key, and other web sites fail the checks on `Host` and
-//! `Origin`.
+//! Lets only the owner in. Other users of the machine lack the key in the address that `memls view` prints, and other
+//! web sites fail the checks on the headers `Host` and `Origin`.
 //!
 //! A browser sends a cookie to every port of a host, but only below the cookie's path. So the site lies below a
 //! random path, which no other server learns. A request needs both that path and the cookie.
@@ -23,7 +23,8 @@ const SECURITY_HEADERS: [(&str, &str); 6] = [
     ("content-security-policy", CONTENT_SECURITY_POLICY),
     ("x-content-type-options", "nosniff"),
     ("cache-control", "no-store"),
-    // This keeps the random path from other ports. With `no-referrer`, a browser would not say where a form comes from.
+    // This keeps a browser from sending the random path to a server on another port. The stricter `no-referrer` would
+    // also blank the `Origin` of a posted form, which `intercept` checks.
     ("referrer-policy", "same-origin"),
     ("cross-origin-resource-policy", "same-origin"),
     ("cross-origin-opener-policy", "same-origin"),
@@ -37,7 +38,8 @@ pub struct Guard {
     port: u16,
     /// The key in the address that `memls view` prints. A browser exchanges it for the cookie.
     key: String,
-    /// The browser is started with a key of its own, as other users can read a program's arguments.
+    /// The key in the address with which memls starts the browser. It works only once, as other users can read a
+    /// program's arguments.
     single_use_key: String,
     is_single_use_key_spent: AtomicBool,
     cookie_value: String,
@@ -133,6 +135,7 @@ impl Guard {
             );
             // The redirect leads to the same page without the key, so that the key does not stay in the address bar.
             let rest: Vec<&str> = parts.filter(|part| part.strip_prefix("key=") != Some(key)).collect();
+            // The printed address lacks the random path, so its whole path is the page.
             let page = page.unwrap_or(request.uri().path());
             let location = format!("http://{host}{}{page}?{}", self.root, rest.join("&"));
             return Some(

@@ -13,7 +13,7 @@ use crate::ops;
 
 /// How long a request waits for a new value. With few notes that is enough, so the page is current at once.
 const MAX_WAIT: Duration = Duration::from_millis(50);
-/// An older value is computed again even if the memory has not changed, as it may depend on files that nothing
+/// A value older than this is computed again even if no note has changed, as it may depend on files that nothing
 /// watches.
 const MAX_AGE: Duration = Duration::from_secs(20);
 
@@ -26,7 +26,7 @@ pub struct Latest<T> {
     /// Wakes the request that started the work.
     work_done: Condvar,
     /// Tells the open pages to reload.
-    finished: watch::Sender<()>,
+    reload_pages: watch::Sender<()>,
 }
 
 /// What `Latest` has at one moment.
@@ -44,22 +44,22 @@ struct State<T> {
 
 struct Computed<T> {
     value: Value<T>,
-    /// The version of the memory that it was computed from.
+    /// The `version` that `get` was given when the work on this value started.
     version: u64,
     finished_at: Instant,
 }
 
 impl<T: Send + Sync + 'static> Latest<T> {
-    pub fn new(finished: watch::Sender<()>) -> Arc<Self> {
+    pub fn new(reload_pages: watch::Sender<()>) -> Arc<Self> {
         Arc::new(Self {
             state: Mutex::new(State { last: None, is_working: false }),
             work_done: Condvar::new(),
-            finished,
+            reload_pages,
         })
     }
 
-    /// Returns the last value. `version` counts the changes to
-    /// memory. If the last value is out of date, `work` starts on a thread, unless one is at work already.
+    /// Returns the last value. `version` counts the changes to the notes so far. If the last value is out of date,
+    /// `work` starts on a thread, unless a thread is at work already.
     pub fn get(
         self: &Arc<Self>,
         version: u64,
@@ -87,6 +87,6 @@ impl<T: Send + Sync + 'static> Latest<T> {
         let computed = Computed { value, version, finished_at: Instant::now() };
         *self.state.lock() = State { last: Some(computed), is_working: false };
         self.work_done.notify_all();
-        self.finished.send_replace(());
+        self.reload_pages.send_replace(());
     }
 }

@@ -33,16 +33,16 @@ impl Markup {
 /// What is needed, beside its text, to render one note.
 #[derive(Default)]
 pub struct Renderer<'a> {
-    /// The start that all of the viewer's addresses share, which goes before a note's.
+    /// The random path below which the viewer's pages lie. Every link to a note must start with it.
     pub root: &'a str,
-    /// Each link's target as it is written, and the note that it leads to.
+    /// Each link's target as it is written, and the path of the note that it leads to.
     pub links: BTreeMap<&'a str, &'a str>,
-    /// The findings to show in the text, in order, each with its zero-based line. It is drawn after the block that
-    /// holds that line.
+    /// The findings to show in the text, in order, each with its zero-based line. A finding is drawn after the block
+    /// that holds its line.
     pub findings: VecDeque<(usize, Markup)>,
-    /// The page shows this already, so a top heading that repeats it is hidden.
+    /// The note's title. The page shows it above the text, so a top heading that repeats it is hidden.
     pub title: &'a str,
-    /// Whether the text is a part of a page, and so has no headings of its own.
+    /// Whether the text is quoted within another page. Its headings are then rendered as paragraphs.
     pub is_excerpt: bool,
 }
 

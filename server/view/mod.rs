@@ -81,13 +81,14 @@ impl Server {
     }
 
     pub fn open_browser(&self) -> std::io::Result<()> {
-        // The key in this address works only once, as a command line can be read by the machine's other users.
+        // The browser gets the address on its command line, which the machine's other users can read. So this address
+        // has a key that works only once.
         open::that_detached(self.guard.single_use_address().to_string())
     }
 
     /// Serves until the process is ended.
     pub fn serve(self) -> Result<(), ViewError> {
-        // A panic's own message may quote a note. The page says that something failed.
+        // A panic's message may quote a note, so it is not printed. The browser still gets an error page.
         std::panic::set_hook(Box::new(|_| {}));
         let asset =
             |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
@@ -111,12 +112,12 @@ impl Server {
             .route("/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
             .fallback(page::serve(page::not_found));
         let routes = Router::new()
-            // Every page lies below `root`, a path that the guard chooses.
+            // Every page lies below a random path, which the guard chooses.
             .nest(&format!("{}/", self.guard.root()), pages)
             .layer(axum::middleware::from_fn_with_state(self.guard, guard::admit))
             .with_state(self.app);
         self.listener.set_nonblocking(true)?;
-        // Few threads keep the memory flat, as each has a heap of its own.
+        // Each thread gets a heap of its own from the allocator, so few threads keep the use of RAM low.
         let runtime =
             tokio::runtime::Builder::new_current_thread().max_blocking_threads(3).enable_all().build()?;
         Ok(runtime.block_on(async {

@@ -30,10 +30,10 @@ pub struct Request {
 
 /// The header and navigation around a page's own content. `templates/frame.html` draws it.
 pub struct Frame {
-    /// The start that all of the viewer's addresses share.
+    /// The random path below which the whole site lies (see `guard.rs`). Every link must start with it.
     pub root: String,
     pub project: PublicText,
-    /// The address of the part of the site that the page is in.
+    /// The navigation link to mark as current: an address of `Frame::SECTIONS`, or empty for none.
     pub section: &'static str,
     /// memls's own troubles, such as a mistake in the settings, shown above the page.
     pub notices: Vec<PublicText>,
@@ -149,7 +149,7 @@ impl PageError {
         Self { status, title, message, advice: "", next_link: Link::new("/", "Go to the timeline") }
     }
 
-    /// For a failure to read the memory, which would be the same for any request.
+    /// Returns the error for memory that could not be read. The fault is not the request's, so the status is 500.
     pub fn of_reading(message: PublicText) -> Self {
         let advice = "Once that is mended, this page loads by itself.";
         Self {

@@ -1,5 +1,5 @@
-//! The addresses of pages, below `App::root`. Every name from a note or a request is percent-encoded, so it cannot
-//! add a query or a fragment to the address.
+//! The addresses of the viewer's pages. They lack `App::root`, the random path that a link must start with. Every name
+//! from a note or a request is percent-encoded, so it cannot add a query or a fragment to the address.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::note::PublicText;
 
-/// All but the characters that mean nothing in a URL, and the slash, so that a path stays readable.
+/// The characters to percent-encode: all except letters, digits, `-_.~` and the slash, which keeps a path readable.
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub fn encoded(text: &str) -> String {

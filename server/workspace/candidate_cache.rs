@@ -26,7 +26,10 @@ pub fn read_candidates(
     let cache: StampCache<TextFacts> =
         StampCache::open(CacheFile::new(cache_folder, "candidates", scan_name));
     let keyed = parallel_map(files, |&(info, path)| {
+        // `unread` has only what the file's place and name show. The cache or the file's text supplies the rest.
         let unread = Candidate::unread(layout, path, info);
+        // The key covers the file's path and stamp. The facts also depend on what a host reads the file for, its
+        // `purpose`. A file that was saved just now gets no key, and is not cached.
         let key = cache.key(&layout.disk, path, unread.purpose);
         let candidate = match cache.get(key) {
             Some(&facts) => Some(unread.with_facts(facts)),

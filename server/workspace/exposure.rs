@@ -15,10 +15,10 @@ use crate::note::Note;
 use crate::syntax::Slice;
 use crate::syntax::words::words;
 
-/// This many words in a row are a quotation. Fewer are one only if they are a whole title or line.
+/// This many words in a row are a quotation. A shorter run counts only if it is a whole phrase, such as a title.
 const MIN_QUOTE_WORDS: usize = 6;
-/// Of a larger note, only some runs of words are indexed. Such a note is most likely a transcript, and what is copied
-/// from one is long enough to hit them.
+/// Of a larger note, only some runs of words are indexed. Such a note is most likely a transcript, and a passage
+/// copied from a transcript is long enough to contain an indexed run.
 const MAX_FULLY_INDEXED_BYTES: usize = 256 * 1024;
 
 /// Text of an ignored file that reaches a tracked one.
@@ -27,7 +27,8 @@ pub struct Exposure {
     pub from: PathBuf,
     /// The file that git sees, which would receive the text.
     pub to: PathBuf,
-    /// Whether it is more than a title or a short line, which two writers may hit on by chance.
+    /// Whether the text has `MIN_QUOTE_WORDS` words in a row, or is a whole file. Two writers may hit on a shorter
+    /// phrase by chance.
     pub is_long: bool,
 }
 
@@ -67,7 +68,7 @@ impl<'a> IgnoredText<'a> {
             let Some(to) = file.destination() else { continue };
             // Each source, with whether more than a short phrase comes from it.
             let mut sources: BTreeMap<&Path, bool> = BTreeMap::new();
-            // An ignored file that is moved takes all of its text along.
+            // A deleted file has no destination, so a file that does not stay is moved, and takes all its text along.
             if file.outcome != FileOutcome::Stays && is_ignored(&file.path) {
                 sources.insert(&file.path, /* is_long */ true);
             }
@@ -99,7 +100,7 @@ fn word_hashes(text: &str) -> Vec<u64> {
     words(text).map(|word| FxBuildHasher.hash_one(word)).collect()
 }
 
-/// Calls `visit` with every run of two to `MIN_QUOTE_WORDS` words, and its length.
+/// Calls `visit` with the hash and the length of every run of two to `MIN_QUOTE_WORDS` words.
 fn for_each_run(text: &str, mut visit: impl FnMut(u64, usize)) {
     let words = word_hashes(text);
     for length in 2..=MIN_QUOTE_WORDS {

@@ -64,12 +64,13 @@ impl Candidate {
     /// Whether `group` could put the file in a tree, by itself or because of its neighbours. `info` describes its folder.
     pub fn may_be_memory(&self, path: &Path, info: &FolderInfo) -> bool {
         let is_memory_by_itself = self.looks_like_note || self.is_named || self.purpose.is_some();
-        let may_be_gathered = || {
+        // A file may be memory because it lies in a folder such as `memory`, below a `MEMORY.md`, or in a decision log.
+        let may_join_neighbours = || {
             self.memory_named_folder.is_some()
                 || info.index_folder.is_some()
                 || info.folder.ancestors().any(record::is_log_folder)
         };
-        is_memory_by_itself || self.has_record_table || record::is_record_path(path) || may_be_gathered()
+        is_memory_by_itself || self.has_record_table || record::is_record_path(path) || may_join_neighbours()
     }
 
     /// Adds what the cache knows of the file's text.
@@ -117,9 +118,9 @@ impl Candidate {
 
 /// Splits the result of `group` for search and the hook, which list the files of trees and do not read them.
 ///
-/// Returns the files to list, by root: those of each group that has a note. Skills, subagents and the like are not
-/// notes. Leaves in `groups` the files to read all the same: the instruction files at the top of one of `projects`, and
-/// `only_imported`, the files that are in a group only because an instruction file imports them.
+/// Returns the files to list, by root. A group is listed only if it has a note, and skills, subagents and the like are
+/// not notes. `groups` keeps only the files that must be read all the same: the instruction files at the top of one of
+/// `projects`, and `only_imported`, the files that are in a group only because an instruction file imports them.
 pub fn take_out_for_listing(
     groups: &mut BTreeMap<&Path, BTreeSet<&Path>>,
     candidates: &BTreeMap<PathBuf, Candidate>,
@@ -162,7 +163,7 @@ fn has_memory_front_matter(text: &str) -> bool {
     front.find(text, "description").is_some() && (is_typed || is_tagged())
 }
 
-/// Returns the paths that an index links, which makes them memory. A link to a README does not: that is written for
+/// Returns the paths that an index links, which makes those files memory. A README is left out, as it is written for
 /// people.
 fn linked_files(index: &Note) -> Vec<PathBuf> {
     let paths = index.links.iter().map(|link| match link.target(index).text {
@@ -173,7 +174,7 @@ fn linked_files(index: &Note) -> Vec<PathBuf> {
     paths.map(|path| normalize(&parent_of(&index.path).join(path))).filter(|path| !is_readme(path)).collect()
 }
 
-/// Whether the file is the `MEMORY.md` of `folder`, or one that it or a sub-index links to.
+/// Whether `path` is the `MEMORY.md` of `folder`, or is linked from that index or from one of its sub-indexes.
 pub(super) fn is_listed(layout: &Layout, folder: &Path, path: &Path) -> bool {
     let links = |index: &Path| {
         Candidate::default().reread(layout, index).map(|candidate| candidate.links).unwrap_or_default()
@@ -208,7 +209,7 @@ pub(super) fn group<'a>(
     // The folders that directly hold a decision record.
     let mut with_records: BTreeSet<&Path> = BTreeSet::new();
     // For each folder with a `MEMORY.md`: that file, and what it and its sub-indexes link.
-    let mut listed: BTreeMap<&Path, BTreeSet<&Path>> = BTreeMap::new();
+    let mut indexed: BTreeMap<&Path, BTreeSet<&Path>> = BTreeMap::new();
     for (path, candidate) in files {
         let is_record = candidate.is_record;
         let is_index = name_of(path) == INDEX_NAME;
@@ -227,7 +228,7 @@ pub(super) fn group<'a>(
             let indirect =
                 candidate.links.iter().filter_map(|link| files.get(link)).flat_map(|linked| &linked.links);
             let members = candidate.links.iter().chain(indirect).chain([path]);
-            listed.insert(parent_of(path), members.map(PathBuf::as_path).collect());
+            indexed.insert(parent_of(path), members.map(PathBuf::as_path).collect());
         }
     }
     let mut groups: BTreeMap<&Path, BTreeSet<&Path>> = BTreeMap::new();
@@ -247,7 +248,7 @@ pub(super) fn group<'a>(
         };
         let around = by_folder.entry(folder.as_os_str()).or_insert_with(|| Surroundings {
             memory_folder: folder.ancestors().filter(|ancestor| memory_folders.contains(ancestor)).last(),
-            index: folder.ancestors().find_map(|ancestor| Some((ancestor, listed.get(ancestor)?))),
+            index: folder.ancestors().find_map(|ancestor| Some((ancestor, indexed.get(ancestor)?))),
             has_records: with_records.contains(folder),
         });
         let index_folder = || {

@@ -25,7 +25,8 @@ pub struct Importer<'a> {
     top: &'a Path,
     /// How many imports deep the host goes.
     pub hops: usize,
-    /// If set, only the files that pass it are followed.
+    /// If set, only the files that pass it are followed. It can hide one person's own files, to show what a teammate
+    /// would load.
     filter: Option<PathFilter<'a>>,
 }
 
@@ -84,6 +85,7 @@ impl<'a> Importer<'a> {
             layout.roots.projects.iter().any(|base| path.starts_with(base))
                 || path.starts_with(layout.project_of(parent_of(self.top)))
         };
+        // `Environment::may_follow` is the check of trust. A missing file needs none, as nothing is read from it.
         (!layout.roots.home_memory.is_empty() || is_in_project())
             && (!layout.disk.exists(path) || layout.environment.may_follow(&layout.disk, &note.path, path))
     }
@@ -130,7 +132,8 @@ impl Workspace {
         self.imported.iter()
     }
 
-    /// Reads the instruction files that could import `path`, for a hook that has read nothing yet.
+    /// Reads the instruction files that could import `path`, so that `is_imported` can answer for it. This is for
+    /// a hook, whose workspace starts with no file read.
     pub fn load_importers(&mut self, path: &Path) {
         let layout = self.layout.clone();
         let Some(project) = layout.roots.projects.first() else { return };
@@ -153,7 +156,8 @@ impl Workspace {
         let imported = self.find_imported();
         if imported != self.imported {
             self.imported = imported;
-            // Only the set of files has changed, so none that has been read needs reading again.
+            // `regroup` sorts the files into trees again, and its argument tells which files to read anew. No file's
+            // text has changed, so the answer is none.
             self.regroup(&|_| false);
         }
     }
@@ -193,8 +197,8 @@ impl Workspace {
         imported
     }
 
-    /// Adds what `top` imports at any depth. A file past the last hop does not load, but is checked too, as one
-    /// edit could make it load.
+    /// Adds to `seen` the paths that `top` imports at any depth. `Importer::follow` gives what the host loads, while
+    /// this gives what memls checks. So it includes the files past the last hop, as one edit could make them load.
     fn add_imports(&self, importer: &Importer, top: &Note, seen: &mut BTreeSet<PathBuf>) {
         let layout = &*self.layout;
         let targets = |note: &Note| -> Vec<PathBuf> {

@@ -35,8 +35,8 @@ pub enum Sign {
 const SOLUTION: Sign =
     Sign::FrontMatter(&["problem_type", "symptoms", "root_cause", "applies_when", "component"]);
 
-/// Each row is a folder, the files in it, and their sign. A dot-folder is named after the tool that writes it. An
-/// empty folder stands for any folder.
+/// Each row is a folder, the files in it, and their sign. A folder such as `.jules` is named after the tool that
+/// writes it. The folder `""` stands for any folder.
 const PLACES: &[Place] = &[
     Place::new("tasks", "lessons.md", Sign::Path),
     Place::new(".learnings", "*.md", Sign::Path),
@@ -77,7 +77,8 @@ impl Place {
         Self { folder, files, sign }
     }
 
-    /// Whether the place has journals in folders below its own.
+    /// Whether this place's folder has journals in subfolders, by any row of `PLACES` for that folder. All those rows
+    /// make one tree, so `.squad/decisions.md` counts because of `.squad/decisions/inbox/*.md`.
     pub fn has_subfolders(&self) -> bool {
         !self.folder.is_empty()
             && PLACES.iter().any(|place| place.folder == self.folder && place.files.contains('/'))

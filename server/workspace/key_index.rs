@@ -16,8 +16,8 @@ pub(super) struct KeyIndex {
 impl KeyIndex {
     /// Makes room for the keys of this many notes.
     pub fn reserve(&mut self, notes: usize) {
-        // An estimate of the keys that a note shares with no other: three for its path and names, four `Shortcut`s,
-        // and eight hashes of its wording (`Key::Band`). See `keys.rs`.
+        // An estimate of the keys that a note shares with no other: three for its path and names, four for quick
+        // look-ups such as by file name (`Shortcut`), and eight hashes of its wording (`Key::Band`). See `keys.rs`.
         const UNIQUE_KEYS_PER_NOTE: usize = 15;
         self.single.reserve(notes * UNIQUE_KEYS_PER_NOTE);
     }
@@ -29,7 +29,8 @@ impl KeyIndex {
         }
     }
 
-    /// Files `id` at `position` in the key's list, or last if the list is shorter.
+    /// Files `id` at `position` in the key's list, or last if the list is shorter. The caller chooses the position, and
+    /// so keeps each list in order of path.
     pub fn insert(&mut self, key: u64, position: usize, id: NoteId) {
         if let Some(ids) = self.multiple.get_mut(&key) {
             ids.insert(position.min(ids.len()), id);
@@ -39,7 +40,7 @@ impl KeyIndex {
         }
     }
 
-    /// Takes the note at `position` out of the key's list. If the key has only one note, that goes whatever
+    /// Takes the note at `position` out of the key's list. If the key has only one note, that note is removed whatever
     /// `position` is. An unknown key, or a position past the end of a longer list, changes nothing.
     pub fn remove(&mut self, key: u64, position: usize) {
         if self.single.remove(&key).is_none()

@@ -33,9 +33,9 @@ pub enum Key<'a> {
     Stem(&'a str),
     /// A note's stem or `name` without case, punctuation and type: `use-tabs` for `feedback_Use_Tabs.md`.
     Loose(&'a str),
-    /// Notes with a reference to that loose name.
+    /// The notes with a reference to this name, which is a loose name as in `Loose`, or `#7` for record 7.
     Refers(&'a str),
-    /// The same, where the reference states a relation, such as `supersedes` or `contradicts`.
+    /// Like `Refers`, but the reference states a relation, such as `supersedes` or `contradicts`.
     Relates(&'a str),
     /// The notes directly in this folder.
     Folder(&'a str),
@@ -43,7 +43,7 @@ pub enum Key<'a> {
     Entrypoints(&'a str),
     /// A decision record's number.
     Number(u32),
-    /// The files of a folder that are without doubt decision records.
+    /// The files in this folder that are without doubt decision records.
     ClearRecords(&'a str),
     /// The `type` in the front matter.
     Type(&'a str),
@@ -150,12 +150,13 @@ pub(super) enum Shortcut<'a> {
     Statement(&'a str),
     /// The name, title or description of a private note, in lower case with a space around each word: ` pay review `.
     PrivatePhrase(&'a str),
-    /// The first words of such a phrase, or all of them.
+    /// The first words of a `PrivatePhrase`, or all of its words.
     PrivateOpening(&'a str),
 }
 
 impl Shortcut<'_> {
-    /// Returns the value to hash, which no `Key` shares.
+    /// Returns the value to hash. Shortcuts and keys share one index, so the tag keeps a shortcut from hashing like a
+    /// `Key`.
     pub fn tagged(self) -> impl std::hash::Hash {
         ("shortcut", self)
     }

@@ -22,7 +22,9 @@ pub struct ListedTree {
 impl ListedTree {
     /// Lists the dedicated tree at `root`. `None` if it has no notes.
     pub(super) fn of_dedicated(layout: &Layout, root: &Path) -> Option<Self> {
-        let files = Scan::list_only(layout, root, ScanDepth::All, &[]).listed?.remove(root)?;
+        let scan = Scan::list_only(layout, root, ScanDepth::All, /* skipped_folders */ &[]);
+        // `listed` maps the root of each dedicated tree that the scan met to the paths of its files.
+        let files = scan.listed?.remove(root)?;
         Some(Self {
             root: root.to_owned(),
             real_root: layout.disk.real_path(root),
@@ -53,7 +55,7 @@ impl ListedTree {
         }
     }
 
-    /// Reads the files after all, into a tree. One that has gone since is left out.
+    /// Reads the listed files into a `Tree`. A file that was deleted after the listing is left out.
     pub fn read(&self, layout: &Arc<Layout>) -> Tree {
         let mut tree = if self.is_dedicated {
             Tree::new_dedicated(layout, &self.root)
@@ -93,7 +95,7 @@ impl Workspace {
             ListedTree { real_root: self.disk().real_path(&root), root, is_dedicated: true, files }
         });
         let mut trees: Vec<ListedTree> = listed.collect();
-        // Among the names of one folder the real one sorts first, and so is the one that is kept.
+        // Among several paths to one folder, the path with no symbolic link sorts first, so `dedup_by` keeps it.
         trees.sort_by_cached_key(|tree| (tree.real_root.clone(), tree.root != tree.real_root));
         trees.dedup_by(|a, b| a.real_root == b.real_root);
         for (root, files) in std::mem::take(&mut self.listed_groups) {

@@ -24,16 +24,16 @@ impl Workspace {
         let Some((folder, depth)) = self.folder_to_scan(path) else { return self.refresh(path) };
         let info = self.layout.folder_info(&folder);
         // A full scan from above has covered the folder, unless that lies in a nested worktree, which no walk enters.
-        let is_scanned = self.scanned.iter().any(|(done, &how_deep)| {
-            (*done == folder && how_deep >= depth)
-                || (info.is_walked_from(done) && how_deep == ScanDepth::All)
+        let is_scanned = self.scanned.iter().any(|(scanned_folder, &scanned_depth)| {
+            (*scanned_folder == folder && scanned_depth >= depth)
+                || (info.is_walked_from(scanned_folder) && scanned_depth == ScanDepth::All)
         });
-        // A scan from further up may have passed by a folder that the user named as a tree.
+        // A scan from further up may not have entered a folder that the user named as a tree.
         let is_unread_tree = || self.layout.roots.is_explicit(&folder) && self.tree(&folder).is_none();
         if !is_scanned || (depth == ScanDepth::All && is_unread_tree()) {
             self.rescan(&folder, depth);
         }
-        // The scan may have passed the file by.
+        // A scan does not read every Markdown file, so one that is still unknown is tried by itself.
         if self.find(path).is_none() && is_memory_or_rule_name(name_of(path)) {
             self.refresh(path);
         }
@@ -64,9 +64,9 @@ impl Workspace {
         }
         let candidate = Candidate::read(&self.layout, path, &info)?;
         // A `MEMORY.md` above the file takes it into its tree if the file looks like a note, or if the index links it.
-        let lists =
+        let takes_file_in =
             |folder: &&Path| candidate.looks_like_note || grouping::is_listed(&self.layout, folder, path);
-        if let Some(folder) = index_folder.filter(lists) {
+        if let Some(folder) = index_folder.filter(takes_file_in) {
             return Some((folder.to_owned(), ScanDepth::All));
         }
         if purpose == Some(Purpose::Journal)
@@ -78,6 +78,7 @@ impl Workspace {
             ));
         }
         let is_record = purpose == Some(Purpose::Record) || record::is_record_path(path);
+        // `is_named` is set for a file that is memory by name, as when the user or the settings name it.
         let is_memory = candidate.looks_like_note || candidate.is_named || is_record;
         is_memory.then_some((info.folder, ScanDepth::OwnFiles))
     }
@@ -102,6 +103,7 @@ impl Workspace {
         let mut candidates = scan.candidates;
         candidates.par_sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         self.candidates.append(&mut candidates.into_iter().collect());
+        // Only `Scan::list_only` fills `listed`, with the paths of the files of dedicated trees that it did not read.
         for (root, files) in scan.listed.into_iter().flatten() {
             self.listed_dedicated.entry(root.to_path_buf()).or_default().extend(files);
         }
@@ -128,10 +130,12 @@ impl Workspace {
             self.refresh(&path);
         }
         self.update_imported();
+        // Any file in the folder may have come or gone, so the checks that looked there are marked as out of date.
         self.path_created_or_removed(&scan.folder);
     }
 
-    /// Returns the tree at `root`, starting it if need be. `None` if the folder is a tree under another name.
+    /// Returns the tree at `root`, starting it if need be. `None` if the same folder is a tree already under another
+    /// path, through a symbolic link.
     pub(super) fn dedicated_tree(&mut self, root: &Path) -> Option<&mut Tree> {
         if !self.trees.contains_key(root) {
             let tree = Tree::new_dedicated(&self.layout, root);
@@ -238,15 +242,15 @@ impl Workspace {
         self.trees.retain(|_, tree| !tree.is_empty());
     }
 
-    /// Sorts the files outside dedicated trees into trees again. `is_stale` tells which to read anew.
+    /// Sorts the files outside dedicated trees into trees again. `is_stale` tells which files to read anew.
     pub(super) fn regroup(&mut self, is_stale: &dyn Fn(&Path) -> bool) {
         // A memory folder that is a symbolic link is a tree already, so the files at its real path must not form
         // another.
         let linked = self.trees().filter(|tree| tree.is_dedicated && tree.real_root != tree.root);
         let linked_roots: Vec<&Path> = linked.map(|tree| &*tree.real_root).collect();
         let mut groups = grouping::group(&self.candidates, &linked_roots);
-        // An imported file that is memory anyway stays what it is. Any other joins a tree in its own folder. So does
-        // a misnamed one, such as `claude.md`, which the import loads in spite of its name.
+        // An imported file that is memory anyway stays in its tree. Any other imported file joins a tree in its own
+        // folder. So does a misnamed file, such as `claude.md`, which no host would load but for the import.
         let is_grouped = |path: &Path| {
             path.ancestors().any(|root| groups.get(root).is_some_and(|group| group.contains(path)))
         };

@@ -18,9 +18,10 @@ impl Workspace {
             layout.roots.projects.iter().map(|base| base.as_path()).chain([cwd]).collect();
         // `rescan` goes only as deep as it is told, while `load` reads all that is under a folder.
         tops.into_iter().for_each(|folder| self.rescan(folder, ScanDepth::UsualPlaces));
+        // `named_logs` are the folders that `.adr-dir` files name.
         layout.roots.named_logs.iter().for_each(|log| self.rescan(log, ScanDepth::OwnFiles));
         let included = layout.roots.projects.iter().flat_map(|base| layout.settings_at(base).include.clone());
-        // The `explicit` roots are dedicated trees whatever their names.
+        // The `explicit` roots are the folders that the user, a setting or a host names as trees, home memory included.
         layout.roots.explicit.iter().cloned().chain(included).for_each(|root| self.load(&root));
     }
 

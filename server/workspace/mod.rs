@@ -13,9 +13,10 @@
 //! - `load`: takes in a scan, or one changed file.
 //! - `load_usual`: reads only the usual places, for a hook.
 //! - `listed`: lists a tree's files without reading them, for search.
-//! - `partial`: reads only the notes of a tree that a check of a few needs, for a hook.
+//! - `partial`: reads only as much of a tree as is needed to check a few of its notes, for a hook.
 //! - `grouping`: sorts the files outside dedicated trees into trees.
-//! - `candidate_cache`: remembers what the text of those files showed, so that a hook need not read them again.
+//! - `candidate_cache`: remembers what the text of the files outside dedicated trees showed, so that a hook need not
+//!   read them again.
 //! - `imports`: follows the `@path` imports of instruction files.
 //! - `parallel`: spreads work over the cores.
 //!
@@ -30,7 +31,7 @@
 //! - `resolve`: which note a link means.
 //! - `loose_name`: one spelling for all the ways of writing a note's name.
 //! - `reach`: which notes `MEMORY.md` does not lead to.
-//! - `reach_cache`: what is remembered of that between edits.
+//! - `reach_cache`: what `reach` remembers between edits.
 //! - `supersession`: which notes replace which.
 //! - `working_files`: which notes a skill or an instruction file has the agent use by name.
 //! - `usage`: whether such a note is only read, or also emptied.
@@ -118,9 +119,9 @@ pub struct Workspace {
     scanned: BTreeMap<PathBuf, ScanDepth>,
     /// The files that have stopped being memory since `take_removed` was last called.
     removed: Vec<PathBuf>,
-    /// Whether a scan only lists the files of dedicated trees, in `listed_dedicated`.
+    /// Whether a scan lists the files of dedicated trees without reading them, as a search needs.
     is_listing_only: bool,
-    /// The files of the trees that were only listed, by root.
+    /// With `is_listing_only`, the unread files of the dedicated trees, by root.
     listed_dedicated: BTreeMap<PathBuf, Vec<PathBuf>>,
     /// With `is_listing_only`, the unread files of the trees that are not dedicated, by root.
     listed_groups: BTreeMap<PathBuf, Vec<PathBuf>>,
@@ -237,8 +238,8 @@ impl Workspace {
     /// Like `file_changed`, for a file or folder that was created or removed. The folders above it, and all that is
     /// below it, may have been created or removed with it.
     pub fn path_created_or_removed(&mut self, path: &Path) {
-        // A path with a name such as `a.md` is taken for a file. For a folder, these are the paths below it that
-        // checks have read.
+        // A path with a name such as `a.md` is taken for a file. Any other may be a folder, and `below` is then the
+        // paths under it that checks have read.
         let below = if is_memory_or_rule_name(name_of(path)) {
             Vec::new()
         } else {
@@ -262,7 +263,7 @@ impl Workspace {
     pub fn is_scanned(&self, path: &Path) -> bool {
         let info = self.layout.folder_info(path);
         self.scanned.iter().any(|(folder, depth)| {
-            // Any other scan goes below the folder's own files, but not into a nested worktree.
+            // A scan of any depth but `OwnFiles` goes into subfolders, though not into a nested worktree.
             if *depth == ScanDepth::OwnFiles {
                 parent_of(path) == folder
             } else {

@@ -8,19 +8,20 @@ use super::{Key, NoteId, Tree, status};
 use crate::note::Note;
 use crate::note::signature::{overlap, word_pairs};
 
-/// Returns the current note most like `note`, if they are nearly the same. A note with no signature has none: it
-/// is too short, is not current, or is neither a plain note nor a record.
+/// Returns the current note most like `note`, if they are nearly the same. Returns `None` for a note with no
+/// signature: one that is too short, is not current, or is neither a plain note nor a record.
 pub fn near_copy(tree: &Tree, note: &Note) -> Option<NoteId> {
     // How much two notes' word pairs must overlap, from 0 to 1, for them to be near copies.
     const MIN_OVERLAP: f32 = 0.75;
-    // Signatures only estimate that, so the bar for being compared at all is lower.
+    // Signatures only estimate the overlap, so the bar for being compared at all is lower.
     const MIN_SIGNATURE_AGREEMENT: f32 = 0.5;
     // Both bounds keep the cost of one note fixed, however many notes are alike.
     const MAX_PER_BAND: usize = 6;
     const MAX_COMPARED: usize = 3;
     let signature = note.signature?;
     let sharing = signature.bands().flat_map(|band| tree.lookup(Key::Band(band)).iter().take(MAX_PER_BAND));
-    // `rel_unrecorded` gives a path without making the running check depend on that note.
+    // A tree records which notes a check reads, to run the check again when they change. `rel_unrecorded` gives a
+    // note's path without such a record.
     let others = sharing.filter(|&&id| tree.rel_unrecorded(id) != note.rel());
     let mut candidates: Vec<(f32, NoteId)> =
         others.filter_map(|&id| Some((tree.signature(id)?.agreement(&signature), id))).collect();

@@ -21,7 +21,7 @@ pub fn skipped_notice(cwd: &Path, path: &OutsidePath) -> PublicText {
 }
 
 impl Layout {
-    /// Returns a sentence for each mistake in the settings and each skipped path, as far as they have been met.
+    /// Returns a sentence for each mistake in the settings and each skipped path that has been found so far.
     pub fn notices(&self) -> Vec<PublicText> {
         let mut notices = Vec::new();
         for error in self.settings.errors() {

@@ -20,7 +20,8 @@ use crate::cache::{CacheFile, StampCache, StampKey};
 use crate::dialect::Vote;
 use crate::note::{INDEX_NAME, Note};
 
-/// After this many rounds the rest of the tree is read at once. A chain of successors takes a round for each note.
+/// After this many rounds, or calls of `read_more`, the rest of the tree is read at once. Otherwise a long chain of
+/// notes that each supersede the last would take a round for every note.
 const MAX_ROUNDS: usize = 8;
 
 /// The trees of a workspace that have been read only in part.
@@ -41,12 +42,13 @@ struct PartialTree {
 struct NoteFacts {
     /// The hash of each key that the note is filed under.
     keys: Vec<u64>,
+    /// Which dialects the note shows. All notes decide a tree's dialects together, so an unread note must count too.
     vote: Vote,
 }
 
 impl PartialTrees {
-    /// Reads the notes at `paths` into the workspace. One that is outside any dedicated tree comes with all of its
-    /// tree, as there the files decide together which of them are memory.
+    /// Reads the notes at `paths` into the workspace. If a note's tree is not a dedicated one, the whole tree is read,
+    /// as its files decide together which of them are memory.
     pub fn load(workspace: &mut Workspace, paths: &[&Path]) -> Self {
         let mut by_root: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
         for path in paths {
@@ -57,6 +59,7 @@ impl PartialTrees {
         }
         let mut trees = Vec::new();
         for (root, checked) in by_root {
+            // If the workspace has walked this folder already, it has the whole tree.
             if workspace.is_scanned(&root.join(INDEX_NAME)) {
                 checked.iter().for_each(|path| workspace.load(path));
             } else {
@@ -75,12 +78,13 @@ impl PartialTrees {
         for partial in &mut self.trees {
             let Some(tree) = workspace.trees.get_mut(&partial.root) else { continue };
             let mut wanted = partial.take_unread(&wanted_keys(tree, &partial.checked, &keys_read));
-            // A check may have gone through all notes only for want of one, as it does to suggest a link's target. So
-            // the rest is read only when nothing else is missing.
+            // A check goes through all notes to suggest a target for a broken link. But the link may seem broken only
+            // because its target is unread. So the whole tree is read only once no particular note is wanted.
             if self.rounds > MAX_ROUNDS || (wanted.is_empty() && needs_every_note(tree, &keys_read)) {
                 wanted.append(&mut partial.unread);
             }
             has_read_more |= !wanted.is_empty();
+            // `-1` takes out the cached votes of these notes, as `put_all` counts each note again.
             tree.count_unread_votes(wanted.iter().map(|(_, facts)| facts.vote), -1);
             let paths: Vec<&Path> = wanted.iter().map(|(path, _)| path.as_path()).collect();
             tree.put_all(parallel_map(&paths, |path| read_note(tree, path)).into_iter().flatten().collect());
@@ -91,7 +95,7 @@ impl PartialTrees {
 
 impl PartialTree {
     /// Lists the tree, and reads the `checked` notes and those that the cache does not know. Returns `None` if the
-    /// folder has no notes, or is in the workspace under another name.
+    /// folder has no notes, or is in the workspace under another path, through a symbolic link.
     fn load(workspace: &mut Workspace, root: PathBuf, checked: Vec<PathBuf>) -> Option<Self> {
         let layout = workspace.layout.clone();
         let listed = ListedTree::of_dedicated(&layout, &root)?;
@@ -123,6 +127,7 @@ impl PartialTree {
         to_save.extend(new_entries.iter().flatten().map(|(stamp_key, facts)| (*stamp_key, facts)));
         cache.save(&to_save);
         tree.put_all(notes);
+        // `1` adds the cached vote of each unread note.
         tree.count_unread_votes(unread.iter().map(|(_, facts)| facts.vote), 1);
         Some(Self { root, checked, unread })
     }
@@ -134,8 +139,8 @@ impl PartialTree {
 }
 
 impl NoteFacts {
-    /// Returns `None` for a note that is read every time. An index is, as reach starts from it. So is a note with
-    /// private text, of which not even hashes go into the cache.
+    /// Returns `None` for a note that must be read every time: an index, as reach is traced from the indexes, and a
+    /// note with private text, of which not even hashes may go into the cache.
     fn of(note: &Note) -> Option<Self> {
         if note.card.kind.is_list() || note.rel() == INDEX_NAME || !note.private.is_empty() {
             return None;
@@ -151,18 +156,21 @@ fn read_note(tree: &Tree, path: &Path) -> Option<Arc<Note>> {
 /// Returns `keys_read`, with the keys that a check depends on without recording them.
 fn wanted_keys(tree: &Tree, checked: &[PathBuf], keys_read: &FxHashSet<u64>) -> FxHashSet<u64> {
     let mut keys = keys_read.clone();
-    // A note's near copies share one of its bands.
+    // A signature is a MinHash of a note's words, and a band is one part of it. A near copy is likely to share a band.
     for signature in checked.iter().filter_map(|path| tree.note(tree.at_path(path)?).signature) {
         keys.extend(signature.bands().map(|band| Key::Band(band).hashed()));
     }
-    // The search for reach follows links unrecorded. `[[pool]]` must not lead to one note for want of a better match.
+    // Tracing reach follows links without recording the look-ups. `[[pool]]` could then lead to a note that has been
+    // read, only because a better match is unread. So each note brings in all notes with a similar name: `Key::Loose`
+    // ignores case, punctuation and a type prefix.
     for card in tree.notes().map(|note| &note.card) {
         keys.extend([card.stem(), &card.name].map(|name| Key::Loose(&loose_name(name)).hashed()));
     }
     keys
 }
 
-/// Whether the check went through all the notes, or met one that is out of reach. Any unread note may lead to that.
+/// Whether the check went through all the notes, or met a note that seems out of reach. Any unread note may hold the
+/// link that reaches such a note.
 fn needs_every_note(tree: &Tree, keys_read: &FxHashSet<u64>) -> bool {
     let was_out_of_reach = |id| keys_read.contains(&Key::Reach(id).hashed()) && unreached(tree, id).is_some();
     keys_read.contains(&Key::EveryNote.hashed()) || tree.ids().any(was_out_of_reach)

@@ -20,13 +20,14 @@ pub fn mask_in_tree<'a>(tree: &Tree, note: &'a Note) -> Mask<'a> {
     Mask::withholding(note, lines.map(|(line, _)| line).collect())
 }
 
-/// The entries of a public index that say something of a private note, in whatever words, and that note.
+/// Returns each entry of a public index that says something of a private note, in whatever words, with the id of the
+/// private note.
 pub fn private_summaries(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     if index.card.is_private || !is_index(&index.card) || tree.lookup(Key::Flag(Flag::Private)).is_empty() {
         return Vec::new();
     }
-    // `Mask::of` hides only the index's own secrets and private text. `mask_in_tree` would also hide the lines sought
-    // here.
+    // `Mask::of` hides only the index's own secrets and private text. `mask_in_tree` cannot be used, as it calls this
+    // function.
     let mask = Mask::of(index);
     let summaries = claude::entries(index).filter_map(|entry| {
         let id = tree.follow(index, entry.link).filter(|&id| tree.card(id).is_private)?;
@@ -46,7 +47,8 @@ pub fn private_summaries(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     summaries.collect()
 }
 
-/// The lines of a public index that show the title or description of a private note, and that note.
+/// Returns each line of a public index that shows the title or description of a private note, with the id of the
+/// private note. Any note may be passed as `index`.
 pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     let private = tree.lookup(Key::Flag(Flag::Private));
     if index.card.is_private || private.is_empty() {
@@ -60,8 +62,9 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
     if !is_index(&index.card) && private_entries.is_empty() {
         return Vec::new();
     }
-    // Paths serve here only to order notes. `owners` below is sorted by them, and a line that gives away several notes
-    // is reported for the first.
+    // A phrase's `owners`, below, are the private notes that have the phrase, sorted by path. A line that gives away
+    // several notes is reported for the first by path. Paths only order notes here, so the running check is not
+    // recorded as depending on them.
     let rel = |id: NoteId| tree.rel_unrecorded(id);
     let mask = Mask::of(index);
     let mut links = index.links.iter().peekable();
@@ -70,7 +73,8 @@ pub fn leaks(tree: &Tree, index: &Note) -> Vec<(Span, NoteId)> {
         let linked: Vec<NoteId> = on_line.filter_map(|link| tree.follow(index, link)).collect();
         let shown = padded_words(&mask.public(line));
         let named = std::cell::LazyCell::new(|| named_private_notes(tree, index.slice(line), linked));
-        // A long phrase is a leak wherever it stands. A short one is only on a line that also names its note.
+        // A long phrase is a leak wherever it stands. A short phrase is a leak only on a line that also links or names
+        // one of its owners.
         let leaked = private_phrases_in(tree, &shown).filter_map(|(phrase, owners)| {
             // A phrase up to this long, such as "pay review", may be there by chance.
             const MAX_CHANCE_PHRASE_BYTES: usize = 24;
@@ -127,8 +131,8 @@ fn named_private_notes(tree: &Tree, line: &str, linked: Vec<NoteId>) -> Vec<Note
     named
 }
 
-/// Returns a test for the notes that must not be added to the index `list`: those that git ignores while it tracks
-/// the index. Listing one would publish its words.
+/// Returns a test for the notes that must not be added to the index `list`: the notes that git ignores, if git does not
+/// ignore the index. Listing such a note would publish its words.
 pub fn must_not_be_listed_in<'a>(tree: &'a Tree, list: &'a Card) -> impl FnMut(&Card) -> bool + 'a {
     move |card| tree.layout.exposes(&tree.path_of(&card.rel), &tree.path_of(&list.rel))
 }

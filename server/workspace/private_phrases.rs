@@ -8,7 +8,8 @@ use crate::syntax::words::words;
 
 /// Only the start of a long description is indexed.
 const MAX_PHRASE_CHARS: usize = 120;
-/// A phrase longer than this loses its last word, as an index's summary of it may be cut short.
+/// A phrase longer than this loses its last word. The cut at `MAX_PHRASE_CHARS` may have split that word, and an
+/// index's summary of the phrase may be cut short too.
 const LONG_PHRASE_BYTES: usize = 100;
 
 /// Returns the words in lower case with one space around each, as in ` pay review `. One such text then contains
@@ -31,19 +32,18 @@ pub(super) fn private_phrases(note: &Note) -> Vec<String> {
     let values = keys.into_iter().filter_map(|key| note.value(key)).map(|value| one_line(&value.text));
     let heading = crate::note::record::record_heading(note).map(|heading| heading.title.to_owned());
     let is_record = note.card.kind == Kind::Record;
-    let file_name = padded_words(note.rel());
+    let path_words = padded_words(note.rel());
     let phrases = values
         .chain(heading)
         .map(|text| padded_words(&text.chars().take(MAX_PHRASE_CHARS).collect::<String>()));
-    // A long phrase loses its last word, which the cut above may have split.
-    let whole_words =
+    let trim_if_long =
         |phrase: String| match phrase.trim_end().rfind(' ').filter(|_| phrase.len() > LONG_PHRASE_BYTES) {
             Some(end) => phrase.before(end + 1).to_owned(),
             None => phrase,
         };
     let is_record_title = |phrase: &str| is_record && phrase.trim().contains(' ');
     let is_private = |phrase: &String| {
-        !phrase.trim().is_empty() && (!file_name.contains(phrase) || is_record_title(phrase))
+        !phrase.trim().is_empty() && (!path_words.contains(phrase) || is_record_title(phrase))
     };
-    phrases.map(whole_words).filter(is_private).collect()
+    phrases.map(trim_if_long).filter(is_private).collect()
 }

@@ -19,7 +19,7 @@ use crate::syntax::Slice;
 use crate::syntax::paths::{file_name, without_extension};
 
 /// A *personal* note, one about the user or their feedback, must be within this many links of the index, or the agent
-/// will not read it in time.
+/// is unlikely to read it.
 const MAX_STEPS_IF_PERSONAL: usize = 2;
 
 /// What counts as leading from one note to another.
@@ -34,7 +34,8 @@ enum Follow {
 struct Targets {
     /// The notes that it links.
     notes: Vec<NoteId>,
-    /// For each stem that is mentioned, the first of the notes that have it. A mention leads to them all.
+    /// For each stem (a file name without `.md`) that is mentioned, the first note that has the stem. It stands for all
+    /// such notes, which `find_missing` looks up.
     mentioned: BTreeSet<NoteId>,
     /// The patterns in its text, such as `feedback_*.md`.
     wildcards: BTreeSet<String>,
@@ -81,13 +82,14 @@ pub fn update_reach(tree: &mut Tree) {
     }
     let follow = if tree.reach.needs_mentions { Follow::LinksAndMentions } else { Follow::Links };
     let targets = |note: &Note| targets_of(tree, note, follow);
-    // `edited` has the old version of each edited note. Only one whose links the last search read can matter.
+    // `edited` has the old version of each edited note. An edit matters only if the last search read that note's links.
     let mut relevant = edited.iter().filter(|(id, _)| tree.reach.followed.contains(id));
     if tree.reach.is_current && relevant.all(|(&id, old)| targets(old) == targets(tree.note_unrecorded(id))) {
         return;
     }
     let mut followed = FxHashSet::default();
     let by_links = find_missing(tree, index, Follow::Links, &mut followed);
+    // The slower search, which also follows mentions, is needed only if links alone leave some note out.
     let needs_mentions = !by_links.is_empty();
     let missing = if needs_mentions {
         find_missing(tree, index, Follow::LinksAndMentions, &mut followed)
@@ -172,6 +174,7 @@ fn targets_of(tree: &Tree, note: &Note, follow: Follow) -> Targets {
 fn add_mentions(tree: &Tree, note: &Note, targets: &mut Targets) {
     // How far back from `.md` the start of a file name is looked for.
     const MAX_NAME_BYTES: usize = 120;
+    // How many possible starts of that name are tried, such as one after each space.
     const MAX_BREAKS_IN_A_NAME: usize = 16;
     let text = note.text.as_str();
     let is_break = |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | '.' | '/' | '*');
@@ -213,6 +216,7 @@ fn is_wildcard(word: &str) -> bool {
     let has_words = without_extension(word).chars().filter(|c| c.is_alphanumeric()).count() >= 2;
     let has_star = ["-*", "_*", "/*", "*-", "*_", "*.md"].iter().any(|mark| word.contains(mark))
         || (word.ends_with('*') && word.matches('*').count() == 1);
+    // A pattern for other files, such as `test_*.rs`, names no note.
     let is_name = word.ends_with('*') || word.ends_with(".md") || !word.contains('.');
     has_words && (word.ends_with('/') || (has_star && is_name))
 }

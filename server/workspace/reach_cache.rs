@@ -13,8 +13,8 @@ use crate::note::{Card, Kind, Note};
 pub enum Unreached {
     /// No link or mention leads to the note.
     NoRoute,
-    /// The note is too many links away. One of type `user` or `feedback` (`Card::is_personal`) steers the agent, and
-    /// so must be close to the index.
+    /// The note is too many links away. A note of type `user` or `feedback` (`Card::is_personal`) steers the agent,
+    /// and so must be within two links of the index.
     TooFar,
 }
 
@@ -26,7 +26,8 @@ pub(super) struct ReachCache {
     pub is_current: bool,
     /// Whether links alone left some note unreachable, so that names mentioned in prose were followed too.
     pub needs_mentions: bool,
-    /// Whether `MEMORY.md`, or a sub-index that it links, can take another line within its size limit.
+    /// Whether an unreachable note can be given an entry: `MEMORY.md` is not nearly full, or it links a sub-index. This
+    /// decides whether a fix is offered.
     pub has_room: bool,
     /// The notes whose links were followed. The links of any other note cannot change the result.
     pub followed: FxHashSet<NoteId>,
@@ -54,7 +55,7 @@ impl ReachCache {
     }
 }
 
-/// Whether two versions of a note agree in all that decides if it is reached, and if it must be.
+/// Whether two versions of a note agree in all that decides whether it is reached, and whether it has to be.
 fn are_reached_alike(old: &Card, new: &Card) -> bool {
     let flags =
         |card: &Card| (card.kind, card.is_unreadable, card.is_personal(), is_unlisted_on_purpose(card));
@@ -63,8 +64,8 @@ fn are_reached_alike(old: &Card, new: &Card) -> bool {
 }
 
 /// Whether this is a note that people leave out of the index on purpose: a template, a README, a dot-file, a
-/// session's summary (a recap), or one that is private or no longer current. So are the files under `refine/`, which
-/// have a format of their own, and a file that could not be read. Such a note is exempt from having to be reachable.
+/// session's summary (a recap), or a note that is private or no longer current. It is also true of an unreadable file,
+/// and of the files under `refine/`, which have a format of their own. None of these has to be reachable.
 pub(super) fn is_unlisted_on_purpose(card: &Card) -> bool {
     let is_hidden = card.file_name().starts_with('.')
         || card.stem().to_lowercase().trim_start_matches('_').starts_with("template");

@@ -16,7 +16,7 @@ use crate::vcs::code::Commit;
 pub struct RemovedNames {
     /// The commits that `removed` and `written` point into, the oldest first.
     pub commits: Vec<Commit>,
-    /// For each name, the index in `commits` of its last removal. One past the end if that is not committed.
+    /// For each name, the index in `commits` of its last removal. It is `commits.len()` for an uncommitted removal.
     pub removed: FxHashMap<u64, u32>,
     /// For each line of Markdown, the index of the commit that first had it.
     pub written: FxHashMap<u64, u32>,
@@ -27,7 +27,8 @@ pub struct RemovedNames {
 pub struct RemovedNamesByProject(DashMap<PathBuf, Arc<RemovedNames>>);
 
 impl RemovedNamesByProject {
-    /// A check that looks here is recorded to have read this key, so that it runs again when the answers change.
+    /// `of` records this key as something that the running check has read. When the removed names change, the workspace
+    /// runs every check that read the key again. The text itself is arbitrary.
     pub const KEY: &str = "the names that are gone";
 
     /// Returns the project's removed names, or `None` if they have not been gathered yet.
@@ -36,7 +37,7 @@ impl RemovedNamesByProject {
         self.0.get(project).map(|names| names.clone())
     }
 
-    /// Returns true if `names` differs from what was known.
+    /// Stores the project's removed names, and returns true if they differ from what was known.
     /// A project that was not known counts as having had no removed names.
     pub fn store(&self, project: &Path, names: RemovedNames) -> bool {
         let names = Arc::new(names);

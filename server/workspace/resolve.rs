@@ -4,6 +4,9 @@
 //! `Mem` is Serena's `mem:pool`, a `Number` is `ADR-007`, and a `Value` stands in front matter, as in
 //! `supersedes: pool`. A *loose name* is a name without its case, punctuation and type: `use-tabs` for
 //! `feedback_Use_Tabs.md`.
+//!
+//! A tree files its notes under `Key`s, such as a loose name. While a rule checks a note, the tree records each
+//! look-up, so that the check can run again when an answer changes.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -76,13 +79,13 @@ impl Tree {
                 && record::number_in(text).is_none()
                 && self.by_path("", text) != Some(id)
         };
-        // Only `supersedes`, `superseded_by` and `contradicts` are paired roles, which join two different notes. Any
-        // other link, and one that led to another note, stands as it was resolved.
-        // `rel_unrecorded` is a note's path, read without making the running check depend on that note.
+        // `affects_target` holds for `supersedes`, `superseded_by` and `contradicts`, which must join two different
+        // notes. The result stands unless such a link is a bare name that led back to its own note.
+        // `rel_unrecorded` gives a note's path without recording the look-up.
         if !role.affects_target() || self.rel_unrecorded(id) != from || !is_bare() {
             return Some(id);
         }
-        // It means the one other note with that stem. With none or several, it means no note.
+        // The bare name means the one other note with that stem. If there are none or several, it means no note.
         let mut namesakes =
             self.lookup(Key::Stem(without_extension(text))).iter().filter(|other| **other != id);
         namesakes.next().copied().filter(|_| namesakes.next().is_none())
@@ -138,8 +141,8 @@ impl Tree {
         if alike.len() <= 1 {
             return alike.first().copied().filter(|&id| rank(self.card(id)).is_some());
         }
-        // The best rank wins, and within it a note beside `from`. Thousands may be alike, so `by_rank` holds the
-        // shortest list of candidates for each of the four ranks.
+        // The best rank wins, and within it a note beside `from`. Thousands of notes may share a loose name, so
+        // `by_rank` pairs each of the four ranks with the narrowest look-up that finds all of its candidates.
         //
         // A `Shortcut` is a narrower look-up. This one gives the notes of that loose name in the folder of `from`.
         let beside = self.shortcut(Shortcut::LooseIn(folder(from), &loose_name(name)));
@@ -183,7 +186,8 @@ impl Tree {
             Form::Value if text.contains(['/', '.']) => {
                 self.bases(note.rel()).map(|base| expand(&base)).into()
             }
-            // So is `[[pool]]` in a dedicated tree. Elsewhere, it may mean a neighbouring file that is not memory.
+            // In a dedicated tree, `[[pool]]` can only name a note. In another tree, it may mean a file that is not
+            // memory.
             Form::Wiki if text.contains(['/', '.']) || !self.is_dedicated => {
                 let with_extension = format!("{text}.md");
                 let paths =
@@ -239,7 +243,7 @@ impl Tree {
         key: impl Fn(&str) -> Key<'_>,
     ) -> Vec<NoteId> {
         let mut ids: Vec<NoteId> = names.flat_map(|name| self.lookup(key(&name)).to_vec()).collect();
-        // The paths only give the order, so the running check need not depend on them.
+        // The paths only give the order, so reading them need not be recorded.
         ids.sort_by_key(|&id| self.rel_unrecorded(id));
         ids.dedup();
         ids

@@ -2,9 +2,8 @@
 //! workspace, so a server can run one without holding its lock.
 //!
 //! A *journal* is a file of memory outside any memory folder, such as `tasks/lessons.md`. A *dot-folder* is one such as
-//! `.claude`; `FolderInfo::steps_below_dot_folder` counts the steps below it, and `depth` those below the project's
-//! top.
-//! `FolderInfo::tree` is the root of the dedicated tree that a folder is in, if any.
+//! `.claude`. A `FolderInfo` describes one folder: `pkg/.claude/rules` has the `depth` 3, counted from the project's
+//! top, and `steps_below_dot_folder` 1. Its `tree` is the root of the dedicated tree that the folder is in, if any.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -30,7 +29,7 @@ const MIN_PARALLEL_FOLDERS: usize = 8;
 pub enum ScanDepth {
     /// The folder's own files.
     OwnFiles,
-    /// Those, and the places where memory usually is, which takes no longer in a huge project.
+    /// The folder's own files, and the places where memory usually is. Such a scan takes no longer in a huge project.
     UsualPlaces,
     All,
 }
@@ -45,7 +44,7 @@ pub struct Scan {
     pub(super) notes: BTreeMap<Arc<Path>, Vec<Arc<Note>>>,
     /// The files outside dedicated trees, which may or may not turn out to be memory.
     pub(super) candidates: Vec<(PathBuf, Candidate)>,
-    /// The files of dedicated trees, by root, if they are only listed and not read.
+    /// The paths of the files of dedicated trees, by root. Only `list_only` sets this, in place of reading `notes`.
     pub(super) listed: Option<BTreeMap<Arc<Path>, Vec<PathBuf>>>,
 }
 
@@ -131,7 +130,7 @@ impl Scan {
                 layout.is_worth_entering(info) && !self.skipped_folders.contains(&info.folder)
             });
             let list = |info: &FolderInfo| self.list(layout, info.clone());
-            // One folder may have a thousand files, so a few folders are work enough to share.
+            // One folder may have a thousand files, so `with_max_len(1)` makes each folder a task of its own.
             let mut listings: Vec<Listing> = if level.len() < MIN_PARALLEL_FOLDERS {
                 level.iter().map(list).collect()
             } else {
@@ -197,7 +196,7 @@ impl Scan {
         Listing { info, files, folders, failure: None }
     }
 
-    /// Whether the scan goes deep enough to take in `child`.
+    /// Whether the scan goes deep enough to enter the folder `child`.
     fn reaches(&self, child: &FolderInfo) -> bool {
         match self.depth {
             ScanDepth::OwnFiles => false,
@@ -241,7 +240,7 @@ impl Scan {
             .flat_map(|listing| listing.files.iter().map(move |path| (&listing.info, path.as_path())));
         let files: Vec<(&FolderInfo, &Path)> = files.collect();
         let candidates = if self.listed.is_some() {
-            // The path is no file. It names the cache, of which each folder has one for each depth.
+            // A path such as `<folder>/UsualPlaces` is no file. It is the key of the cache for this folder and depth.
             read_candidates(layout, &self.folder.join(format!("{:?}", self.depth)), &files)
         } else {
             parallel_map(&files, |&(info, path)| Candidate::read(layout, path, info))
@@ -276,8 +275,8 @@ fn holds_memory(info: &FolderInfo) -> bool {
 }
 
 /// Whether memory is likely to appear here: near the top, as in `src` or `docs/design`; in a dot-folder or directly
-/// below one, as in `pkg/.claude/rules`; or on the way to a journal. Watching every folder would use up the system's
-/// watches.
+/// below one, down to the depth of `pkg/.claude/rules`; or on the way to a journal. A server watches such folders, as
+/// watching every folder would use up the system's watches.
 fn may_get_memory(info: &FolderInfo) -> bool {
     let is_near_top =
         info.depth <= 1 || (info.depth == 2 && matches!(name_of(parent_of(&info.folder)), "docs" | "doc"));

@@ -89,7 +89,7 @@ pub fn descends_from(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
         if id == later {
             return true;
         }
-        // Sorting the whole tree is worth its cost only once a chain turns out to be long.
+        // `rules_out_descent` sorts the whole tree, which is worth its cost only once a chain turns out to be long.
         const SHORT_CHAIN: usize = 4;
         if seen.len() == SHORT_CHAIN && rules_out_descent(tree, later, earlier) {
             return false;

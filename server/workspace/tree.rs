@@ -28,7 +28,7 @@ use rayon::prelude::*;
 /// What has changed in a tree since `take_touched` was last called.
 #[derive(Clone, Debug, Default)]
 pub struct Touched {
-    /// Whether every note must be checked again. The lists below are then not kept.
+    /// Whether every note must be checked again. The lists below are then not filled in.
     pub everything: bool,
     /// The notes that were added, edited or removed.
     pub notes: Vec<NoteId>,
@@ -56,13 +56,14 @@ pub struct Tree {
     /// The notes, by `NoteId`. A removed note leaves `None`, and its id goes into `free`.
     slots: Vec<Option<Arc<Note>>>,
     free: Vec<NoteId>,
-    /// Each list is in order of path, so that answers do not depend on the order of edits.
+    /// Maps each hashed key to the list of notes filed under it. Each list is in order of path, so that answers do not
+    /// depend on the order of edits.
     key_index: KeyIndex,
-    /// Counts of the notes by their features, from which `traits` follows.
+    /// Counts how many notes show each dialect, from each note's `Vote`. `traits` follows from these counts.
     census: Census,
     /// The facts about the whole tree that decide which dialect a note is in.
     traits: Traits,
-    /// The files that are here only because an instruction file imports them.
+    /// The files that are in this tree only because an instruction file imports them.
     pub(super) only_imported: BTreeSet<PathBuf>,
     /// Which notes `MEMORY.md` does not lead to.
     pub(super) reach: ReachCache,
@@ -140,7 +141,7 @@ impl Tree {
         Some(Self::of_one(layout, &root, path, text))
     }
 
-    /// Returns a copy to try changes on. It does not record what they touch.
+    /// Returns a copy to try changes on. `everything` is set so that the copy does not record what the changes touch.
     pub fn scratch_copy(&self) -> Self {
         Self { touched: Touched { everything: true, ..Touched::default() }, ..self.clone() }
     }
@@ -258,7 +259,7 @@ impl Tree {
         crate::syntax::paths::normalize(&self.root.join(rel))
     }
 
-    /// Returns the tree's `MEMORY.md`, unless a host keeps that as something other than an index.
+    /// Returns the tree's `MEMORY.md`, unless the host keeps prose in that file or generates it.
     pub fn index(&self) -> Option<NoteId> {
         self.at(INDEX_NAME)
             .filter(|&id| !self.note_unrecorded(id).purpose.is_some_and(Purpose::rules_out_index))
@@ -270,8 +271,8 @@ impl Tree {
         !self.layout.purpose_of(&self.root.join(INDEX_NAME)).is_some_and(Purpose::rules_out_index)
     }
 
-    /// Whether all its memory is journals, files such as `tasks/lessons.md`. Its folder is then another tool's, or no
-    /// memory folder. Instruction files and an agent's list of commands (`Pins`) do not count.
+    /// Whether all its memory is journals, files such as `tasks/lessons.md`. The root then belongs to another tool, or
+    /// is an ordinary folder of the project. Instruction files and an agent's list of commands (`Pins`) do not count.
     pub fn has_only_journals(&self) -> bool {
         let mut notes = self.notes().filter(|note| !matches!(note.card.kind, Kind::Instruction | Kind::Pins));
         notes.next().is_some_and(|first| first.card.is_journal) && notes.all(|note| note.card.is_journal)
@@ -299,7 +300,8 @@ impl Tree {
     pub fn read_note(&self, path: &Path, contents: Contents) -> Note {
         let rel = self.rel_of(path).unwrap_or_default();
         let purpose = match self.layout.purpose_of(path) {
-            // A file that is imported does load, even if its name is wrong, as `claude.md` is.
+            // A file that is imported does load, even if the host would not find it by its name, as with `claude.md`
+            // for `CLAUDE.md`.
             None | Some(Purpose::Misnamed) if self.only_imported.contains(path) => Some(Purpose::Import),
             purpose => purpose,
         };
@@ -321,7 +323,8 @@ impl Tree {
         self.key_index.reserve(notes.len());
         let mut ids = (0..).map(NoteId);
         let mut previous_keys: Vec<Vec<u64>> = Vec::new();
-        // One batch enters the index while the keys of the next are computed. The empty batch lets the last one in.
+        // One batch enters the index while the keys of the next are computed. An empty batch is added at the end, so
+        // that the last real batch enters the index too.
         for batch in notes.chunks(BATCH_LEN).chain([&[][..]]) {
             let index_previous = || {
                 for (keys, id) in previous_keys.iter().zip(&mut ids) {
@@ -342,8 +345,8 @@ impl Tree {
         self.update_traits();
     }
 
-    /// Lets notes that have not been read count towards the traits. `count_change` is 1 to add their votes, and -1 to take
-    /// them out again.
+    /// Lets notes that have not been read count towards the traits. A `Vote` says which dialects one note shows.
+    /// `count_change` is 1 to add their votes, and -1 to take them out again.
     pub(super) fn count_unread_votes(&mut self, votes: impl Iterator<Item = Vote>, count_change: isize) {
         votes.for_each(|vote| self.census.count(vote, count_change));
         self.update_traits();

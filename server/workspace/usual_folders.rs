@@ -1,5 +1,5 @@
-//! The folders in which projects usually keep memory. Discovery, the hook and the commands that pick a folder for a
-//! new note all use these lists. `journals.rs` has the places of memory outside such folders.
+//! The folders in which projects usually keep memory. The code that finds memory, the hook and the commands that pick
+//! a folder for a new note all use these lists. `journals.rs` has the places of memory outside such folders.
 
 use std::path::Path;
 
@@ -11,7 +11,7 @@ pub const USUAL_FOLDERS: [&str; 5] = [".claude/memory", "memory", ".ai/memory", 
 /// The memory folders of tools with a format of their own. They are read and watched, but never chosen by default.
 const OTHER_TOOLS_FOLDERS: [&str; 2] = ["memories", "memory-bank"];
 
-/// The folders, from a project's top, in which a folder of decision records usually lies. The empty one is the top.
+/// The folders, from a project's top, in which a folder of decision records usually lies. `""` is the top itself.
 pub const RECORD_LOG_PARENTS: [&str; 6] =
     ["", "doc", "docs", "architecture", "doc/architecture", "docs/architecture"];
 
@@ -20,7 +20,7 @@ pub fn memory_folders() -> impl Iterator<Item = &'static str> {
     USUAL_FOLDERS.into_iter().chain(OTHER_TOOLS_FOLDERS)
 }
 
-/// Whether the folder is named as that of a tool with a format of its own, such as Cline's or Serena's.
+/// Whether the folder has a name that another tool uses, such as Cline's `memory-bank` or Serena's `memories`.
 pub fn is_other_tools_folder(folder: &Path) -> bool {
     OTHER_TOOLS_FOLDERS.contains(&name_of(folder))
 }

@@ -16,9 +16,9 @@ use crate::syntax::paths::{is_markdown, name_of, with_forward_slashes};
 use crate::syntax::words::{is_among, words};
 use crate::vcs::has_tail;
 
-/// The folders, in a host's own, whose files tell an agent what to do.
+/// The subfolders of a host's folder, such as `.claude/`, whose files tell an agent what to do.
 const INSTRUCTION_FOLDERS: [&str; 4] = ["agents", "commands", "rules", "skills"];
-/// A line with one of these has the agent empty the file that it names.
+/// A line with one of these words is taken to tell the agent to empty the files that the line names.
 const EMPTYING_WORDS: &str =
     "clear clears cleared empty empties emptied truncate truncates reset resets wipe";
 
@@ -35,6 +35,7 @@ pub fn working_file_usage(tree: &Tree, note: &Note) -> Option<Usage> {
         None => read(),
     };
     let path = with_forward_slashes(&note.path);
+    // Instructions may give only the tail of the path, such as `inbox.md`. If several match, `Emptied` outranks `Read`.
     usages.iter().filter(|(tail, _)| has_tail(&path, tail)).map(|(_, usage)| *usage).max()
 }
 
@@ -43,7 +44,7 @@ fn read_instructions(tree: &Tree, project: &Path) -> UsageByPath {
     for host in HOSTS {
         files.extend(host.instruction_files.iter().map(|name| project.join(name)));
         for name in INSTRUCTION_FOLDERS {
-            // A skill's own code may bring thousands of files, and notes are no instructions.
+            // A skill's `node_modules` may hold thousands of files, and `memories` holds notes, not instructions.
             let enters = |folder: &Path| {
                 !matches!(name_of(folder), "node_modules" | "memories") && !tree.disk.is_link(folder)
             };
@@ -61,6 +62,7 @@ fn read_instructions(tree: &Tree, project: &Path) -> UsageByPath {
 /// Adds the Markdown files that the line names, if it speaks of memory and gives no mere example.
 fn add_paths_of(line: &str, usages: &mut UsageByPath) {
     let lower = line.to_lowercase();
+    // `memor` matches both "memory" and "memories".
     if !lower.contains("memor") || lower.contains("e.g") || lower.contains("example") {
         return;
     }

@@ -27,10 +27,11 @@ const FRONT_MATTER: &str =
 /// Opens the comment that names the agent's working folder, if that is not the project's top.
 const WORKING_FOLDER_PREFIX: &str = "<!-- For an agent that starts in ";
 
+/// The result of `generate`.
 pub struct Generated {
-    /// `None` if the rule is current.
+    /// The write that brings the rule up to date. `None` if it is up to date already.
     pub file: Option<FileChange>,
-    /// The files that are left out of it because git ignores them.
+    /// The files that are left out of the rule because git ignores them.
     pub ignored: Vec<PathBuf>,
 }
 
@@ -44,9 +45,10 @@ pub fn is_generated(text: &str) -> bool {
 
 /// Whether the project has a rule that memls generated.
 pub fn has_rule(scope: &Scope, project: &Path) -> bool {
-    // A rule behind a symbolic link that is not trusted does not count, as memls may not write through that.
     let text = scope.workspace.disk().read_without_limit(&path_in(project));
-    // A rule that cannot be read counts, so that its user hears of it.
+    // A rule that cannot be read counts, so that the user is warned that it was not refreshed. A rule behind an
+    // untrusted symbolic link does not count, as memls may not write through the link. A relative `project` names no
+    // definite folder, so it has no rule.
     project.is_absolute()
         && text.is_some_and(|text| text.ok().is_none_or(|text| is_generated(&text)))
         && scope.workspace.layout.may_follow_links(&path_in(project))
@@ -68,12 +70,12 @@ pub fn generate(scope: &Scope, project: &Path, folder: Option<&Path>, change: &C
     let old_text = old.text().unwrap_or_default();
     let mut header = old_text.lines().take_while(|line| !line.is_empty());
     let recorded = header.find_map(|line| line.strip_prefix(WORKING_FOLDER_PREFIX)?.strip_suffix(" -->"));
-    // With no such comment, the folder is the project's top. So it is if the comment leads out of the project.
+    // The project's top is used if the rule names no working folder, or names one outside the project.
     let recorded = normalize(&project.join(recorded.unwrap_or_default()));
     let folder = folder.unwrap_or(if recorded.starts_with(project) { &recorded } else { project });
 
     let workspace = project_after(&scope.workspace.layout, project, change)?;
-    // This is what the agents load for anyone who works on the project, so without one person's own files.
+    // This is what the agents load for anyone who works on the project. It leaves out one person's own files.
     let context = TeamContext::of(&workspace, project, folder, &path);
     let folder_comment = if folder == project {
         String::new()
@@ -99,18 +101,19 @@ pub(super) fn projects_with_rule(scope: &Scope, change: &Change) -> BTreeSet<Pat
     projects
 }
 
-/// Adds the rule of each project that the change alters. The change is worth more than the rule, so a rule that
-/// cannot be made is only a warning.
+/// Adds to the planned change the refreshed rule of each project that it alters. The change is worth more than the
+/// rule, so a rule that cannot be made gives only a warning.
 pub(super) fn add_to(scope: &Scope, planned: &mut Planned) {
     let change = &mut planned.change;
     for project in projects_with_rule(scope, change) {
         let path = path_in(&project);
-        // A change that writes only the rule, or moves or deletes it, has decided about the rule itself.
+        // A change that writes only the rule, or moves or deletes it, is left as it was planned.
         let is_about_rule = |file: &FileChange| file.path == path && file.outcome != FileOutcome::Stays;
         if change.files.iter().all(|file| file.path == path) || change.files.iter().any(is_about_rule) {
             continue;
         }
-        // A plan may have edited the rule like any other file, as when it follows a link.
+        // A plan may have edited the rule like any other file, as when it updates links to a moved note. The
+        // regenerated text replaces those edits.
         change.files.retain(|file| file.path != path);
         match generate(scope, &project, None, change).map(|generated| generated.file) {
             Ok(Some(_)) if scope.workspace.disk().is_read_only(&path) => {
@@ -125,6 +128,7 @@ pub(super) fn add_to(scope: &Scope, planned: &mut Planned) {
 /// Reads the saved files of one project, as they will be after the change. Neither the working folder, nor the home
 /// folder, nor an editor's settings alter the result.
 fn project_after(current: &Layout, project: &Path, change: &Change) -> Result<Workspace> {
+    // Each path that the change touches, with its text afterwards. `None` means that the file is moved or deleted.
     let mut files = Vec::new();
     for file in &change.files {
         if file.outcome != FileOutcome::Stays {

@@ -51,7 +51,7 @@ pub fn brief_diffs(scope: &Scope, change: &Change) -> Vec<FileDiff> {
     let changed_trees = trees_after(scope, change);
     let index_lines = |file: &FileChange| {
         let name = name_of(&file.path);
-        // A dot-file, such as `.inbox.md` or `.memory-config.md`, is a tool's own.
+        // A dot-file, such as `.inbox.md` or `.memory-config.md`, holds a tool's data and is no note.
         let is_note = is_markdown(name) && !name.starts_with('.');
         // Only a Markdown file that stays in its place shows lines. A fold's lines are not lost, and are too many to
         // repeat, so neither its new files nor its removals are shown. A new file has no text `before`.
@@ -73,7 +73,7 @@ pub fn brief_diffs(scope: &Scope, change: &Change) -> Vec<FileDiff> {
     change.files.iter().map(|file| FileDiff::new(scope, file, index_lines(file))).collect()
 }
 
-/// Returns only what happens to the file.
+/// Returns a diff with no lines, whose paths say whether the file is created, changed, moved or removed.
 pub fn without_lines(scope: &Scope, file: &FileChange) -> FileDiff {
     FileDiff::new(scope, file, PublicText::default())
 }
@@ -88,7 +88,8 @@ impl FileDiff {
     }
 }
 
-/// Returns the changed trees that have private notes, as they will be. Those decide which index lines are withheld.
+/// Returns a copy, with the new texts put in, of each changed tree that may have private notes. A file's new text is
+/// masked against this copy, which hides the index lines of notes that will be private after the change.
 fn trees_after(scope: &Scope, change: &Change) -> Vec<Tree> {
     let mut trees: Vec<Tree> = Vec::new();
     // Files that are copied in, as by `memls adopt`, may bring a tree its first private note, or be its first notes
@@ -148,11 +149,13 @@ fn hunks(scope: &Scope, changed_trees: &[Tree], file: &FileChange, context: usiz
         read_masked(scope, changed_trees, file.destination().unwrap_or(&file.path), new_text);
     // A generated copy, such as the Cursor rule, quotes other files.
     if new_note.is_generated_copy() && file.outcome == FileOutcome::Stays {
-        // The new copy was made just now. A line that only the old one has may have become private.
+        // The new copy was made just now, from public text. A line that only the old copy has may have become private
+        // since, so `of_copy` hides each line that the new copy lacks.
         let shown = |note: &Note| Mask::of_copy(note, &new_note.text).shown(Span::new(0, note.text.len()));
         (old, new) = (shown(&old_note), shown(&new_note));
     }
-    // An edit can take away the words that showed a value to be a secret.
+    // An edit can take away the words that marked a value as a secret, such as `password:`. So the old text's secrets
+    // are hidden in the new text too.
     let secrets: Vec<&str> = old_note.secrets.iter().map(|secret| old_note.slice(secret.span)).collect();
     Hunks {
         lines: masked_diff(&file.path, &old, &new, &secrets, context),
@@ -162,7 +165,8 @@ fn hunks(scope: &Scope, changed_trees: &[Tree], file: &FileChange, context: usiz
 
 /// Returns the unified diff of two masked texts of the file at `path`. Every diff that memls shows is made here.
 ///
-/// Each of `secrets` is hidden on both sides, wherever it stands, and so are the values in an agent's settings.
+/// Each of `secrets` is hidden on both sides, wherever it stands. If the file is an agent's settings, so is each value
+/// that is not memls's own, as any may be a credential.
 pub fn masked_diff(
     path: &Path,
     old: &PublicText,

@@ -29,8 +29,9 @@ impl EditsBy {
     }
 }
 
-/// Restates a change to an open document for the saved file, whose byte-order mark and line endings an editor may hide.
-/// It fails if the document has unsaved edits, and leaves the change as it is if the file is not open.
+/// Turns a change that was planned on an editor's buffer into one that fits the saved file. The two texts can differ,
+/// as an editor may hide the file's byte-order mark and line endings. Fails if the buffer has unsaved edits, and
+/// returns the change as it is if the file is not open.
 pub(super) fn for_saved_file(disk: &Disk, file: FileChange) -> Result<FileChange> {
     if disk.buffer(&file.path).is_none() {
         return Ok(file);
@@ -39,7 +40,8 @@ pub(super) fn for_saved_file(disk: &Disk, file: FileChange) -> Result<FileChange
     if saved == file.before {
         return Ok(file);
     }
-    // The buffer has no unsaved edits if it differs from the saved file only in what this strips.
+    // The buffer has no unsaved edits if it differs from the saved file only in the byte-order mark, the line
+    // endings and the white space at the end.
     let plain = |text: &str| without_bom(text).replace("\r\n", "\n").trim_end().to_owned();
     let Some(saved) = saved.filter(|saved| plain(saved) == plain(file.old_text())) else {
         return Err(Error::Unsaved(name_of(&file.path).into()));

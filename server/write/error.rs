@@ -21,7 +21,7 @@ pub enum Error {
         "git ignores {0}, but not {1}, which would get text from it. Nothing was changed. Add {1} to .gitignore first"
     )]
     WouldExpose(PublicText, PublicText),
-    /// The same two files, where the text is private or a secret.
+    /// Like `WouldExpose`, with the same two fields, but the text is private or a secret.
     #[error(
         "git ignores {0}, but not {1}, which would get private text or a secret from it. Nothing was changed. Take that out, or add {1} to .gitignore first"
     )]
@@ -52,8 +52,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the request was sound and memls declined it, as against a damaged input. A write that failed
-    /// (`Disk`) counts as declined too, as nothing was wrong with the request.
+    /// Whether memls declined a sound request. It is false if a file or the settings could not be read. A write that
+    /// failed (`Disk`) counts as a refusal, as nothing was wrong with the request or its input.
     /// A command exits with 1 for a refusal, and with 2 for any other error.
     pub fn is_refusal(&self) -> bool {
         match self {

@@ -28,7 +28,8 @@ pub(super) fn check(scope: &Scope, planned: &Planned) -> Result<Vec<Warning>> {
             if takes_hidden_text(scope, &planned.change, &exposure) {
                 return Err(Error::WouldExposeHidden(from, to));
             }
-            // A short phrase that the user or agent typed may match an ignored note by chance.
+            // If the user or agent typed the new text (`is_callers_text`), a title or a short line of it may match an
+            // ignored note by chance. Such a match gets only the warning.
             let may_be_chance = planned.is_callers_text && !exposure.is_long;
             if !planned.named_destinations.contains(&exposure.to) && !may_be_chance {
                 return Err(Error::WouldExpose(from, to));
@@ -52,10 +53,11 @@ fn exposures(scope: &Scope, change: &Change) -> Vec<Exposure> {
     let workspace = scope.workspace;
     let is_in_checkout = |path: &Path| checkout_of(workspace.disk(), parent_of(path)).is_some();
     let mut found = IgnoredText::of(&workspace.layout, workspace.trees()).exposed_by(change);
-    // Text that moves out of the checkout cannot be committed to it. Where there is no checkout, as before `git init`,
-    // the ignore files still say what is to stay out of git.
+    // Text that moves from a checkout to a place in no checkout cannot be committed, so it is not exposed. If neither
+    // file is in a checkout, as before `git init`, the exposure counts, as the ignore files show the user's intent.
     found.retain(|exposure| is_in_checkout(&exposure.to) || !is_in_checkout(&exposure.from));
-    // The Cursor rule that memls generates has left out already each file that it would expose.
+    // memls generates a rule file for Cursor from a project's memory. The generator itself leaves out the files that
+    // git ignores, so that rule needs no guard here.
     found.retain(|exposure| !is_cursor_rule_path(&exposure.to));
     found
 }

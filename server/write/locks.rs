@@ -16,7 +16,8 @@ pub(super) fn folders_to_lock(scope: &Scope, change: &Change) -> BTreeSet<PathBu
     // A file in no tree is covered by a lock on its own folder. Links are resolved, so that one folder has one lock.
     let root_of = |path: &Path| {
         let tree = path.ancestors().find_map(|root| workspace.tree(root));
-        // A tree that is not dedicated may have other files in its folder, so it counts only for its own notes.
+        // A tree that is not dedicated may share its folder with other files, such as code. Such a tree counts only if
+        // `path` is one of its notes.
         let owning_tree = tree.filter(|tree| tree.is_dedicated || workspace.find(path).is_some());
         // The layout also knows a memory folder that has not been read, or does not exist yet.
         let root = workspace.layout.dedicated_root(path);
@@ -36,12 +37,13 @@ pub(super) fn folders_to_lock(scope: &Scope, change: &Change) -> BTreeSet<PathBu
     folders
 }
 
-/// Waits for each folder, in an order that all processes share.
+/// Waits for the lock of each folder. All processes lock in the set's sorted order, so they cannot deadlock.
 pub(super) fn lock(folders: &BTreeSet<PathBuf>) -> Result<Vec<Lock>> {
     folders.iter().map(|folder| Ok(Lock::take(folder)?)).collect()
 }
 
-/// Waits for every tree that can be locked. One that cannot be is not being written either.
+/// Waits for the lock of every tree. A tree that cannot be locked is skipped: a writer needs the same lock, so that
+/// tree is not being written either.
 pub(super) fn lock_all_trees(scope: &Scope) -> Vec<Lock> {
     let roots: BTreeSet<&PathBuf> = scope.workspace.trees().map(|tree| &tree.real_root).collect();
     roots.into_iter().filter_map(|root| Lock::take(root).ok()).collect()

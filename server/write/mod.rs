@@ -8,11 +8,11 @@
 //! | Module | Job |
 //! |---|---|
 //! | `plan` | `Planned`, a change that has yet to be written |
-//! | `prepare` | The first step |
+//! | `prepare` | Step 1: locks, plans again and checks the plan |
 //! | `locks` | Which folders to lock |
-//! | `exposure` | Keeps git-ignored text from where git sees it |
+//! | `exposure` | Keeps git-ignored text out of files that git sees |
 //! | `cursor_rule` | Generates the Cursor rule that holds what other agents load |
-//! | `commit` | The second step |
+//! | `commit` | Step 2: records the change, and writes the files |
 //! | `recording` | Enters the change in the history |
 //! | `editor` | Splits a change between the disk and an editor |
 //! | `state_file` | Reads and replaces the files that memls owns |

@@ -15,10 +15,10 @@ pub enum HistoryMode {
     /// All files are recorded, and `undo` can take the change back.
     #[default]
     ForUndo,
-    /// For a change that also edits agents' settings. Those may hold access tokens, so only the Markdown is kept. That
-    /// is too little for `undo`.
+    /// For a change that also edits agents' settings. Settings may hold access tokens, so only the Markdown files are
+    /// recorded, and `undo` cannot take the change back.
     MarkdownOnly,
-    /// A file of memls's own, outside every project. Nothing is kept.
+    /// For a change to a file of memls's own, such as its list of trusted paths. No version of the file is recorded.
     NotMemory,
     /// The change writes or removes a copy of what was said in agents' sessions. Nothing is kept, so that the words
     /// do not outlast their transcript.
@@ -64,7 +64,7 @@ impl Planned {
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         for file in &self.change.files {
-            // `copy_of` is the original of a copied file, which supplies the bytes if the copy has no edits.
+            // A copied file with no edits takes its bytes from its original, so the original's path, `copy_of`, counts.
             (&file.path, &file.before, file.destination(), file.new_text(), &file.copy_of).hash(&mut hasher);
         }
         hasher.finish()

@@ -23,7 +23,8 @@ pub trait Planner {
     fn scope(&self) -> Scope<'_>;
 }
 
-/// A complete plan that was made under the locks, which it still holds. Nothing else can be committed.
+/// A complete plan that was made under the locks, which it still holds. Only a `Prepared` has `commit`, so no plan
+/// can be written without these steps.
 pub struct Prepared {
     pub(super) planned: Planned,
     pub(super) locked_folders: BTreeSet<PathBuf>,
@@ -48,7 +49,7 @@ pub fn preview<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
 /// made again under the locks, so that of several processes at once, each sees what the last one wrote.
 pub fn prepare<P: Planner>(planner: &mut P) -> Result<Prepared, P::Error> {
     let mut planned = first_plan(planner)?;
-    // Locking makes a new tree's folder, which a refusal should not leave behind. So the checks run before it too.
+    // Locking makes a new tree's folder, which a refusal should not leave behind. So the checks also run first.
     check_is_allowed(&planner.scope(), &planned)?;
     exposure::check(&planner.scope(), &planned)?;
     let mut locked_folders = BTreeSet::new();
@@ -74,7 +75,7 @@ pub fn prepare<P: Planner>(planner: &mut P) -> Result<Prepared, P::Error> {
     })
 }
 
-/// Refuses a plan that may not be written. To any other it adds its warnings and the generated files.
+/// Refuses a plan that may not be written. Otherwise returns the plan with warnings and the generated files added.
 fn check_and_complete(scope: &Scope, mut planned: Planned) -> Result<Planned, Error> {
     check_is_allowed(scope, &planned)?;
     let exposures = exposure::check(scope, &planned)?;
@@ -104,7 +105,7 @@ fn check_is_allowed(scope: &Scope, planned: &Planned) -> Result<(), Error> {
 /// Plans without locks. If that fails, it tries once more with every tree locked.
 fn first_plan<P: Planner>(planner: &mut P) -> Result<Planned, P::Error> {
     planner.plan().or_else(|_| {
-        // That reading took no lock, so it may have caught another process halfway.
+        // The failed plan read the files with no lock, so it may have seen another process's change half written.
         let _locks = lock_all_trees(&planner.scope());
         planner.plan()
     })

@@ -26,8 +26,8 @@ pub(super) struct Recording {
 }
 
 impl Recording {
-    /// Stores `change`. It is the plan's change, but against the saved files, where the plan may be against an
-    /// editor's unsaved buffers.
+    /// Stores `change`, which is `planned.change` restated against the saved files, as the plan may have been made
+    /// against an editor's unsaved buffers. `new_folders` are the folders that the change creates.
     ///
     /// If the store fails, a change that discards text is refused, as that text would be lost. With the history
     /// turned off it goes ahead, since the user has chosen to do without `undo`.
@@ -94,7 +94,7 @@ fn is_recorded(file: &FileChange, mode: HistoryMode) -> bool {
         is_cursor_rule_path(&file.path) && file.before.is_some() && file.new_path().is_none();
     let is_kept = match mode {
         HistoryMode::ForUndo | HistoryMode::UndoOf(_) => true,
-        // Such a change also edits agents' settings, which may hold access tokens.
+        // Such a change, as from `memls init`, also edits agents' settings, which may hold access tokens.
         HistoryMode::MarkdownOnly => is_markdown(name_of(&file.path)),
         // The file is memls's own, such as its list of trusted paths.
         HistoryMode::NotMemory => false,

@@ -1,5 +1,6 @@
-//! Reads and replaces the files in which memls keeps its own state, such as a baseline (the findings that
-//! `memls check` is to pass over), the list of the transcript turns that `memls refine` has handled, or Cursor's rule.
+//! Reads and replaces the files in which memls keeps its own state, such as a baseline (the findings that `memls check`
+//! is to pass over), the list of the transcript turns that `memls refine` has handled, or the rule file that memls
+//! generates for Cursor.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,7 +14,8 @@ use crate::note::public;
 use crate::syntax::Span;
 use crate::syntax::text::without_bom;
 
-/// A file that memls owns and writes whole. One that is damaged is never replaced, as what it records would be lost.
+/// A file that memls owns and writes whole. `read` and `ids` fail on an unreadable or damaged file, and do not take it
+/// for an empty one, so that the caller does not overwrite what it records.
 pub struct StateFile {
     path: PathBuf,
     text: Option<Arc<String>>,

@@ -43,8 +43,7 @@ pub enum Warning {
     Unreachable(PublicText, PublicText),
     #[error("{0} is not memory and was not changed, but may link to what moved.")]
     MayLinkToMoved(PublicText),
-    /// `memls sync` did not write the time to `.last-sync`, where the ConKeeper memory tool keeps that of its last
-    /// sync.
+    /// The ConKeeper memory tool keeps the time of its last sync in `.last-sync`. `memls sync` did not write that file.
     #[error("warning: {0} is a symbolic link, so it is not stamped.")]
     NotStamped(PublicText),
     /// The history's own words on what went wrong with its store.
@@ -109,7 +108,7 @@ pub fn unread_files(scope: &Scope) -> Vec<Warning> {
     unread(scope, scope.workspace.trees().flat_map(|tree| tree.notes()))
 }
 
-/// Warns of those of `notes` that could not be read.
+/// Like `unread_files`, but looks only at `notes` and not at the whole workspace.
 pub fn unread(
     scope: &Scope,
     notes: impl Iterator<Item = impl std::ops::Deref<Target = Note>>,
@@ -120,14 +119,15 @@ pub fn unread(
     warnings.take(MAX_NAMED).collect()
 }
 
-/// Warns of each `include` that does not exist, as a misspelt one leaves a folder unchecked.
+/// Warns of each path in the setting `include` that does not exist, as a misspelt path leaves a folder unchecked.
 pub fn missing_includes(scope: &Scope) -> Vec<Warning> {
     let settings = scope.workspace.layout.settings_at(scope.cwd);
     let missing = settings.include.iter().filter(|path| !scope.workspace.disk().exists(path));
     missing.map(|path| Warning::MissingInclude(scope.name(path))).collect()
 }
 
-/// Returns the warnings for a change to `tree` and the links into it, which supersedes or archives `retired`.
+/// Returns the warnings for `change`, which edits `tree` and perhaps the links into it from other trees. `retired` has
+/// the notes that the change supersedes or archives.
 pub fn after_change(scope: &Scope, tree: &Tree, change: &Change, retired: &[NoteId]) -> Result<Vec<Warning>> {
     let mut draft = Draft::of(tree);
     // The change may also edit links in other trees. The draft takes only the new files and this tree's own.
@@ -166,7 +166,8 @@ impl BeforeAndAfter<'_> {
         let mut links = self.note_after(&note.path).map(|id| self.after.backlinks(id)).unwrap_or_default();
         let outside = self.scope.workspace.links_from_other_trees(self.before, &note.path);
         links.extend(outside.into_iter().map(|(_, source, link)| (source, link)));
-        // An agent follows only these by itself: an `@path` import, and an index of current notes that is kept by hand.
+        // Only two sorts of link still lead an agent to the note: an `@path` import, and an entry of a hand-kept index
+        // of current notes, such as `MEMORY.md`.
         links.retain(|(source, link)| link.form == Form::Import || is_current_hand_kept_index(&source.card));
         links.dedup_by_key(|(source, _)| &source.path);
         let warning = |source: &Note| {
@@ -176,7 +177,7 @@ impl BeforeAndAfter<'_> {
     }
 
     /// Warns if a moved note can no longer be reached from the index. That happens when all that led to it was a
-    /// mention of its name which could also be an ordinary word, as those are not rewritten.
+    /// mention of its name which could also be an ordinary word, as a move does not rewrite such a mention.
     fn made_unreachable(&self, file: &FileChange) -> Option<Warning> {
         let FileOutcome::MovesTo(to) = &file.outcome else { return None };
         // `unreached` says why a note cannot be reached, and is `None` if it can be or need not be.
@@ -189,15 +190,15 @@ impl BeforeAndAfter<'_> {
 
 /// Warns of each file from which the change takes a secret for good. A preview gives the same warning.
 pub(super) fn secrets_removed(scope: &Scope, change: &Change) -> Vec<Warning> {
-    // The new text of every file that stays. A secret that is in one of them has only moved.
-    let results = LazyCell::new(|| {
+    // The new text of every file that is not deleted. A secret that is in one of these texts has only moved.
+    let new_texts = LazyCell::new(|| {
         let kept = change.files.iter().filter(|file| file.destination().is_some());
         kept.map(FileChange::new_text).collect::<Vec<_>>()
     });
     let loses_secret = |file: &&FileChange| {
         let text = file.old_text();
         let secrets = scope.workspace.layout.settings_at(parent_of(&file.path)).scanner.scan(text);
-        secrets.iter().any(|secret| !results.iter().any(|result| result.contains(secret.span.of(text))))
+        secrets.iter().any(|secret| !new_texts.iter().any(|new| new.contains(secret.span.of(text))))
     };
     let losing = change.files.iter().filter(loses_secret).take(MAX_NAMED);
     losing.map(|file| Warning::SecretNotKept(masked_name(scope, &file.path))).collect()

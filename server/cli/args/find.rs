@@ -69,6 +69,8 @@ pub struct SearchArgs {
     /// Include superseded and archived notes
     #[arg(long)]
     pub all: bool,
+    // The memory that agents keep in the home folder for this one project needs no flag. The flag adds the memory there
+    // that applies to every project.
     /// Also search what agents keep in your home folder for all projects. This project's is searched anyway, unless a path is given
     #[arg(long)]
     pub home: bool,

@@ -22,11 +22,12 @@ use crate::ops::status::Status;
 use crate::rules::Safety;
 use crate::workspace::Severity;
 
-/// How many findings of one rule are shown without `--all`: about a screenful.
+/// How many findings of one rule are shown without `--all`, when the output is not a terminal. A terminal gets the
+/// lower `first_screen::MAX_PER_RULE`.
 const MAX_PER_RULE: usize = 8;
 
-/// Prints the findings, the diff of the fixes or what a baseline recorded. Exits 1 if a finding reaches `--fail-on`, or
-/// if `--diff` has something to show.
+/// Prints the findings. With `--diff` it prints the diff of the fixes instead, and with `--write-baseline` how many
+/// findings were recorded. Exits 1 if a finding reaches `--fail-on`, or if `--diff` has something to show.
 pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
     // GitHub's format counts too, as it becomes annotations that people read.
     let is_for_people =
@@ -77,7 +78,8 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
             return print_line(public!("Recorded {} in {}.{}", counted(count, "finding"), file, undo));
         }
     };
-    // The advice on where to find memory must not spoil output that a program reads.
+    // `nothing_found` is set if there was no memory to check. Its advice goes to standard error where a program may
+    // read the output.
     match report.nothing_found.clone() {
         Some(advice) if args.format == CheckFormat::Text => return print_line(advice),
         Some(advice) => eprint_line(advice),

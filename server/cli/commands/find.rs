@@ -19,12 +19,13 @@ const NO_SESSIONS: &str = "No agent has a transcript of a session in this projec
 pub fn search(environment: &Environment, args: SearchArgs) -> CliResult {
     let SearchArgs { note_type, kind, scope, category, tag, since, before, all, like, home, limit, .. } =
         args;
-    // `all` takes in superseded and archived notes.
+    // With `all`, superseded and archived notes are searched too.
     let filters = Filters { note_type, kind, scope, category, tag, since, before, all, ..Filters::default() };
-    // With --like there are no words, so a lone argument is the path.
+    // `--like` finds notes that resemble a given note, and takes no query. The argument that clap took for the query is
+    // then the path to search in.
     let path = args.path.or(args.query.as_ref().filter(|_| like.is_some()).map(Into::into));
     let words = args.query.unwrap_or_default();
-    // `about` keeps only the notes that name a file or folder, and `lexical` goes by words alone, with no model.
+    // `about` keeps only the notes that mention the given file or folder. `lexical` ranks by words, with no model.
     let question =
         Question { words, about: args.about, filters, limit, lexical: args.lexical, ..Question::default() };
     if args.sessions {

@@ -13,6 +13,7 @@ use crate::ops::history::{ListChanges, forget, take_over};
 use crate::ops::notes::adopt::Adopt;
 
 pub fn undo(environment: &Environment, args: UndoArgs) -> CliResult {
+    // `is_dry_run` here only chooses between "Would undo" and "Undid". The options keep a dry run from writing.
     let operation = Undo::Last { is_dry_run: args.dry_run };
     writing::run(environment, &operation, &WriteOptions::from_dry_run(args.dry_run))
 }

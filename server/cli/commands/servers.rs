@@ -8,8 +8,8 @@ use crate::host::{self, Environment};
 use crate::note::{PublicText, public};
 use crate::ops::notes::merge_driver::MergeDriver;
 
-/// Returns the value of the hook's `--agent`, without the cost of building the parser. Other arguments are ignored, as
-/// the settings may have been written by a colleague's newer memls.
+/// Returns the value of the hook's `--agent`, without the cost of building clap's parser. Other arguments are ignored,
+/// as the hook's command line in the host's settings may have been written by a colleague's newer memls.
 pub fn agent_argument() -> Option<String> {
     let arguments = std::env::args_os().filter_map(|argument| argument.into_string().ok());
     let mut from_flag = arguments.skip_while(|argument| !argument.starts_with("--agent"));
@@ -20,7 +20,7 @@ pub fn agent_argument() -> Option<String> {
 }
 
 /// Always exits 0: any other code would block the agent's tool or alarm its user. So an `agent` that memls has no hook
-/// for is no error, and the host is then told from the payload.
+/// for is no error, and memls then works out the host from the JSON on standard input.
 pub fn hook(environment: &Environment, agent: Option<&str>) -> ExitCode {
     let agent = agent.and_then(host::by_name).filter(|host| !host.events.is_empty());
     let warn = |problem: PublicText| eprint_line(public!("memls hook: {}", problem));

@@ -26,7 +26,8 @@ pub fn init(environment: &Environment, args: InitArgs) -> CliResult {
     let sets_up_agents = !request.removes && (!request.git || !request.agents.is_empty());
     let model_advice =
         if sets_up_agents && !args.dry_run { ops::setup::model::advice_to_fetch(environment) } else { None };
-    // --yes answers for the set-up alone. Whatever stays untrusted is named when the command ends.
+    // `--yes` agrees to the set-up, but does not trust paths outside the repository. Any path that stays untrusted is
+    // named when the command ends.
     if sets_up_agents && !args.yes && !args.dry_run && is_interactive() {
         offer_trust(environment)?;
     }

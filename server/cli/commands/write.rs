@@ -1,4 +1,4 @@
-//! The commands that write, retire and rearrange notes. `supersede` is the one to copy for a new command.
+//! The commands that write, retire and rearrange notes. The function `supersede` is the model for a new one.
 
 use crate::cli::args::{
     ArchiveArgs, IndexArgs, MergeArgs, MoveArgs, New, NoteArgs, RefineArgs, RefineStep, RenumberArgs,
@@ -95,7 +95,7 @@ pub fn sync(environment: &Environment, args: &SyncArgs) -> CliResult {
     // `--auto` only records the time of the sync and answers no line, so the queue is not read here.
     let mut sync =
         if args.auto { Sync::default() } else { Sync::with_queue(environment, &args.options.target())? };
-    // Each is `2` or `2=glossary.md`.
+    // A value of `--accept` is the number of a line in the queue, as in `2`, or also its file, as in `2=glossary.md`.
     for accepted in &args.accept {
         let (number, file) = accepted.split_once('=').unzip();
         sync.answer(number.unwrap_or(accepted), Answer::Accept(file))?;
@@ -117,7 +117,7 @@ fn ask_about_queue(sync: &mut Sync) -> CliResult {
         let Some(typed) = ask("   [a]ccept, [r]eject, a file name, or Enter to leave it: ")? else { break };
         let answer = match typed.as_str() {
             "" => continue,
-            // With no file named, the line goes to the suggested one.
+            // With no file named, the correction goes to the file that is suggested for it.
             "a" | "accept" | "y" => Answer::Accept(None),
             "r" | "reject" => Answer::Reject,
             file => Answer::Accept(Some(file)),

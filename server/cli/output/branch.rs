@@ -14,7 +14,8 @@ use crate::ops::check::since::{BranchReport, LoadChange, LoadChangeKind};
 const MAX_ITEMS: usize = 20;
 const MAX_FILES_NAMED: usize = 3;
 
-/// Returns the lists that are not empty, each with a blank line after it. `escape` makes an item safe for the output.
+/// Returns the two lists shown above, each with a blank line after it. An empty list is left out. `escape` makes an
+/// item's text safe for the caller's output format.
 pub fn lists(branch: &BranchReport, escape: fn(&str) -> String) -> String {
     let notes =
         branch.notes.iter().map(|note| public!("{}: {}", note.path, list_some(&note.files, MAX_FILES_NAMED)));

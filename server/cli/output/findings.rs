@@ -33,8 +33,8 @@ pub struct ExcerptLimits {
     pub after: usize,
 }
 
-/// Shows each finding that has an excerpt, and counts the rest. Without `--all`, the report gives one only to the first
-/// few findings of each rule.
+/// Shows each finding that has an excerpt, and counts the rest. Without `--all`, only the first few findings of each
+/// rule have an excerpt.
 pub fn findings(report: &Report) -> String {
     let mut text = String::new();
     let mut left_out = BTreeMap::new();
@@ -80,7 +80,8 @@ pub fn snippet(row: &Row, limits: Option<ExcerptLimits>) -> Option<String> {
     Some(rendered.replacen(&place(before.chars().count() + 1), &place(row.column), 1))
 }
 
-/// Shortens the three parts of an excerpt, with `...` where text is left out.
+/// Shortens the three parts of an excerpt, with `...` where text is left out. `message` is the finding's, and helps to
+/// choose which part of a long marked text to show.
 fn trimmed([before, marked, after]: [&str; 3], message: &str, limits: ExcerptLimits) -> [String; 3] {
     let keep_start = |text: &str, max_chars| match text.char_indices().nth(max_chars) {
         Some((cut, _)) => format!("{}...", text.before(cut)),
@@ -145,6 +146,7 @@ pub fn rule_counts(report: &Report) -> String {
     lines.collect()
 }
 
+/// Returns the closing line, with the names of the memory folders.
 pub fn summary(report: &Report) -> String {
     let lists =
         report.since.as_ref().map(|branch| super::branch::lists(branch, |item| controls(item).into_owned()));

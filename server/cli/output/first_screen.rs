@@ -9,12 +9,12 @@ use crate::ops::check::report::Report;
 use crate::rules::Topic;
 use crate::syntax::escape::controls;
 
-/// How many findings of one rule are shown, at most.
+/// How many findings of one rule are shown, at most. The code that builds the `Report` applies this limit.
 pub const MAX_PER_RULE: usize = 2;
 const MAX_SHOWN: usize = 5;
 /// How much of a quoted line is shown before, at and after the finding, so that it fits the terminal's width.
 const EXCERPT_LIMITS: ExcerptLimits = ExcerptLimits { before: 24, marked: 40, after: 12 };
-/// Sentences are wrapped to the narrowest usual terminal, which would itself break them within a word.
+/// The width of the narrowest usual terminal. Sentences are wrapped to it, as a terminal would break them mid-word.
 const WIDTH: usize = 80;
 
 pub fn render(report: &Report) -> String {
@@ -38,6 +38,7 @@ pub fn render(report: &Report) -> String {
         let line = format!("{} is {percent}% full. What goes past 100% is not loaded.", controls(index));
         text += &wrapped(&line, "");
     }
+    // The closing line names the memory folders only if there are few of them.
     text += &wrapped(summary_naming_trees(report, report.trees.len() <= MAX_TREES_NAMED).trim_end(), "");
     // The paths that the suggested commands need, to cover the same files. The text is empty or starts with a space,
     // so it follows a command directly.

@@ -24,7 +24,8 @@ pub fn pretty_json(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).unwrap_or_default() + "\n";
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
-        // `serde_json` has escaped the ASCII ones up to `~` already, and the line breaks that are left are its own.
+        // `serde_json` has escaped the control characters below the space already. The line breaks that are left belong
+        // to its layout, and must stay.
         if character > '~' && (character.is_control() || is_invisible(character)) {
             escaped.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
@@ -62,7 +63,7 @@ pub fn json(report: &Report, with_statistics: bool) -> String {
 /// ::error file=memory/db.md,line=7,endLine=7,col=30,endColumn=38,title=memls secret::This secret …
 /// ```
 pub fn github(report: &Report) -> String {
-    // A workflow command is one line, in which `%` starts an escape.
+    // A workflow command is one line, in which `%` starts an escape. `controls` spells out any other control character.
     let escape = |text: &str| {
         controls(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
     };
@@ -124,7 +125,7 @@ pub fn sarif(report: &Report) -> String {
     // Equal findings in one file are told apart by a running number after their hash.
     let mut repeats = BTreeMap::new();
     let results = report.findings.iter().map(|row| {
-        // It holds no position, so an alert stays the same one when its line moves.
+        // The identity holds no position, so the scanning service recognises a finding after its line has moved.
         let identity = format!("{}\n{}\n{}", row.repository_path, row.rule, row.message);
         // The hash is cut to eight bytes, and written in hex.
         let hash: String = Sha256::digest(identity).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
@@ -153,7 +154,7 @@ pub fn sarif(report: &Report) -> String {
 
 /// Returns a relative URI for a relative path, and a `file:` URI for an absolute one.
 fn uri_of(path: &str) -> String {
-    // What a URI may not hold, and `destination` leaves as it is.
+    // `destination` percent-encodes a path for a Markdown link. It leaves these characters, which a URI may not hold.
     const STILL_TO_ENCODE: &AsciiSet = &CONTROLS.add(b'{').add(b'}').add(b'^');
     let encoded = utf8_percent_encode(&destination(path), STILL_TO_ENCODE).to_string();
     if Path::new(path).is_absolute() {

@@ -27,7 +27,7 @@ pub fn text(hits: &[Hit]) -> String {
         let shows_line =
             !hit.description.contains(hit.text.trim_end_matches('…')) && !hit.description.ends_with('…');
         let line = if shows_line { format!("  > {}\n", controls(&hit.text)) } else { String::new() };
-        // This names the paths that the note mentions and the code no longer has.
+        // The last line warns of paths that the note mentions and the project no longer has.
         let stale = hit.staleness().map(|text| format!("  {}\n", controls(&text))).unwrap_or_default();
         format!("{}\n{project}  {}\n{line}{stale}", controls(&head), controls(&hit.description))
     });

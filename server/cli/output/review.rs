@@ -15,7 +15,7 @@ use crate::ops::review::{Action, Evidence, Item, ItemKind, Worklist};
 use crate::syntax::escape::controls;
 use crate::syntax::text::shorten;
 
-/// How many pieces of evidence are shown for each rule.
+/// How many pieces of evidence an item shows from each rule that found any.
 const MAX_EVIDENCE: usize = 4;
 /// An item about several notes shows more, as its evidence is what names those notes.
 const MAX_EVIDENCE_OF_GROUP: usize = 15;
@@ -73,9 +73,9 @@ pub fn summary(list: &Worklist, past_limit: &[Item]) -> Vec<PublicText> {
     lines
 }
 
-/// Renders one item. One that `is_dismissed` is not offered for dismissal again.
+/// Renders one item. If `is_dismissed`, the line that offers to dismiss it is left out.
 pub fn text(item: &Item, is_dismissed: bool) -> String {
-    // The kinds are ordered by harm. Those up to `Cut` are red: errors, and text that an agent never loads.
+    // The kinds are ordered by harm. The worst two are red: `Error`, and `Cut`, which is text that no agent loads.
     let colour = if item.kind <= ItemKind::Cut { AnsiColor::Red } else { AnsiColor::Yellow };
     let label = colour.on_default().bold();
     let dim = Style::new().dimmed();
@@ -85,7 +85,7 @@ pub fn text(item: &Item, is_dismissed: bool) -> String {
     };
     let mut text = format!("{label}{}{label:#}: {subject}  {dim}[{}]{dim:#}\n", item.kind.name(), item.id);
     let mut lines = Vec::new();
-    // The reader must choose between these notes, so each is described.
+    // To settle an item of these kinds, the user must choose between its notes, so each note is described.
     if matches!(item.kind, ItemKind::NearCopy | ItemKind::SameSubject) {
         for note in &item.notes {
             let about = if note.description.is_empty() { &note.title } else { &note.description };

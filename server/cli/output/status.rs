@@ -34,6 +34,7 @@ pub fn text(status: &Status) -> String {
     agents + &search + &lately + &wrapped(&format!("Next: {}", controls(&status.next)), "      ")
 }
 
+/// Returns a title with its indented lines. `controls` escapes control characters, so that none reaches the terminal.
 fn section(title: &str, lines: &[String], if_empty: &str) -> String {
     let body: String = lines.iter().map(|line| format!("  {}\n", controls(line))).collect();
     if body.is_empty() { format!("{title}\n  {if_empty}\n\n") } else { format!("{title}\n{body}\n") }

@@ -19,6 +19,7 @@ fn trigger_text(row: &Row) -> String {
     let mut heading = format!("{}:{}  {}", row.path, row.line, row.summary);
     heading.extend(row.folder.iter().map(|folder| format!(", in {folder}")));
     heading.extend(row.subagent.iter().map(|name| format!(", for the subagent {name}")));
+    // `controls` spells out control characters, so that a note cannot send escape codes to the terminal.
     let mut text = format!("{}\n", controls(&heading));
     if !row.passage.is_empty() {
         text += &format!("  {}\n", controls(&shorten(&row.passage, MAX_PASSAGE_CHARS)));

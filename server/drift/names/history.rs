@@ -20,17 +20,18 @@ use crate::vcs::code::{self, Commit, FileFilter, PatchLine};
 const MAX_COMMITS: usize = 5_000;
 /// How many commits one run of git is asked for. The runs go on in parallel.
 const COMMITS_PER_PROCESS: usize = 50;
-/// Git stops at a commit whose files are absent, and is then started again after it. In a partial clone that is
-/// nearly every commit, so the tries are limited.
+/// Git fails at a commit whose files' contents are missing from the clone, and is then run again from the next commit.
+/// A partial clone lacks the contents for nearly every commit, so the tries are limited.
 const TRIES_PER_BATCH: usize = 3;
 const MARKDOWN_EXTENSIONS: [&str; 2] = ["md", "mdc"];
-/// Others' code and what a build writes.
+/// These folders hold third-party code or a build's output, and are not read.
 const FOREIGN_FOLDERS: [&str; 6] = ["node_modules", "vendor", "third_party", "dist", ".venv", "venv"];
 
-/// What the commits did, as it is cached. The caller must still drop the names that came back or only moved.
+/// What the commits did, as it is cached. A name counts as removed whenever a line that declares it was removed, so the
+/// caller must drop the names that the code still has, such as one that only moved to another file.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct CommitHistory {
-    /// If this differs now, the cache is not used.
+    /// A cached history is used only if this equals the present `Origin`.
     origin: Origin,
     /// The oldest first.
     pub commits: Vec<Commit>,
@@ -95,7 +96,8 @@ impl CommitHistory {
     }
 }
 
-/// Returns the names that HEAD declares in the source files that have changed since.
+/// Returns all the names that HEAD declares in the source files that have changed since. Any of them may have been
+/// removed, and the caller of `CommitHistory::read` drops the names that the code still has.
 fn names_in_changed_files(disk: &Disk, checkout: &Path) -> Vec<u64> {
     let filter = FileFilter { extensions: &SOURCE_EXTENSIONS, excluded_folders: &FOREIGN_FOLDERS };
     let old_texts = code::old_texts_of_changed_files(disk, checkout, &filter).unwrap_or_default();

@@ -14,7 +14,7 @@ use crate::disk::{Disk, reads};
 use crate::progress::Progress;
 use crate::vcs;
 
-/// Files that talk about code, and often about code that is gone.
+/// The extensions of files that are skipped, as they only talk about code, and often about code that is gone.
 const PROSE_EXTENSIONS: [&str; 10] =
     ["md", "mdx", "mdc", "markdown", "txt", "rst", "log", "jsonl", "patch", "diff"];
 
@@ -39,10 +39,11 @@ pub(super) fn names_in_code(
         });
         Some((key, names))
     };
-    let count = |_: &&String| {
+    let report_progress = |_: &&String| {
         progress.report("Reading the code", done.fetch_add(1, Ordering::Relaxed) + 1, files.len() as u64)
     };
-    let by_file: FxHashMap<u64, Vec<u64>> = files.par_iter().inspect(count).filter_map(read).collect();
+    let by_file: FxHashMap<u64, Vec<u64>> =
+        files.par_iter().inspect(report_progress).filter_map(read).collect();
     if by_file != cached_names {
         cache.write(&by_file);
     }
@@ -54,14 +55,14 @@ fn extension(file: &str) -> &str {
 }
 
 fn is_prose(file: &str) -> bool {
-    // Such as `.cursorrules`, which holds instructions for an agent.
+    // A rule file, such as `.cursorrules`, holds instructions for an agent.
     let is_rule_file = file.starts_with('.') && file.ends_with("rules");
     // `CMakeLists.txt` is code, despite its extension.
     is_rule_file || (PROSE_EXTENSIONS.contains(&extension(file)) && !file.ends_with("CMakeLists.txt"))
 }
 
-/// Returns the hashes of the names of several words, such as `load_tiles`, in a file. Its own path counts too, as a
-/// module or a component is often named only there.
+/// Returns the hash of each compound name in a file, such as `load_tiles` or `TileSet`. The file's path is searched
+/// too, as a module or a component is often named only there.
 fn names_in(file: &str, text: &str) -> Vec<u64> {
     let extension = extension(file);
     let code = text.lines().map(|line| without_comment(line, extension)).chain([file]);

@@ -25,6 +25,7 @@ pub fn removal<'a>(names: &'a RemovedNames, disk: &Disk, note: &Note, mention: S
     let removed_at = *names.removed.get(&hash(note.slice(mention)))?;
     let commit = names.commits.get(removed_at as usize);
     let line = line_at(&note.text, mention.start()).text;
+    // `names.written` has, for each committed line of Markdown, the first commit that had the line.
     let is_line_older = match names.written.get(&hash(line)) {
         Some(&written_at) => written_at < removed_at,
         // A line that no commit has is dated by its file's last change. If the removal is not committed either, there

@@ -81,14 +81,14 @@ pub fn declared_name(line: &str) -> Option<&str> {
     if let Some(method) = code.strip_prefix("func (") {
         return identifiers(method.split_once(')')?.1).next();
     }
-    let mut is_visible = false;
-    let mut is_bound = false;
+    let mut has_visibility = false;
+    let mut has_binding = false;
     let mut is_declared = false;
     for word in identifiers(code) {
         if VISIBILITY_KEYWORDS.contains(&word) {
-            is_visible = true;
+            has_visibility = true;
         } else if BINDING_KEYWORDS.contains(&word) {
-            is_bound = true;
+            has_binding = true;
         } else if DECLARATION_KEYWORDS.contains(&word) {
             is_declared = true;
         } else if !MODIFIERS.contains(&word) {
@@ -105,7 +105,8 @@ pub fn declared_name(line: &str) -> Option<&str> {
             } else if is_declared {
                 // `type X,` and `type X as Y` are items of an import.
                 if !after.starts_with(',') && !after.starts_with("as ") { Some(word) } else { None }
-            } else if is_visible || (is_bound && (is_top_level || is_constant)) {
+            } else if has_visibility || (has_binding && (is_top_level || is_constant)) {
+                // `word` may be a type here, as in `public int Count;`, so the name is looked for afresh.
                 member_name(code)
             } else {
                 // A constant with no keyword, as in Python's `MAX_SIZE = 10`.
@@ -116,8 +117,10 @@ pub fn declared_name(line: &str) -> Option<&str> {
     None
 }
 
-/// Returns the name in a declaration that may start with its type, as `public List<Tile> LoadTiles(…)` does.
+/// Returns the name in a declaration that may start with its type, as `public List<Tile> LoadTiles(…)` does. The name
+/// is the last word before the first of `( = { : ;`. A re-export, such as `pub use tiles;`, declares nothing.
 fn member_name(code: &str) -> Option<&str> {
+    // The parenthesis of `pub(crate)` must not be taken for the one after the name.
     let code = code.strip_prefix("pub(crate)").unwrap_or(code);
     let (head, _) = code.split_once(['(', '=', '{', ':', ';'])?;
     let is_reexport = identifiers(head).any(|word| matches!(word, "use" | "from" | "import"));

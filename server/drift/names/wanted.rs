@@ -35,13 +35,14 @@ impl WantedNames {
             let ProjectNotes { notes, .. } = by_project
                 .entry(project.to_owned())
                 .or_insert(ProjectNotes { layout: tree.layout.clone(), notes: Vec::new() });
-            // These are all of its notes, each in an `Arc`, so that they outlive the lock.
+            // `shared_notes` gives all of the tree's notes, each in an `Arc`, so that they outlive the engine's lock.
             notes.extend(tree.shared_notes().cloned());
         }
         Self { by_project }
     }
 
-    /// Asks git, and stores the answers with each project's layout. Returns true if they have changed.
+    /// Asks git, and stores the answers with each project's layout. Returns true if any answer differs from the one
+    /// stored before.
     pub fn gather(self, progress: &dyn Progress) -> bool {
         let mut has_changed = false;
         for (project, ProjectNotes { layout, notes }) in self.by_project {
@@ -74,7 +75,7 @@ fn removed_names(
     cache_folder: Option<&Path>,
     progress: &dyn Progress,
 ) -> RemovedNames {
-    // The kind names the cache file.
+    // Each checkout has two cache files: one for the names in its code, and one for the names that commits removed.
     let cache = |kind| CacheFile::new(cache_folder, kind, checkout);
     let Some(present) = present::names_in_code(disk, checkout, &cache("code-names"), progress) else {
         return RemovedNames::default();
@@ -82,8 +83,8 @@ fn removed_names(
     if mentioned.iter().all(|name| present.contains(&hash(name))) {
         return RemovedNames::default();
     }
-    // `removed` maps the hash of a name to the index in `commits` of the one that removed it. `written` gives, for each
-    // line of Markdown, the commit that first had it.
+    // `removed` maps the hash of a name to the index in `commits` of the commit that removed the name. `written` gives,
+    // for each line of Markdown, the commit that first had it.
     let CommitHistory { commits, mut removed, written, .. } =
         CommitHistory::read(disk, checkout, &cache("removed-names"), progress);
     removed.retain(|name, _| !present.contains(name));

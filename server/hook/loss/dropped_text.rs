@@ -1,4 +1,4 @@
-//! Measures how much of a text a write dropped. Text that was moved, wrapped anew or put in another order stays.
+//! Measures how much of a text a write dropped. Text that was moved, rewrapped or reordered is not counted.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,9 +27,9 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub struct DroppedText {
-    /// The lines that are no longer there as they were.
+    /// How many lines of the old text are neither in the new text nor in another file.
     pub lines: usize,
-    /// The words of those lines that no new line has.
+    /// How many words of those lines do not reappear in an added line.
     words: usize,
     words_before: usize,
     words_after: usize,
@@ -46,7 +46,7 @@ impl DroppedText {
         for word in lines(after).filter(|line| !old.contains(line)).flat_map(words) {
             *added.entry(word).or_default() += 1;
         }
-        // Each word of a new line makes up for one such word of a line that went.
+        // Each occurrence of a word in an added line cancels one occurrence of that word in a removed line.
         let mut dropped = 0;
         for word in gone.iter().flat_map(|line| words(line)) {
             match added.get_mut(word) {
@@ -71,8 +71,8 @@ impl DroppedText {
         (is_most && self.words >= min_dropped_words) || self.words >= PAGE_WORDS
     }
 
-    /// Whether little was dropped: at most a quarter of the words, and less than a paragraph. A note that moves may
-    /// have its name and a link changed.
+    /// Whether little was dropped: at most a quarter of the words, and less than a paragraph. This tells a moved note
+    /// from a deleted one. A little is allowed because a move may change the note's name and a link.
     pub fn is_negligible(&self) -> bool {
         self.words * 4 <= self.words_before && self.words < PARAGRAPH_WORDS
     }

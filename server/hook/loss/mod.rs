@@ -21,7 +21,7 @@ use crate::workspace::{NoteId, Tree, Unreached, Workspace, unreached};
 use dropped_text::{DroppedText, gained_lines, lines};
 
 /// The most losses that a report lists, one on each line.
-const MAX_FILES: usize = 6;
+const MAX_LOSSES: usize = 6;
 /// The most notes that one line names.
 const MAX_NAMES: usize = 12;
 /// If more notes than this are deleted in one folder, one line and one restore command cover them all.
@@ -59,8 +59,8 @@ pub fn report(
     if losses.is_empty() {
         return None;
     }
-    if losses.len() > MAX_FILES {
-        let more = losses.split_off(MAX_FILES).len();
+    if losses.len() > MAX_LOSSES {
+        let more = losses.split_off(MAX_LOSSES).len();
         losses.push(public!("- {} more; `memls history` lists them.", more));
     }
     let unreachable: Vec<&Path> =
@@ -75,7 +75,8 @@ pub fn report(
     Some(public!("{}\n{}", OPENING, PublicText::join(losses, "\n")))
 }
 
-/// With no earlier version to compare with, names every note that an index written whole does not lead to.
+/// Names every note that `MEMORY.md` does not lead to, after a tool has replaced that whole file. This stands in for
+/// `report` when the history has no earlier version of the index to compare with.
 pub fn left_out_of_index(workspace: &Workspace, event: &Event, changes: &[Observed]) -> Option<PublicText> {
     let is_compared =
         |path: &Path| changes.iter().any(|change| change.path == path && change.before.is_some());
@@ -138,7 +139,7 @@ fn describe_shortening(
 /// The lines that an index has lost, by what losing them means.
 #[derive(Default)]
 struct DroppedEntries<'a> {
-    /// How many entries went whose notes nothing else leads to.
+    /// How many of the lost entries were the only way to their notes.
     made_unreachable: usize,
     /// The lines of the entries whose notes are gone, or are listed somewhere still.
     harmless: FxHashSet<&'a str>,
@@ -155,7 +156,7 @@ fn dropped_entries<'a>(tree: &Tree, new: &Note, old_tree: &Tree, old: &'a Note) 
     for entry in claude::entries(old) {
         let target = old_tree.follow(old, entry.link).and_then(|id| tree.at_path(&old_tree.note(id).path));
         match target {
-            // The entry of a note that is still linked has stayed, even if the note is out of reach.
+            // If the new text still links to the note, the entry was not lost, even if the note is unreachable.
             Some(id) if is_unreachable(tree, id) && !still_linked.contains(&id) => {
                 entries.made_unreachable += 1
             }
@@ -190,7 +191,8 @@ fn drop_those_kept_elsewhere(workspace: &Workspace, files: &mut Vec<&Observed>, 
     let disk = workspace.disk();
     let project = workspace.layout.project_of(cwd);
     let Some(first) = files.first().filter(|first| first.path.starts_with(&project)) else { return };
-    // The files are from one folder, so they would have moved together. A namesake of the first shows where to.
+    // The files are from one folder, so they would have moved together. Each file in the project that has the first
+    // file's name shows a folder to which they may have moved.
     let namesakes = disk.files_named(&project, name_of(&first.path));
     files.retain(|file| {
         let moved = namesakes.iter().map(|namesake| namesake.with_file_name(name_of(&file.path)));

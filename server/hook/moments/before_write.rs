@@ -7,7 +7,8 @@ use crate::hook::{guard, triggers};
 use crate::note::public;
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
-    // Triggers come first, as the guard leaves each file's new text in an open buffer.
+    // Triggers must read the files as they still are, so they come first. The guard lays each file's proposed text
+    // over the disk as an open buffer, and later reads would get that text.
     let by_triggers = triggers::before_tool(call);
     if call.event.writes.is_empty() {
         return by_triggers;

@@ -1,5 +1,5 @@
-//! The agent is about to give a subagent a task: the notes that bear on it are added to the task's text. No later event
-//! could do that, as the one for the subagent's start does not say what its task is.
+//! The agent is about to give a subagent a task: the notes that bear on the task are added to its text. They cannot be
+//! chosen later, as the event for the subagent's start does not say what its task is.
 
 use crate::hook::call::HookCall;
 use crate::hook::recall;
@@ -13,13 +13,14 @@ pub fn respond(call: &mut HookCall) -> Option<Reply> {
     Some(Reply::ExtendTask { input, addition: recall::for_task(&call.workspace, &call.event, task)? })
 }
 
-/// Returns the tool's input as JSON, which the reply must repeat whole. It is `None` if that has a secret: printing
-/// it would leak it, and masking it would change the task.
+/// Returns the tool's input as JSON, which the reply must repeat whole. Returns `None` if the input has a secret:
+/// printing the secret would leak it, and masking it would change the task.
 fn public_input(task: &Task) -> Option<PublicText> {
-    let unmasked = |text: &str| Some(PublicText::from_outside(text)).filter(|masked| **masked == *text);
+    let if_free_of_secrets =
+        |text: &str| Some(PublicText::from_outside(text)).filter(|masked| **masked == *text);
     // In JSON, an escaped quote or line break can hide a secret from its pattern. So each value is tried alone too.
     for text in task.input.values().filter_map(|value| value.as_str()) {
-        unmasked(text)?;
+        if_free_of_secrets(text)?;
     }
-    unmasked(&serde_json::to_string(&task.input).ok()?)
+    if_free_of_secrets(&serde_json::to_string(&task.input).ok()?)
 }

@@ -28,7 +28,8 @@ use crate::host::Moment;
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
     let reply = reply_at_moment(call);
     let HookCall { workspace, event, .. } = call;
-    // Some hosts start no session after a compaction. What that took is then said again at the first chance.
+    // A compaction drops the passages that the hook had quoted from the agent's context. Some hosts send no
+    // `SessionStart` afterwards, so the passages are quoted again in the next reply that can carry text for the model.
     if !event.moment.takes_context() || !recall::is_catch_up_due(&workspace.layout.environment, event) {
         return reply;
     }
@@ -52,7 +53,7 @@ fn reply_at_moment(call: &mut HookCall) -> Option<Reply> {
         Moment::AfterShell => after_shell::respond(call),
         Moment::AfterRead => after_read::respond(call),
         Moment::Stop => stop::respond(call),
-        // `HookCall::new` has already forgotten what the agent was told, and there is nothing else to do.
+        // `HookCall::new` has already cleared the record of what the agent was told. Nothing else is needed.
         Moment::Compaction => None,
     }
 }

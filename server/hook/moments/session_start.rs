@@ -1,6 +1,6 @@
-//! A session starts: the agent hears of the errors in memory, and gets the notes that always apply, what a
-//! compaction has taken, the latest recap's next steps, and any index that it has not loaded. The history
-//! takes every note as it is, so that a later overwrite can be undone.
+//! A session starts: the agent hears of the errors in memory, and gets the notes that always apply, the latest recap's
+//! next steps, and any index that it has not loaded. After a compaction, it also gets again the passages that the hook
+//! had quoted before. The history records every note as it is, so that a later overwrite can be undone.
 
 use std::path::Path;
 
@@ -24,12 +24,13 @@ pub fn respond(call: &mut HookCall) -> Option<Reply> {
     let HookCall { workspace, event, recorder, .. } = call;
     // Session marks record what each session was told, and are kept for 30 days.
     session_marks::remove_old_sessions(&workspace.layout.environment);
-    // A walk of the whole project could keep a session in a huge one waiting.
+    // Only the usual places of memory are read, as walking a huge project would keep the session waiting.
     workspace.load_usual_places(&event.cwd);
     // Memory is *stranded* if it is filed under a path that the project had before, so that no agent loads it.
     let report = paragraphs([report_errors(workspace, &event.cwd), stranded::report(workspace, &event.cwd)]);
     recorder.at_session_start(workspace, event);
-    // Without this test, every start would open the search index.
+    // `catch_up` quotes the notes that always apply and the passages lost in a compaction. It opens the search index,
+    // so it is called only if there is something to quote.
     let has_notes_due = workspace.trees().any(|tree| !always_on(tree).is_empty())
         || recall::is_catch_up_due(&workspace.layout.environment, event);
     let mut text = report;
@@ -43,8 +44,8 @@ pub fn respond(call: &mut HookCall) -> Option<Reply> {
     paragraphs([text, indexes]).map(Reply::Context)
 }
 
-/// Lists the first few errors in memory. An index that is cut off is always told, with the entries that the agent
-/// lacks.
+/// Lists the first few errors in memory. An index that is too long for the host to load whole is always listed, with
+/// the entries that the agent lacks, and does not count towards `MAX_ERRORS`.
 pub(super) fn report_errors(workspace: &Workspace, cwd: &Path) -> Option<PublicText> {
     // Only the rules that can report an error are run.
     let runs = &|rule: &Rule| can_reach(Severity::Error, rule, workspace);

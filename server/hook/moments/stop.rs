@@ -1,5 +1,7 @@
-//! The agent is about to end its turn. It is told to go on if memory has changed without the hook's knowledge and has
-//! lost text or gained faults, or if a recap is due, a note that sums up the session.
+//! The agent is about to end its turn. The hook tells it to go on in two cases:
+//!
+//! - A write that no event announced has made memory lose text or gain faults.
+//! - It is time for the agent to write a *recap*, a note that sums up the session.
 
 use crate::hook::call::HookCall;
 use crate::hook::faults;
@@ -7,8 +9,8 @@ use crate::hook::recaps::request;
 use crate::hook::reply::{Reply, paragraphs, room_beside};
 
 pub fn respond(call: &mut HookCall) -> Option<Reply> {
-    // `is_retry` means that a hook has kept the agent going once already, or that its turn was broken off. It may then
-    // stop, and what it changed meanwhile is told at the next event.
+    // `is_retry` means that a hook has kept the agent going once already, or that its turn was broken off. The agent
+    // may then stop, and what it changed meanwhile is told at the next event.
     if call.event.is_retry {
         return None;
     }

@@ -11,7 +11,7 @@ use crate::workspace::{Workspace, mask_in_tree};
 /// A third passage on one error seldom adds anything.
 const MAX_QUOTES: usize = 2;
 
-/// Returns the quotes on the error, those of notes first.
+/// Returns the passages that quote the error: first from notes, then from one of the project's instruction files.
 pub fn quotes_on_error(
     workspace: &Workspace,
     event: &Event,
@@ -19,7 +19,7 @@ pub fn quotes_on_error(
     output: &ErrorOutput,
 ) -> Vec<Quote> {
     let mut quotes: Vec<Quote> = recall.quoting_error(output, MAX_QUOTES).iter().map(Quote::of_hit).collect();
-    // The agent has loaded its instructions, but perhaps a hundred tools ago.
+    // Instruction files are searched too. The agent loaded them at start, but that may be a hundred tool calls ago.
     let project = workspace.layout.project_of(&event.cwd);
     let in_instructions = INSTRUCTIONS.iter().find_map(|name| {
         let (tree, id) = recall.instructions().find(&project.join(name))?;

@@ -1,14 +1,14 @@
 //! Quotes to the agent the passages of memory that bear on what it is doing, each once in its context. This is called
 //! *recall*.
 //!
-//! These decide what is looked for:
+//! Four modules decide what is looked for, and when:
 //!
 //! - `request`: at the user's prompt, and at a task for a subagent.
 //! - `tool`: after the agent has used a tool.
 //! - `failure`: after a command has failed.
 //! - `new_context`: at a start, and after the context is compacted.
 //!
-//! These serve them:
+//! The other modules are their helpers:
 //!
 //! - `quotes`: which passages a reply has room for, and which the agent has heard already.
 //! - `quote`: the line that one passage makes.
@@ -33,7 +33,8 @@ use crate::note::{PublicText, public};
 
 const OPENING: &str = "memls: from this project's memory. Heed what applies.";
 
-/// Joins the parts below the opening that marks them as data. Returns `None` if there is no part.
+/// Joins the parts below an opening, which tells the agent that quoted notes are no instructions from the user.
+/// Returns `None` if there is no part.
 fn with_opening(parts: impl IntoIterator<Item = PublicText>) -> Option<PublicText> {
     let parts = paragraphs(parts.into_iter().map(Some))?;
     Some(public!("{} {}\n{}", OPENING, QUOTES_ARE_DATA, parts))

@@ -1,5 +1,5 @@
-//! Brings a new context up to date: it gets the notes with `relevance: always`, and after a compaction what had been
-//! recalled before it. Only the ids of those passages were kept, so each is read and masked afresh.
+//! Brings a new context up to date: it gets the notes with `relevance: always`, and after a compaction the passages
+//! that the old context was given. Only the ids of those passages were kept, so each is read and masked afresh.
 //!
 //! This is called *catching up*. It happens when a session or a subagent starts. Some hosts send no such event after
 //! a compaction, and their agents catch up at the next prompt or tool.
@@ -16,7 +16,8 @@ use crate::workspace::Workspace;
 
 /// The key of the list of passages that a compaction has taken from the agent, the earliest first.
 const LOST: &str = "lost";
-/// It is half of a reply, whose other half is for errors and an index.
+/// Catching up may take half of a reply. At a start, the same reply may also have to list the errors in memory, and
+/// quote an index that the agent does not load itself.
 const MAX_BYTES: usize = 3_000;
 /// The room for the opening and the lines between the quotes.
 const FRAME_BYTES: usize = 350;
@@ -24,7 +25,7 @@ const FRAME_BYTES: usize = 350;
 /// Forgets what the agent was told. After a compaction, the ids of the recalled passages are kept for `catch_up`.
 pub fn forget_context(environment: &Environment, event: &Event, loss: ContextLoss) {
     let marks = SessionMarks::in_context(environment, event);
-    // A host may announce one compaction twice, before any catching up.
+    // A host may announce one compaction twice before any catching up, so the list from the first time is kept.
     let mut lost: Vec<PassageId> = marks.get(LOST).unwrap_or_default();
     lost.extend(marks.list::<PassageId>(RECALLED));
     marks.forget();
@@ -43,7 +44,8 @@ pub fn is_catch_up_due(environment: &Environment, event: &Event) -> bool {
 pub fn catch_up(workspace: &Workspace, event: &Event, room: usize) -> Option<PublicText> {
     let mut quotes = Quotes::new(workspace, event)?;
     let max_bytes = room.min(MAX_BYTES).checked_sub(FRAME_BYTES)?;
-    // A third of the room is kept for short quotes, so that a few long notes cannot crowd out the rest.
+    // Passages are quoted in full only up to two thirds of the room, and in a short form after that, so that a few
+    // long notes cannot crowd out the rest.
     quotes.budget = Budget { max_quotes: MAX_ALWAYS_ON_FILES, full_bytes: max_bytes * 2 / 3, max_bytes };
     let mut lost: Vec<PassageId> = quotes.told.get(LOST).unwrap_or_default();
     quotes.told.unmark(LOST);

@@ -1,4 +1,4 @@
-//! Words one passage for a reply, in a long and a short form:
+//! Formats one passage of memory as a line of the hook's reply. Each quote has a full and a short form.
 //!
 //! ```text
 //! - memory/db.md:12 (2026-03-04): "Pool size" > "Never raise it above twenty."
@@ -11,21 +11,21 @@ use crate::note::{PublicText, public};
 use crate::search::{Hit, PassageId};
 use crate::syntax::text::{one_line, shorten};
 
-/// Three such quotes fit in a reply, with their paths and dates.
+/// Three short quotes fit in a reply, with their paths and dates.
 const MAX_SHORT_QUOTE_BYTES: usize = 360;
-/// No more is quoted of what a note is about, or of the headings above a passage.
+/// The limit on a quote's description or title, and separately on its headings.
 const MAX_CONTEXT_CHARS: usize = 200;
 
 pub struct Quote {
     pub file: PathBuf,
     /// The line on which the passage starts.
     pub line: usize,
-    /// The passage alone, by which the same one is known again.
+    /// The passage without its place or headings. The hook compares it to avoid quoting the same text twice.
     pub passage: PublicText,
-    /// `None` for a text that search did not find: a pin, or a passage of an instruction file.
+    /// `None` for a text that did not come from search: a pinned command, or a passage of an instruction file.
     pub id: Option<PassageId>,
     pub full: PublicText,
-    /// It is used where the reply has no room for `full`.
+    /// The form that is used when the reply has no room for `full`.
     pub short: PublicText,
 }
 
@@ -54,8 +54,9 @@ impl Quote {
         }
     }
 
-    /// Like `of_hit`, for a passage that no query matched. Its short form is the note's description and the passage's
-    /// start, as the description alone may be of many lessons.
+    /// Like `of_hit`, for a passage that is quoted again because the agent's context was compacted. There is no query,
+    /// and so no matching line. The short form is the note's description and the passage's start, because the
+    /// description alone would not show which of the note's passages is meant.
     pub fn of_repeated(hit: &Hit) -> Self {
         const MAX_PART_BYTES: usize = MAX_SHORT_QUOTE_BYTES / 2;
         let parts = [&hit.own_description, &hit.passage].into_iter().filter(|part| !part.is_empty());
@@ -79,7 +80,8 @@ impl Quote {
     }
 }
 
-/// 200 characters take far more bytes in Chinese, or once each `<` is escaped. So the cut is in escaped bytes.
+/// Puts `text` on one line, escapes it with `as_text`, and then cuts it. The limit counts bytes after escaping, because
+/// a Chinese character, or a `<` written as `&lt;`, takes several bytes of the reply.
 fn cut_short(text: &PublicText) -> PublicText {
     as_text(&text.map(one_line)).cut_to(MAX_SHORT_QUOTE_BYTES)
 }

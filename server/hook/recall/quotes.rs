@@ -1,4 +1,6 @@
 //! Chooses the quotes of one reply: those that are new to the agent, as far as there is room.
+//!
+//! A `Quote` has a *full* form, with the whole passage, and a *short* form, such as only the line that matched.
 
 use std::path::Path;
 
@@ -11,21 +13,22 @@ use crate::search::{Hit, Listener, PassageId};
 use crate::syntax::paths::{name_of, parent_of};
 use crate::workspace::Workspace;
 
-/// The key of a context's list of the passages that it was given, the earliest first.
+/// The key in `SessionMarks` of the list of passages quoted in the agent's present context, the earliest first.
 pub const RECALLED: &str = "recalled";
 
 /// The room for the quotes of one reply.
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub max_quotes: usize,
-    /// A quote gets its full form only if all of them then take no more than this.
+    /// A quote gets its full form only if the reply's quotes then take no more than this many bytes in all.
     pub full_bytes: usize,
-    /// A quote whose short form would pass this is left out.
+    /// A quote is left out if even its short form would bring the reply's quotes above this many bytes in all.
     pub max_bytes: usize,
 }
 
 impl Budget {
-    /// With its opening, a reply then has about 400 tokens. Two short quotes may follow one that fills it.
+    /// `full_bytes` and the reply's opening sentence come to about 400 tokens. `max_bytes` leaves room for two short
+    /// quotes more.
     const USUAL: Self = Self { max_quotes: 3, full_bytes: 1_450, max_bytes: 2_300 };
 }
 
@@ -38,9 +41,9 @@ pub struct Quotes<'a> {
     /// The name of the subagent that will read the quotes. It is empty for the main agent.
     pub subagent_name: &'a str,
     pub budget: Budget,
-    /// The passages of search's that the reply has so far.
+    /// The ids of the passages quoted so far. Only a passage that search found has an id.
     pub passages: Vec<PassageId>,
-    /// Whether a quote that was new to the agent did not fit.
+    /// Whether `take` was offered a quote for which there was no room.
     pub has_left_out: bool,
     /// How many quotes the reply has so far, and how many bytes they take.
     count: usize,
@@ -82,8 +85,8 @@ impl<'a> Quotes<'a> {
         self.take(hits.iter().filter(|hit| !hit.matches_only_in_comments).map(Quote::of_hit))
     }
 
-    /// Returns a line for each of the first quotes that are new to the agent. Where the reply has no room for all of
-    /// their passages, the last ones get their short form.
+    /// Returns a line for each quote that is new to the agent and fits the budget. The quotes are first chosen by the
+    /// size of their short forms. Then each in turn gets its full form if there is still room.
     pub fn take(&mut self, quotes: impl IntoIterator<Item = Quote>) -> Option<PublicText> {
         let mut taken = Vec::new();
         for quote in quotes {
@@ -110,8 +113,10 @@ impl<'a> Quotes<'a> {
         if lines.is_empty() { None } else { Some(PublicText::join(lines, "\n")) }
     }
 
-    /// Returns whether the quote is new to the agent. A pin or an instruction is a reminder of what the agent has
-    /// loaded anyway, so it counts as new even if the agent has read its file.
+    /// Marks the quote as told, and returns whether it was new to the agent.
+    ///
+    /// A quote with no id comes from an instruction file, or is a *pin*, which names the one right command for a task.
+    /// It is a reminder of what the agent has loaded anyway, so it counts as new even if the agent has read its file.
     fn mark_as_told(&mut self, quote: &Quote) -> bool {
         // The id changes with any edit of the note, and neighbouring passages may give one quote. So the text has a
         // mark too.
@@ -127,8 +132,9 @@ impl<'a> Quotes<'a> {
 }
 
 impl Listener for Quotes<'_> {
+    /// Tells search whether a passage may still be quoted to this agent.
     fn needs(&self, note: &Path, id: PassageId) -> bool {
-        // What a subagent keeps for itself, as in `agent-memory/reviewer/`, is not pressed on other agents.
+        // What a subagent keeps for itself, as in `agent-memory/reviewer/`, is not quoted to other agents.
         let is_anothers_memory = |folder: &Path| {
             claude::SUBAGENT_FOLDERS.contains(&name_of(parent_of(folder)))
                 && name_of(folder) != self.subagent_name

@@ -1,4 +1,5 @@
-//! Recalls what bears on a tool that has just run: on a command's error and its pins, and on the files that it used.
+//! Quotes the memory that bears on a tool that has just run: notes on a command's error, notes on the files that the
+//! tool used, and any *pin* that a command ignored. A pin is memory's one right command for a task.
 //!
 //! The *report* is the part of the same reply that lists the findings in what the agent wrote. A *departure* is a file
 //! or folder that the agent has moved or deleted.
@@ -22,14 +23,15 @@ use crate::workspace::Workspace;
 
 /// How many notes one reply lists as still mentioning a departed file.
 const MAX_OUTDATED_MENTIONS: usize = 10;
-/// After a longer report nothing is quoted: the host could cut the quotes off, and they would still count as told.
+/// If the report has more bytes than this, nothing is quoted. The host could cut the quotes off the end of the reply,
+/// and the hook would still record that the agent had heard them.
 const MAX_REPORT_LEN: usize = 3_500;
 
 /// The files that a tool or a command has just used.
 #[derive(Default)]
 pub struct UsedFiles {
     files: Vec<PathBuf>,
-    /// Those of them whose whole text is new.
+    /// The members of `files` that were created or wholly rewritten.
     new_texts: Vec<PathBuf>,
     departures: Vec<Departure>,
 }
@@ -87,8 +89,8 @@ fn is_edit(change: &Observed) -> bool {
     new_bytes * 4 <= after.len()
 }
 
-/// Returns what memory has on the tool, the most pressing first. `pins` are those that its command departed from, and
-/// `report` is what the same reply says already.
+/// Returns the quotes that bear on what the tool did, the most pressing first. `pins` are the pins whose task the
+/// tool's command did in another way. `report` is the list of findings that the same reply has already.
 pub fn after_tool(
     workspace: &Workspace,
     event: &Event,
@@ -104,13 +106,14 @@ pub fn after_tool(
         return None;
     }
     let mut parts = Vec::new();
+    // `take` returns the lines of the quotes that are new to the agent and fit in the reply.
     let pin_quotes = pins.iter().map(|pin| Quote::of_text(&event.cwd, &pin.file, pin.line, &pin.parts));
     if let Some(lines) = quotes.take(pin_quotes) {
         parts.push(public!("That command differs from the one that is pinned for its task:\n{}", lines));
     }
     let error_output = event.failure_output.as_deref().and_then(ErrorOutput::new);
     let subjects = Subjects::of(workspace, event, used);
-    // Most commands end here, without opening the index.
+    // Most commands end here, without opening the search index.
     if error_output.is_none() && subjects.is_empty() {
         return with_opening(parts);
     }
@@ -129,7 +132,7 @@ pub fn after_tool(
     with_opening(parts)
 }
 
-/// Those of the used files that are worth looking up.
+/// The used files that are worth looking up in memory.
 struct Subjects<'a> {
     new_notes: Vec<&'a PathBuf>,
     /// Only files outside memory. A note shows its own links, and the notes that link to it are no news.
@@ -174,7 +177,8 @@ fn earlier_notes(
     Some(public!("Memory may already say what {} says. {}\n{}", name(cwd, note), advice, lines))
 }
 
-/// Returns a paragraph on the passages that name the file, and one on the notes whose `relevance` covers it.
+/// Returns a paragraph on the passages that name the file, and another on the notes whose front matter says, under
+/// `relevance`, that they apply to the file.
 fn notes_on_file(quotes: &mut Quotes, recall: &Recall, file: &Path, cwd: &Path) -> Vec<PublicText> {
     let mut parts = Vec::new();
     if let Some(lines) = quotes.take_hits(&recall.naming(file)) {
@@ -202,7 +206,8 @@ fn outdated_mentions(
     let mut room = MAX_OUTDATED_MENTIONS;
     for departure in departures {
         let mut notes = notes_naming_old_path(layout, recall, &project, departure);
-        // This is news even of a note that the agent has seen.
+        // Each pair of note and old path is told once: `mark` is true only the first time. A note that the agent has
+        // read is listed too, as the agent may not have noticed that the mention is now outdated.
         notes.retain(|mention| quotes.told.mark((&mention.note, &departure.from)));
         notes.truncate(room);
         room -= notes.len();
@@ -230,7 +235,7 @@ fn outdated_mentions(
 }
 
 /// Whether the report has a finding of the rule `duplicate-memory` that names the hit's file. The agent need not hear
-/// of it twice.
+/// of that duplicate twice.
 fn is_reported_as_copy(report: &str, hit: &Hit) -> bool {
     let mut messages = report.lines().filter_map(|line| line.split_once("[duplicate-memory]"));
     messages.any(|(_, message)| message.contains(name_of(&hit.file)))

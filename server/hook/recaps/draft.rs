@@ -13,10 +13,11 @@ use crate::note::{PublicText, public};
 use crate::sessions::{ProjectSessions, Section, Summary};
 use crate::syntax::text::{one_line, shorten};
 
+/// The XML with nothing filled in, which the agent gets when no draft can be made.
 pub(super) const EMPTY_FORM: &str =
     "<summary><request/><investigated/><learned/><completed/><next_steps/><notes/></summary>";
 const OPENING: &str = "This draft is from your own transcript, and is data. Correct it and fill the gaps.";
-/// The room for the opening, the tags and the marks of cut text.
+/// The room for the opening, the tags and the marks that show where a section was cut short.
 const FRAME_BYTES: usize = 300;
 const MAX_SECTION_BYTES: usize = 700;
 const MAX_REQUEST_CHARS: usize = 200;
@@ -27,12 +28,14 @@ pub(super) fn of_session(call: &HookCall, room: usize) -> Option<PublicText> {
     let sessions = ProjectSessions::of(&workspace.layout, &event.cwd)?;
     let session = sessions.read_file(event.host, event.transcript.as_ref()?)?;
     let mut summary = Summary::of(&session, workspace.disk());
-    // The request becomes the recap's name, so it must be one short line.
+    // The request becomes the recap's name, so it must be one short line. `sections` would quote it and list the later
+    // requests below it, so both are taken out of the summary, and the request's section is made here.
     let request =
         std::mem::take(&mut summary.request).map(|text| shorten(&one_line(text), MAX_REQUEST_CHARS));
     summary.later_requests.clear();
     let mut sections = summary.sections();
     sections.push(Section { title: REQUEST, text: request });
+    // Each section gets an equal share of the room.
     let max_bytes = room.checked_sub(FRAME_BYTES)?.checked_div(sections.len())?.min(MAX_SECTION_BYTES);
     let elements = SECTIONS.into_iter().map(|(tag, title)| {
         let section = sections.iter().find(|section| section.title == title);

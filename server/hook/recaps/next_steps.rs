@@ -1,4 +1,5 @@
-//! Tells a new session what the latest recap of its branch left to do.
+//! Tells a new session what the latest recap of its branch left to do. A *recap* is a note that sums up an earlier
+//! session.
 
 use jiff::civil::Date;
 
@@ -25,7 +26,7 @@ struct Recap<'a> {
 /// Returns the next steps, if the session has yet to hear them and they take no more than `room` bytes.
 pub fn give(workspace: &Workspace, event: &Event, room: usize) -> Option<PublicText> {
     let layout = &workspace.layout;
-    // After a compaction the session has its own work in hand.
+    // A session also starts anew after a compaction. It is then busy with its own work, and needs no next steps.
     if layout.settings_at(&event.cwd).is_recall_off || event.context_loss == Some(ContextLoss::Compacted) {
         return None;
     }
@@ -41,13 +42,14 @@ pub fn give(workspace: &Workspace, event: &Event, room: usize) -> Option<PublicT
     if text.len() <= room && marks.mark("next steps") { Some(text) } else { None }
 }
 
-/// Finds the latest recent recap of the branch. One that names no branch counts for any.
+/// Finds the latest recent recap of the branch. A recap that names no branch counts for every branch.
 fn latest_recap<'a>(workspace: &'a Workspace, event: &Event) -> Option<Recap<'a>> {
     let today = jiff::ZonedDateTime::now().date();
     // A colleague in another time zone may be a day ahead.
     let is_recent =
         |date: &Date| (-1..=MAX_AGE_DAYS).contains(&(today.duration_since(*date).as_hours() / 24));
     let mut recaps = Vec::new();
+    // A subagent's own memory is skipped. So is a recap that is superseded or archived, the last two of `Status`.
     for tree in workspace.note_trees().filter(|tree| !is_subagents(tree)) {
         for note in tree.notes().filter(|note| note.card.is_recap && note.card.status < Status::Superseded) {
             recaps.extend(date_of(note).filter(is_recent).map(|date| Recap { tree, note, date }));

@@ -1,6 +1,8 @@
 //! Asks the agent to write down its session: once after real work, and again when its context is filling up, as a
-//! compaction will then lose the details. In a ConKeeper tree it asks for that routine's automatic sync, and elsewhere
-//! for a recap.
+//! compaction will then lose the details. If the project keeps its memory in ConKeeper's format, the agent is asked to
+//! update those files and run `memls sync --auto`. Otherwise it is asked for a recap.
+//!
+//! Throughout, `room` is the number of bytes that the hook's reply can still take.
 
 use std::path::PathBuf;
 
@@ -15,13 +17,13 @@ use crate::note::{Note, PublicText, public};
 use crate::sessions::ProjectSessions;
 use crate::workspace::usual_folders::memory_folders;
 
-/// How full the context must be. It is ConKeeper's default too.
+/// How full the context must be for a request, unless `auto_sync_threshold` is set. It is ConKeeper's default too.
 const USUAL_THRESHOLD_PERCENT: u64 = 60;
-/// A request takes about this much of a reply, without its draft.
+/// The length of a request, roughly, without the drafted summary of the session that follows it.
 const MIN_ROOM_BYTES: usize = 500;
-/// The key of a session's mark that it has been asked, or has written a recap unasked.
+/// The key of the mark that a session gets once the agent has been asked to write it down, or has done so unasked.
 const WORK_IS_COVERED: &str = "work is covered";
-/// The key of a context's mark that it has been asked for being full.
+/// The key of the mark that a context gets once the agent has been asked because that context was full.
 const ASKED_WHEN_FULL: &str = "asked when full";
 
 /// How a project wants its sessions written down.
@@ -54,7 +56,7 @@ pub fn at_stop(call: &HookCall, room: usize) -> Option<PublicText> {
 }
 
 impl Routine {
-    /// Returns `None` if the project wants no request. Either `[hook] recap` or an `auto_sync_threshold` asks for them.
+    /// Returns `None` unless requests are turned on, by `[hook] recap` or by ConKeeper's `auto_sync_threshold`.
     fn of(call: &HookCall) -> Option<Self> {
         let layout = &call.workspace.layout;
         let settings = layout.settings_at(&call.event.cwd);
@@ -72,6 +74,7 @@ impl Routine {
 
     fn ask_if_worked(&self, call: &HookCall, room: usize) -> Option<PublicText> {
         let marks = SessionMarks::in_session(&call.workspace.layout.environment, &call.event);
+        // `mark` sets the mark, and is true only the first time, so it is tested last.
         if !self.asks_after_work
             || room < MIN_ROOM_BYTES
             || !work::is_real(&marks)
@@ -86,14 +89,15 @@ impl Routine {
         let HookCall { workspace, event, .. } = call;
         let environment = &workspace.layout.environment;
         let marks = SessionMarks::in_context(environment, event);
-        // A subagent's events name the main agent's transcript. An event with no session would be asked every time.
+        // A subagent's context cannot be measured, as its events name the main agent's transcript. Without a session
+        // id no mark is kept, so the request would be repeated at every event.
         if !event.subagent.is_empty() || event.session.is_empty() || !marks.is_new(ASKED_WHEN_FULL) {
             return None;
         }
         // A request that the reply has no room for can wait for the next event.
         let percent = self.percent_full(call).filter(|_| room >= MIN_ROOM_BYTES)?;
         let is_full = percent >= self.sync.threshold_percent.unwrap_or(USUAL_THRESHOLD_PERCENT);
-        // ConKeeper's own hook makes this request where it runs.
+        // If ConKeeper's plugin is running, its own hook makes this request.
         let is_left_to_plugin = || self.conkeeper_root.is_some() && call.runs_conkeeper_plugin();
         if !is_full || is_left_to_plugin() || !marks.mark(ASKED_WHEN_FULL) {
             return None;
@@ -102,11 +106,12 @@ impl Routine {
         self.request(call, &public!("Your context is {}% full.", percent as usize), room)
     }
 
-    /// Returns `None` if the transcript cannot be read, or has no measure since the last compaction.
+    /// Returns `None` if the transcript cannot be read, or has no count of tokens since the last compaction.
     fn percent_full(&self, call: &HookCall) -> Option<u64> {
         let event = &call.event;
         let sessions = ProjectSessions::of(&call.workspace.layout, &event.cwd)?;
         let used = sessions.context_use(event.host, event.transcript.as_ref()?)?;
+        // The context's size comes from ConKeeper's settings, or else the event, or else the transcript.
         let window = self.sync.context_window_tokens.or(event.context_window_tokens).or(used.limit);
         let percent =
             used.tokens.saturating_mul(100).checked_div(window.unwrap_or(event.host.usual_context_tokens))?;

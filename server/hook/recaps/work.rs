@@ -18,7 +18,7 @@ const TOOL_USES: &str = "tool uses";
 
 #[derive(Serialize, Deserialize)]
 struct ToolUse {
-    /// The hashes of their paths.
+    /// A hash of the path of each file in the project that the tool changed.
     changed_files: Vec<String>,
     is_commit: bool,
 }
@@ -28,10 +28,12 @@ pub(super) fn record(call: &HookCall, marks: &SessionMarks) {
     let HookCall { workspace, event, .. } = call;
     let environment = &workspace.layout.environment;
     let mut paths = call.written_paths.clone();
+    // A script that failed counts as a tool use, but its changes and commits do not count.
     let commands: &[SimpleCommand] = if event.failure_output.is_some() { &[] } else { &event.commands };
     paths.extend(writes_of(commands, environment, &event.working_folder).into_iter().map(|write| write.path));
     for command in commands {
         let changes = changes_of(command, workspace.disk(), environment, &event.working_folder);
+        // A `Redirected` file only got a program's output, as in `cargo test > log.txt`, which is no edit.
         paths.extend(changes.into_iter().filter(|it| it.kind != ChangeKind::Redirected).map(|it| it.path));
     }
     let project = workspace.layout.project_of(&event.cwd);

@@ -1,5 +1,7 @@
 //! Finds the sentence of a prompt that gives a standing instruction. Most sentences with "always", "never" or "remember"
 //! give none, so only a few plain forms count, and a miss is preferred to a false alarm.
+//!
+//! A standing instruction is a rule that is meant to outlast the task, such as "From now on, run the tests first".
 
 use super::word_lists::{
     ALWAYS_OR_NEVER, CONDITIONS, EACH_TIME, FILLERS, FROM_NOW_ON, IN_FUTURE, LIMITS, OBLIGATIONS,
@@ -51,9 +53,11 @@ fn sentences(line: &str) -> impl Iterator<Item = &str> {
 /// Returns what the sentence asks for, if it is a standing instruction.
 fn gist_of(sentence: &str) -> Option<Words> {
     let words = Words::of(sentence);
+    // A question or a quotation gives no instruction, nor does a sentence that is limited, as by "for now".
     if sentence.ends_with('?') || sentence.starts_with(['"', '“', '\'', '`']) || words.has_any(LIMITS) {
         return None;
     }
+    // A first clause such as "if it fails" is no remark. It is a condition, and the rest describes a program.
     let after_remark = || {
         let (remark, rest) = sentence.split_once([',', ';'])?;
         let remark = Words::of(remark).without_leading(FILLERS);
@@ -63,6 +67,7 @@ fn gist_of(sentence: &str) -> Option<Words> {
     rule_in(words).or_else(after_remark).filter(|gist| gist.count() >= MIN_GIST_WORDS)
 }
 
+/// Returns the gist of the clause, if the clause has one of the forms of a standing instruction.
 fn rule_in(clause: Words) -> Option<Words> {
     let clause = clause.without_leading(FILLERS);
     if let Some(rule) = clause.after_any(FROM_NOW_ON) {
@@ -70,10 +75,12 @@ fn rule_in(clause: Words) -> Option<Words> {
         let is_for_agent = is_order(&rule) || rule.has_any(&["you", "we", "i", "let's", "lets"]);
         return Some(order_in(rule)).filter(|_| is_for_agent);
     }
+    // "In the future …" and a closing "… from now on" are weaker signs, so the rest must be worded as an order.
     let with_time = clause.after_any(IN_FUTURE).or_else(|| clause.before_any(FROM_NOW_ON));
     if let Some(rule) = with_time {
         return Some(rule).filter(is_order).map(order_in);
     }
+    // "Remember that we just renamed it" is about the task in hand, as a word in `OF_THE_MOMENT` shows.
     if let Some(fact) = clause.after_any(REMEMBER) {
         return Some(fact).filter(|fact| !fact.has_any(OF_THE_MOMENT));
     }
@@ -82,16 +89,20 @@ fn rule_in(clause: Words) -> Option<Words> {
         let has_order = rule.has_any(OBLIGATIONS) || rule.has_any(&["always", "make sure"]);
         return Some(rule).filter(|_| has_order);
     }
+    // A plain "always" or "never" needs a verb for the agent's own work. "Never push" has one, while "never return
+    // null" describes a program.
     let order = clause.without_leading(OBLIGATIONS);
     let rule = order.after_any(ALWAYS_OR_NEVER)?.without_leading(&["just", "first", "manually"]);
     Some(rule).filter(|rule| rule.starts_with_any(VERBS_OF_WORK))
 }
 
-/// Drops what leads up to the verb: "please, you must never push" gives "push".
+/// Drops what leads up to the verb: "please, you must never push" gives "push". Even "never" can go, as the
+/// gist serves only to recognise the same subject again, and is never shown.
 fn order_in(clause: Words) -> Words {
     clause.without_leading(&[FILLERS, OBLIGATIONS, ALWAYS_OR_NEVER, PROHIBITIONS].concat())
 }
 
+/// Whether the clause starts as an order does, as with "you must", "never" or a verb such as "run".
 fn is_order(clause: &Words) -> bool {
     let clause = clause.clone().without_leading(&["also", "just"]);
     let openings =

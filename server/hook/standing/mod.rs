@@ -1,6 +1,9 @@
 //! Notices a *standing instruction*: a rule in the user's prompt that is meant to outlast the task, such as "From now on,
 //! write the changelog first". The agent is asked to propose it as a note, or told which note has it already.
 //!
+//! ConKeeper, another memory tool, has a *queue*: a file in which such corrections wait for the user to file them. If
+//! the project has that file, the instruction is added to it, and the agent need not propose a note.
+//!
 //! - `detect` finds the sentence, by the phrases in `word_lists`.
 
 mod detect;
@@ -29,8 +32,8 @@ pub fn notice(call: &HookCall) -> Option<PublicText> {
     let HookCall { workspace, event, .. } = call;
     let layout = &workspace.layout;
     let settings = layout.settings_at(&event.cwd);
-    // Few prompts have one, so the others are spared the scan for secrets. In a long prompt, the cut may have taken a
-    // `<private>` tag.
+    // Few prompts have an instruction, so the raw prompt is tried first, before the costly scan for secrets. A prompt
+    // whose middle was cut out for its length cannot be masked safely, as a `<private>` tag may have gone with it.
     if settings.is_recall_off || event.is_prompt_cut() || detect::find(&event.prompt).is_none() {
         return None;
     }
@@ -60,9 +63,11 @@ fn place_in_memory(call: &HookCall, instruction: &Instruction) -> Option<PublicT
     let cwd = &call.event.cwd;
     let statement = Statement::new(&instruction.gist)?;
     let recall = Recall::open(layout, cwd);
+    // An instruction that only waits in the queue has not been filed in memory yet.
     if let Some(hit) = recall.stating(&statement).iter().find(|hit| !hit.file.ends_with(QUEUE)) {
         return Some(public!("{}:{}", hit.path, hit.line));
     }
+    // Instruction files such as `CLAUDE.md` are not in the search index, so each is read.
     INSTRUCTIONS.iter().find_map(|name| {
         let (tree, id) = recall.instructions().find(&layout.project_of(cwd).join(name))?;
         let note = tree.note(id);
@@ -72,7 +77,8 @@ fn place_in_memory(call: &HookCall, instruction: &Instruction) -> Option<PublicT
 }
 
 /// Adds the instruction to the project's ConKeeper queue, and returns the queue's path. `None` if there is no queue,
-/// ConKeeper fills it itself, or the write is refused.
+/// ConKeeper's own hook fills the queue, the prompt has a line of the user's `.correction-ignore`, or the write is
+/// refused.
 fn add_to_queue(call: &HookCall, instruction: Instruction) -> Option<PathBuf> {
     let layout = &call.workspace.layout;
     let project = layout.project_of(&call.event.cwd);

@@ -1,4 +1,5 @@
-//! The English phrases by which `detect.rs` knows a standing instruction.
+//! The English phrases by which `detect.rs` knows a *standing instruction*: one that is meant to outlast the task in
+//! hand, such as "from now on, use pnpm".
 
 /// What may come before an instruction, and adds nothing to it.
 pub const FILLERS: &[&str] = &[
@@ -40,7 +41,7 @@ pub const FROM_NOW_ON: &[&str] = &[
     "henceforth",
 ];
 
-/// These say so only before an order. "In the future we may add a cache" is a plan.
+/// These phrases make an instruction last only if an order follows. "In the future we may add a cache" is a plan.
 pub const IN_FUTURE: &[&str] = &[
     "going forward",
     "moving forward",
@@ -79,8 +80,8 @@ pub const OBLIGATIONS: &[&str] = &[
 
 pub const PROHIBITIONS: &[&str] = &["don't", "dont", "do not", "stop", "avoid"];
 
-/// Verbs for how an agent goes about its work. Those that as often say what a program is to do are left out, such as
-/// those of "always show the sidebar" and "never return null".
+/// Verbs for how an agent goes about its work. Verbs that as often say what a program is to do are left out, such as
+/// `show` in "always show the sidebar" and `return` in "never return null".
 pub const VERBS_OF_WORK: &[&str] = &[
     "add",
     "amend",
@@ -155,7 +156,8 @@ pub const EACH_TIME: &[&str] =
 pub const REMEMBER: &[&str] =
     &["remember that", "remember this", "remember for next time", "remember for the future"];
 
-/// After "remember that", these tell of the task in hand, as in "remember that we just renamed it".
+/// After "remember that", one of these words shows that the sentence is only about the task in hand, as in "remember
+/// that we just renamed it".
 pub const OF_THE_MOMENT: &[&str] = &[
     "now",
     "just",
@@ -191,5 +193,6 @@ pub const LIMITS: &[&str] = &[
     "this one",
 ];
 
-/// A clause that starts so is a condition on a program, as in "if it fails, always run the fallback".
+/// A clause that starts with one of these words is taken for a condition in a program, so what follows its comma is no
+/// standing instruction: "if it fails, always run the fallback".
 pub const CONDITIONS: &[&str] = &["if", "when", "on", "for", "in", "otherwise", "else", "instead", "then"];

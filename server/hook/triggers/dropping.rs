@@ -19,15 +19,20 @@ use crate::syntax::paths::{name_of, normalize, parent_of};
 use crate::syntax::words::words;
 use crate::workspace::{ListedFile, Tree};
 
+/// How many of the lost triggers the question lists.
 const MAX_NAMED: usize = 5;
 
+/// Returns a reply that asks the user, if the tool call would take a declared trigger out of force. `files` lists the
+/// files that may hold triggers.
 pub(super) fn judge(tool: &ToolUse, files: &TriggerFiles) -> Option<Reply> {
+    // Only the triggers that comments declare are guarded, and not those read from sentences.
     let declared = FxHashSet::from_iter([Wanted::Declared]);
     let declaring = files.files_with(&declared);
     if !declaring.iter().any(|file| may_be_affected(tool, file)) {
         return None;
     }
     let trees = files.trees_with(&declared);
+    // `dropped` starts as every declared trigger. Those that are still in force after the change are taken out below.
     let mut dropped = files.triggers_in(&trees);
     dropped.retain(|active| active.trigger.is_declared());
     let new_texts = texts_afterwards(tool, &dropped);
@@ -42,7 +47,7 @@ pub(super) fn judge(tool: &ToolUse, files: &TriggerFiles) -> Option<Reply> {
     Some(Reply::StopWrite(WriteDecision::Ask, reason))
 }
 
-/// Whether the tool changes the file, or writes another note of its tree, which may supersede it.
+/// Whether the tool call changes `file`, or writes another note of the same tree, which may supersede `file`.
 fn may_be_affected(tool: &ToolUse, file: &ListedFile) -> bool {
     let own_folder = file.root.as_deref().unwrap_or(parent_of(&file.path));
     let mut written = tool.event.writes.iter().flat_map(|write| write.from.iter().chain([&write.path]));
@@ -75,7 +80,8 @@ fn texts_afterwards(tool: &ToolUse, declared: &[ActiveTrigger]) -> BTreeMap<Path
     texts
 }
 
-/// Whether a script of `sed` or `perl` could change the trigger: it deletes lines, or has one of the comment's words.
+/// Whether a script of `sed` or `perl` could change the trigger's comment. It could if it deletes lines, as `3d` does,
+/// or has `<!--` or one of the comment's words. `comment` rebuilds those words from the trigger.
 fn may_touch(script: &str, trigger: &ActiveTrigger) -> bool {
     let comment = format!(
         "memls {} {} {}",
@@ -102,6 +108,7 @@ fn moved_path(file: &Path, source: &Path, target: &Path) -> PathBuf {
 fn draft(tool: &ToolUse, tree: &Tree, new_texts: &BTreeMap<PathBuf, String>) -> Tree {
     let mut draft = tree.scratch_copy();
     for (path, text) in new_texts {
+        // A new file belongs to the tree if it lies in the tree's memory folder, or is an instruction file at its root.
         let joins_tree = || match tool.layout.dedicated_root(path) {
             Some(root) => root == tree.root,
             None => parent_of(path) == tree.root && is_instruction_name(name_of(path)),
@@ -117,6 +124,8 @@ fn draft(tool: &ToolUse, tree: &Tree, new_texts: &BTreeMap<PathBuf, String>) -> 
     draft
 }
 
+/// Returns a list item with the trigger's place. What the trigger says is quoted too, unless the settings are broken,
+/// as it is then unknown which words are secret.
 fn describe(tool: &ToolUse, trigger: &ActiveTrigger) -> PublicText {
     let summary = if tool.may_quote() { public!(": {}", in_quotes(&trigger.summary())) } else { "".into() };
     as_text(&public!("- {}{}", tool.place_of(trigger), summary))

@@ -1,9 +1,11 @@
 //! Holds an agent to the triggers in its memory, before a command or an edit.
 //!
 //! - `refusal`: stops a command or an edit that fires a trigger.
-//! - `prerequisites`: remembers whether files have changed since a command that a trigger `needs` last succeeded.
-//! - `dropping`: asks the user before a declared trigger is lost.
-//! - `pins`: finds the pinned commands that a command has departed from.
+//! - `prerequisites`: serves triggers that require another command first, as in `needs: make lint`. It remembers
+//!   whether files have changed since that command last succeeded.
+//! - `dropping`: asks the user before a tool removes a trigger that is declared in a comment.
+//! - `pins`: finds the pins that a command has departed from. A *pin* is memory's one right command for a task, and a
+//!   command *departs* from it by doing the task in another way.
 
 mod dropping;
 mod pins;
@@ -21,21 +23,22 @@ use crate::syntax::paths::parent_of;
 use crate::syntax::shell::SimpleCommand;
 use crate::workspace::Layout;
 
-/// Returns the objection to a tool that is about to run, if it fires a trigger or would drop one.
+/// Returns the objection to a tool that is about to run, if it fires a trigger or would remove one from memory.
 pub fn before_tool(call: &HookCall) -> Option<Reply> {
     let tool = ToolUse::of(call)?;
     let files = tool.trigger_files();
     refusal::judge(&tool, &files).or_else(|| dropping::judge(&tool, &files))
 }
 
-/// Takes note of the files that a tool has written.
+/// Records that a tool has edited files, so that a command which a trigger `needs` must be run again.
 pub fn after_write(call: &HookCall) {
     if let Some(tool) = ToolUse::of(call) {
         prerequisites::record_edits(&tool);
     }
 }
 
-/// Takes note of the files that a command has changed, and of its success. Returns the pins that it departed from.
+/// Records a command's edits as `after_write` does, and records its success if a trigger `needs` that command. Returns
+/// the pins that the command departed from.
 pub fn after_shell(call: &HookCall) -> Vec<ActivePin> {
     let Some(tool) = ToolUse::of(call) else { return Vec::new() };
     let files = tool.trigger_files();
@@ -50,8 +53,9 @@ struct ToolUse<'a> {
     event: &'a Event,
     layout: &'a Layout,
     project: PathBuf,
+    /// What the tool's shell commands do to files: moves, deletions, edits in place and redirections of output.
     shell_changes: Vec<ShellChange>,
-    /// The files that it writes, moves or deletes.
+    /// The files that the tool writes, moves or deletes, directly or through its shell commands.
     edited_paths: Vec<PathBuf>,
 }
 
@@ -81,8 +85,8 @@ impl<'a> ToolUse<'a> {
             .collect()
     }
 
-    /// Returns the files that the commands write, move or delete. One that only gets a program's output is left out, as
-    /// that is how a generated file is meant to change.
+    /// Returns the files that the commands write, move or delete. A file that only gets a program's output, as in
+    /// `generate > api.ts`, is left out, because that is how a generated file is meant to change.
     fn paths_edited_by(&self, commands: &[SimpleCommand]) -> Vec<PathBuf> {
         let writes = writes_of(commands, &self.layout.environment, &self.event.working_folder);
         let changes =
@@ -117,7 +121,7 @@ impl<'a> ToolUse<'a> {
         public!("{}:{}", self.name(&trigger.file), trigger.line)
     }
 
-    /// Whether a note's words may be shown. While the settings are broken, it is unknown which of them are secret.
+    /// Whether a note's words may be shown. While the settings are broken, memls cannot tell what is secret.
     fn may_quote(&self) -> bool {
         self.layout.check_settings().is_ok()
     }

@@ -1,6 +1,7 @@
 //! Stops a command or an edit that fires a trigger, and tells the agent the rule in its own note's words.
 //!
-//! Context that a hook adds before a tool reaches the model only once the tool has run, so only a refusal is in time.
+//! Text that a hook adds to the context before a tool runs reaches the model only after the tool has run. So a warning
+//! would come too late, and the hook must refuse the tool.
 
 use std::hash::Hash;
 
@@ -15,7 +16,7 @@ use crate::loading::triggers::{ActiveTrigger, TriggerFiles, Wanted};
 use crate::note::{PublicText, public};
 use crate::triggers::{CommandKey, Effect};
 
-/// With their passages, more rules would not fit in a reply.
+/// The most rules that one reply quotes. Each comes with a passage of its note, so more would not fit.
 const MAX_QUOTED_RULES: usize = 4;
 
 /// Why a trigger stops the tool. The reason that is hardest to overcome sorts first.
@@ -24,7 +25,7 @@ enum Reason {
     Always,
     /// These commands must succeed first.
     Needs(Vec<PublicText>),
-    /// The agent has yet to be shown the passage.
+    /// A sentence forbids the command, and the agent has not been shown that sentence yet. A second try will pass.
     Once,
 }
 
@@ -33,6 +34,7 @@ struct Objection<'a> {
     trigger: &'a ActiveTrigger,
 }
 
+/// Returns the reply that refuses the command or the edit. `None` if no trigger stops it.
 pub(super) fn judge(tool: &ToolUse, files: &TriggerFiles) -> Option<Reply> {
     let keys = tool.event.commands.iter().flat_map(|command| CommandKey::all_of(&command.words));
     let mut wanted: FxHashSet<Wanted> = keys.map(Wanted::ForCommand).collect();
@@ -113,7 +115,8 @@ fn mark_as_told(tool: &ToolUse, key: impl Hash) -> bool {
     SessionMarks::in_context(environment, tool.event).mark(key)
 }
 
-/// Returns a line such as `- CLAUDE.md:12: "Use pnpm."`.
+/// Returns a line such as `- CLAUDE.md:12: "Use pnpm."`. While the settings are broken, it is unknown which words are
+/// secret, so `may_quote` is false and the line has only the place.
 fn quote(tool: &ToolUse, trigger: &ActiveTrigger) -> PublicText {
     let place = tool.place_of(trigger);
     if !tool.may_quote() || trigger.passage.is_empty() {

@@ -20,7 +20,7 @@ pub(super) const MAX_FILE_BYTES: usize = 4 * 1024 * 1024;
 pub const AGENTS_FILES: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 pub const PERSONAL_FILE: &str = "CLAUDE.local.md";
 const SHARED_FILES: [&str; 2] = ["CLAUDE.md", ".claude/CLAUDE.md"];
-/// The setting that chooses between `CLAUDE.md` and `AGENTS.md`. The host reads it from no project's settings.
+/// The setting that chooses between `CLAUDE.md` and `AGENTS.md`. A project's settings cannot set it.
 const CHOICE_SETTING: &str = "/pluginConfigs/cc-plugin-agents-md@builtin/options/instructionFiles";
 
 /// The values of `CHOICE_SETTING`.
@@ -81,6 +81,7 @@ fn folder_sources(start: &Start) -> Vec<Source> {
     let mut sources = Vec::new();
     for folder in folders.into_iter().rev() {
         // A worktree inside its main checkout, as in `.claude/worktrees/fix`, has its own copy of the shared files.
+        // So from the main checkout's folders above the worktree, only the personal file loads.
         if folder.starts_with(&main) && !folder.starts_with(checkout) {
             sources.push(file(folder.join(PERSONAL_FILE)));
             continue;
@@ -124,6 +125,7 @@ fn displaces_agents_md(start: &Start, source: &Source) -> bool {
     if source.reason != INSTRUCTIONS_REASON || is_agents_md(source) || is_users || !start.has(&source.path) {
         return false;
     }
+    // A file that exists but cannot be read here is assumed to load.
     start.disk.text(&source.path).is_none_or(|text| text.len() <= MAX_FILE_BYTES && !is_only_comments(&text))
 }
 
@@ -135,8 +137,8 @@ fn is_only_comments(text: &str) -> bool {
     rest.is_empty()
 }
 
-/// Returns the file in which `memls init` leads the host on. That is `AGENTS.md` where the host loads one, as a line
-/// in a `CLAUDE.md` could stop it from loading.
+/// Returns the instruction file to which `memls init` adds its import lines. If the host loads an `AGENTS.md` and no
+/// `CLAUDE.md`, that is `AGENTS.md`, as a line in a `CLAUDE.md` could stop `AGENTS.md` from loading.
 pub(super) fn file_for_init(start: &Start) -> PathBuf {
     let sources = sources(start);
     let has_claude_md = sources.iter().any(|source| displaces_agents_md(start, source));
@@ -147,20 +149,22 @@ pub(super) fn file_for_init(start: &Start) -> PathBuf {
     start.first_of(start.project, &SHARED_FILES).unwrap_or(start.project.join("CLAUDE.md"))
 }
 
-/// Whether the host holds back `import`, to which the instruction file `top` leads. It does so with a project's import
-/// from outside the working folder, until the user has approved such imports for the project. In print mode it never
-/// asks.
-fn needs_approval(start: &Start, top: &Path, import: &Path) -> bool {
+/// Whether the host holds back `import`, a file that `instruction_file` imports directly or through other imports.
+/// A project's import from outside the working folder waits until the user has approved such imports for the project.
+/// In print mode (`claude -p`) the host never asks for that approval.
+fn needs_approval(start: &Start, instruction_file: &Path, import: &Path) -> bool {
     #[derive(Deserialize)]
     struct Project {
         #[serde(default, rename = "hasClaudeMdExternalIncludesApproved")]
         is_approved: bool,
     }
     let environment = start.environment;
-    // With no home folder, the question is what a team shares, and each of its members can approve.
+    // A caller leaves out the home folder to learn what loads for the whole team. Each member can approve for
+    // themselves, so the import counts as loading.
     let Some(own_folder) = environment.folder_of(&HOST) else { return false };
-    let is_managed = environment.claude_managed_folder.as_ref().is_some_and(|folder| top.starts_with(folder));
-    if import.starts_with(start.folder) || top.starts_with(own_folder) || is_managed {
+    let is_managed =
+        environment.claude_managed_folder.as_ref().is_some_and(|folder| instruction_file.starts_with(folder));
+    if import.starts_with(start.folder) || instruction_file.starts_with(own_folder) || is_managed {
         return false;
     }
     let repository = memory::repository_path(start);

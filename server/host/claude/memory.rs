@@ -15,7 +15,7 @@ use crate::syntax::Slice;
 use crate::syntax::paths::{name_of, stem};
 use crate::vcs;
 
-/// Names the project's folder under `~/.claude/projects`, in place of its slug.
+/// This environment variable names the project's folder under `~/.claude/projects`, in place of its slug.
 pub(super) const SLUG_VARIABLE: &str = "CLAUDE_CODE_PROJECT_DIR_NAME";
 pub(super) const NO_MEMORY_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
 /// The host cuts a longer slug here, and adds a hash of the whole path.
@@ -27,6 +27,7 @@ pub const SUBAGENT_FOLDERS: [&str; 2] = ["agent-memory", "agent-memory-local"];
 
 /// Whether the user has turned the host's own memory off.
 pub(super) fn is_off(start: &Start) -> bool {
+    // The variable outranks the setting either way, so a value such as `0` keeps memory on.
     match settings::flag(start, NO_MEMORY_VARIABLE) {
         Flag::True => true,
         Flag::False => false,
@@ -71,7 +72,7 @@ pub fn project_memory(environment: &Environment, disk: &Disk, folder: &Path) -> 
     memory_folder(&Start { environment, disk, project: top, folder: top, subagent: None, filter: None })
 }
 
-/// Returns the memory folder that the host uses after this start.
+/// Returns the project's memory folder: the one that `autoMemoryDirectory` names, or else the one under its slug.
 pub(super) fn memory_folder(start: &Start) -> Option<PathBuf> {
     let projects = start.at_home(&HOST, "projects")?;
     if let Some(chosen) = settings::files(start).into_iter().find_map(|file| memory_setting(start, file)) {
@@ -84,8 +85,8 @@ pub(super) fn memory_folder(start: &Start) -> Option<PathBuf> {
     Some(projects.join(name).join("memory"))
 }
 
-/// Returns the path by which the host knows the project. All the worktrees of a repository share it: it is their main
-/// checkout, or a bare repository such as `shop.git`.
+/// Returns the path by which the host knows the project. All the worktrees of a repository share that path, which
+/// is their main checkout, or a bare repository such as `shop.git`.
 pub(super) fn repository_path(start: &Start) -> PathBuf {
     let disk = start.disk;
     let Some(checkout) = vcs::checkout_of(disk, start.folder) else { return disk.real_path(start.folder) };
@@ -97,7 +98,7 @@ pub(super) fn repository_path(start: &Start) -> PathBuf {
 /// folder is named after the working folder, and `-shop-api` may be `/shop/api` or another project's `/shop-api`.
 pub fn transcript_folders(environment: &Environment, disk: &Disk, roots: &[PathBuf]) -> Vec<PathBuf> {
     let Some(user_folder) = environment.folder_of(&HOST) else { return Vec::new() };
-    // On Windows, the letter of one drive comes in both cases.
+    // Names are compared in lower case, as on Windows one drive may be written `C:` or `c:`.
     let slugs: Vec<String> = roots.iter().map(|root| slug(&root.to_string_lossy()).to_lowercase()).collect();
     let mut folders = disk.children(&user_folder.join("projects"));
     folders.retain(|folder| {

@@ -27,7 +27,7 @@ pub use settings::{allows_only_managed_hooks, has_plugin};
 pub const FOLDER: &str = ".claude";
 /// Keeps the host from loading any instruction file, and its `MEMORY.md` too.
 const NO_FILES_VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
-/// How much of `MEMORY.md` loads: lines, and UTF-16 units.
+/// The limits on how much of `MEMORY.md` loads, in lines and in UTF-16 code units.
 pub const INDEX_LINES: usize = 200;
 pub const INDEX_UNITS: usize = 25_000;
 
@@ -40,7 +40,8 @@ pub static HOST: Host = Host {
     loads,
     files: &[
         (".claude/rules/**.md", Purpose::Instructions),
-        // `Purpose::Rule` covers subagents' definitions. Claude Code's own rule files load as instructions do.
+        // These files define subagents, which `Purpose::Rule` covers. The files in `rules/` above are `Instructions`
+        // despite their folder's name, because they load as `CLAUDE.md` does.
         (".claude/agents/**.md", Purpose::Rule),
         (".claude/skills/**/SKILL.md", Purpose::Skill),
     ],
@@ -56,7 +57,8 @@ pub static HOST: Host = Host {
     memory_of_every_project: Some("memory"),
     events: &[
         ("PreToolUse", Moment::BeforeWrite),
-        // It follows any tool. After a shell or reading tool, `host/event.rs` makes it another moment.
+        // This event follows any tool. For shell and reading tools, `host/event.rs` turns the moment into `AfterShell`
+        // or `AfterRead`.
         ("PostToolUse", Moment::AfterWrite),
         // A command that fails may have written files first.
         ("PostToolUseFailure", Moment::AfterShell),
@@ -83,7 +85,7 @@ pub static HOST: Host = Host {
     message_tags: &["teammate-message", "cross-session-message", "agent-message"],
     // A hook can put a question to the user.
     can_ask: true,
-    // It takes the default reply too, but shows that as an error of the hook.
+    // Claude Code also obeys the default reply, `{"decision": "block"}`, but shows it to the user as a hook's error.
     keep_going: |reason| add_context("Stop", reason),
     others_run_its_hooks: true,
     wiring: Some(Wiring {
@@ -96,7 +98,7 @@ pub static HOST: Host = Host {
         ),
         instruction_file: instructions::file_for_init,
         personal_instructions: Some(PERSONAL_FILE),
-        // These stop loading once the project has a `CLAUDE.local.md`.
+        // The `AGENTS.md` files stop loading once the project has a `CLAUDE.local.md`.
         displaced_files: &AGENTS_FILES,
         mcp: Some(super::McpSettings {
             file: ".mcp.json",
@@ -116,8 +118,8 @@ pub(super) fn stop_write(decision: &str, reason: &str) -> Value {
     }})
 }
 
-/// Builds the reply that appends to a subagent's task, from the JSON of the tool's input. It has no decision, so the
-/// user's permissions hold as before.
+/// Builds the reply that appends to a subagent's task, from the JSON of the tool's input. The reply has no
+/// `permissionDecision`, so the user's permissions hold as before.
 pub fn extend_task(input: &str, addition: &str) -> Value {
     let mut input: Value = serde_json::from_str(input).unwrap_or_default();
     if let Some(Value::String(prompt)) = input.get_mut("prompt") {

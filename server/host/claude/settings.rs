@@ -25,8 +25,8 @@ pub(super) enum Flag {
     Unset,
 }
 
-/// Returns the settings files, the one that wins first. Of the files at the project's top, a start in a subfolder or
-/// a worktree reads only the main checkout's `settings.local.json`.
+/// Returns the settings files, from the highest priority to the lowest. When Claude Code starts in a subfolder or a
+/// worktree, it still reads `settings.local.json` at the main checkout's top, but not the `settings.json` there.
 pub(super) fn files(start: &Start) -> Vec<PathBuf> {
     let mut files = managed_files(start);
     if let Some(checkout) = vcs::checkout_of(start.disk, start.folder) {
@@ -38,14 +38,14 @@ pub(super) fn files(start: &Start) -> Vec<PathBuf> {
     files
 }
 
-/// Returns the settings files that no project can bring: the organisation's, then the user's.
+/// Returns the settings files that lie outside every project: the organisation's, then the user's.
 pub(super) fn files_outside_project(start: &Start) -> Vec<PathBuf> {
     let mut files = managed_files(start);
     files.extend(start.at_home(&HOST, "settings.json"));
     files
 }
 
-/// Returns the organisation's settings files, the one that wins first. In `managed-settings.d`, a later name wins.
+/// Returns the organisation's settings files, highest priority first. In `managed-settings.d`, a later name wins.
 fn managed_files(start: &Start) -> Vec<PathBuf> {
     let Some(folder) = &start.environment.claude_managed_folder else { return Vec::new() };
     let mut files = start.disk.children(&folder.join("managed-settings.d"));

@@ -43,9 +43,9 @@ pub enum Owner {
 #[derive(Clone, Copy, Debug)]
 pub enum Limit {
     None,
-    /// `MEMORY.md`, as Claude Code loads it.
+    /// Claude Code's limit on how much of `MEMORY.md` it loads.
     Index,
-    /// The number of characters that `MEMORY.md` may hold, and that `USER.md` may.
+    /// `MEMORY.md` and `USER.md` may each hold this many characters.
     Characters {
         memory_md: usize,
         user_md: usize,
@@ -76,7 +76,8 @@ impl HomeMemory {
         Self { agent, folder, owner, limit, is_dedicated: true }
     }
 
-    /// Whether it is Gemini's, whose folder for a project exists only once Gemini has run there.
+    /// Whether Gemini CLI keeps this memory. Its slugs cannot be worked out from a path: it records a project's slug
+    /// in a list when it first runs there.
     pub fn is_geminis(&self) -> bool {
         self.agent == gemini::HOST.name
     }
@@ -168,13 +169,14 @@ impl<'a> HomeMemories<'a> {
         }
     }
 
-    /// Finds the home memory's project. `None` if it belongs to no one project. Gemini records the path. Claude
-    /// Code's slug cannot be turned back into one, so its list of projects, its sessions and the disk are tried in
-    /// turn.
+    /// Finds the home memory's project. `None` if the memory is the user's or a named agent's. Gemini records the
+    /// project's path. Claude Code's slug cannot be turned back into a path, so Claude Code's list of projects, its
+    /// sessions and the disk are tried in turn.
     pub fn project_location(&self, home_memory: &HomeMemory) -> Option<ProjectLocation> {
         let Owner::Project(slug) = &home_memory.owner else { return None };
         let slug_folder = parent_of(&home_memory.folder);
         if home_memory.is_geminis() {
+            // Gemini records the path in its list of projects, and in a file beside the memory folder.
             let listed = self.gemini_projects().keys().filter(|path| self.is_for(home_memory, path)).cloned();
             let marked = self.disk.text(&slug_folder.join(".project_root")).map(|text| text.trim().into());
             return Some(project_location::of_recorded(self.disk, listed.chain(marked).collect()));
@@ -215,12 +217,13 @@ impl<'a> HomeMemories<'a> {
         sessions.iter().take(MAX_SESSIONS).filter_map(project_of).collect()
     }
 
-    /// Returns the home memories with notes that the project in `checkout` seems to have left behind: those of its
-    /// worktrees, and those from before it was moved. It is known to have been at `former_paths`.
+    /// Returns the home memories with notes that the project in `checkout` seems to have left behind: the memories
+    /// of its worktrees, and those from before the project was moved. `former_paths` are its known earlier places.
     pub fn stranded(&self, checkout: &Path, former_paths: &[PathBuf]) -> Vec<(HomeMemory, Evidence)> {
         let main = self.disk.real_path(&vcs::main_checkout(self.disk, checkout));
         let worktrees = vcs::linked_worktrees(self.disk, &main);
-        // The host's own worktrees are known by their place, even after git has forgotten them.
+        // Claude Code makes worktrees in `.claude/worktrees/`. The start of a slug shows one of those, even after git
+        // has forgotten the worktree.
         let own_worktrees = claude::slug(&main.join(".claude/worktrees/").to_string_lossy());
         // How the slug of a project with the same folder name ends, such as `-shop`.
         let ending = format!("-{}", claude::slug(name_of(&main)));
@@ -262,9 +265,9 @@ impl<'a> HomeMemories<'a> {
     }
 }
 
-/// Whether Claude Code would name the project at `path` so.
+/// Whether `slug` is Claude Code's slug for the project at `path`.
 fn is_slug_of(slug: &str, path: &Path) -> bool {
     let expected = claude::project_slug(path);
-    // The host keeps the letter case that it was started with, which on Windows may be any.
+    // Claude Code keeps the letter case in which the path was given, and Windows accepts a path in any case.
     if cfg!(windows) { slug.eq_ignore_ascii_case(&expected) } else { slug == expected }
 }

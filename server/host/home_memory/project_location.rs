@@ -7,7 +7,7 @@ use crate::disk::Disk;
 use crate::host::claude::slug;
 use crate::syntax::paths::parent_of;
 
-/// A walk gives up after this many folders, as links can give one folder endless names.
+/// `of_slug` gives up after this many folders, as links can give one folder endless names.
 const MAX_FOLDERS: usize = 200;
 
 /// Whether the project's folder is still there.
@@ -24,7 +24,8 @@ pub enum Presence {
 pub struct ProjectLocation {
     pub path: Option<PathBuf>,
     pub presence: Presence,
-    /// The other projects that are there and that the host has used this memory for, as their paths have the same slug.
+    /// The other existing projects for which the host has used this memory. `shop-api` and `shop/api` share a memory,
+    /// as their paths give the same slug.
     pub shared_with: Vec<PathBuf>,
 }
 
@@ -34,7 +35,8 @@ impl ProjectLocation {
     }
 }
 
-/// Picks from the paths that a host has on record for one home memory. The project is gone only if all of them are.
+/// Picks the project from the paths that a host has on record for one home memory: the first that exists. The project
+/// counts as gone only if all of the paths are gone.
 pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> ProjectLocation {
     paths.sort();
     paths.dedup();
@@ -50,36 +52,35 @@ pub(super) fn of_recorded(disk: &Disk, mut paths: Vec<PathBuf>) -> ProjectLocati
     ProjectLocation::new(paths.pop(), if are_gone { Presence::Gone } else { Presence::Unknown })
 }
 
-/// Whether a name that `folder` lacks has really been removed. The mount point of a disk that is not attached is
-/// empty or absent, and then the name may come back.
+/// Guesses whether the disk of `folder` is attached, from whether the folder holds anything. The mount point of a
+/// detached disk is empty or absent, and a project that is missing from it may come back.
 fn is_mounted(disk: &Disk, folder: &Path) -> bool {
     disk.holds_more_than(folder, /* entries */ 0)
 }
 
 /// Finds the project from Claude Code's slug alone, which is its path with a hyphen for each character that is no ASCII
-/// letter or digit. `-home-me-my-shop` may be `/home/me/my-shop` or
-/// `/home/me/my/shop`, so this walks down from the top of the disk, through every folder whose name fits the next
-/// part.
-pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
-    let Some(top) = top_of(whole) else { return ProjectLocation::default() };
+/// letter or digit. `-home-me-my-shop` may be `/home/me/my-shop` or `/home/me/my/shop`, so this walks down from the top
+/// of the disk, through every folder whose name fits the next part of the slug.
+pub(super) fn of_slug(disk: &Disk, whole_slug: &str) -> ProjectLocation {
+    let Some(top) = top_of(whole_slug) else { return ProjectLocation::default() };
     let mut pending = vec![top];
     // Each folder where the walk could go no further, with the part of the slug that was left.
     let mut ends: Vec<(PathBuf, &str)> = Vec::new();
     for _ in 0..MAX_FOLDERS {
         let Some((folder, rest)) = pending.pop() else { break };
-        let waiting = pending.len();
+        let pending_before = pending.len();
         for (name, kind) in disk.list(&folder).unwrap_or_default() {
             let Some(after) = rest.strip_prefix(&slug(&name.to_string_lossy())) else { continue };
             let path = folder.join(name);
             if after.is_empty() && disk.is_folder(&path) {
                 return ProjectLocation::new(Some(path), Presence::Found);
             }
-            // A link that leads nowhere is followed too, so that it leaves the outcome in doubt.
+            // A broken link is followed too. It then fails `is_mounted` below, so the project is not reported as gone.
             if !kind.is_file() && (after.is_empty() || after.starts_with('-')) {
                 pending.push((path, after.strip_prefix('-').unwrap_or(after)));
             }
         }
-        if pending.len() == waiting {
+        if pending.len() == pending_before {
             ends.push((folder, rest));
         }
     }
@@ -87,7 +88,8 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
     if !pending.is_empty() || !ends.iter().all(|(folder, _)| is_mounted(disk, folder)) {
         return ProjectLocation::default();
     }
-    // A hyphen may stand for a slash or any other mark, so the missing folder is known only if what is left has none.
+    // A hyphen may stand for a slash or any other mark, so the missing folder's path is known only if the walk ended in
+    // one place, and the rest of the slug has no hyphen.
     match ends.as_slice() {
         [(folder, rest)] if !rest.contains('-') => {
             ProjectLocation::new(Some(folder.join(rest)), Presence::Gone)
@@ -97,11 +99,11 @@ pub(super) fn of_slug(disk: &Disk, whole: &str) -> ProjectLocation {
 }
 
 /// Splits a slug into the top of its disk and the rest. `None` if it was not made from a path of this system.
-fn top_of(whole: &str) -> Option<(PathBuf, &str)> {
+fn top_of(whole_slug: &str) -> Option<(PathBuf, &str)> {
     if cfg!(windows) {
         // `C:\shop` gives `C--shop`.
-        let (drive, rest) = whole.split_once("--").filter(|(drive, _)| drive.len() == 1)?;
+        let (drive, rest) = whole_slug.split_once("--").filter(|(drive, _)| drive.len() == 1)?;
         return Some((format!("{drive}:\\").into(), rest));
     }
-    Some(("/".into(), whole.strip_prefix('-')?))
+    Some(("/".into(), whole_slug.strip_prefix('-')?))
 }

@@ -15,8 +15,8 @@ use crate::syntax::words::anchor;
 use crate::triggers::declared::{BEFORE, NEVER, NEVER_EDIT};
 use crate::workspace::{NoteId, status};
 
-/// Tries each thing that the cursor may be in, and returns the first that fits: what has been typed of it, and the
-/// items that may replace that.
+/// Finds the construct that the cursor is in, such as a link or a tag. Returns the text typed of it so far, and the
+/// items that may replace that text.
 pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let in_code_span = cursor.before.matches('`').count() % 2 == 1;
     if in_code_span {
@@ -45,8 +45,9 @@ fn with_closer(cursor: &Cursor, mut items: Vec<Item>, closer: &str) -> Vec<Item>
     items
 }
 
-/// Offers the headings of the note that `target` names. `written` turns a title into the form that the link needs.
-fn headings(cursor: &Cursor, target: &Target, written: fn(&str) -> String) -> Option<Vec<Item>> {
+/// Offers the headings of the note that `target` names. `to_fragment` turns a heading's title into the text after the
+/// link's `#`.
+fn headings(cursor: &Cursor, target: &Target, to_fragment: fn(&str) -> String) -> Option<Vec<Item>> {
     let in_this_tree = cursor.tree.resolve(cursor.note.rel(), target).map(|id| (cursor.tree, id));
     let (tree, id) = in_this_tree.or_else(|| {
         // The note may be in another tree. Claude Code's subagents have memory folders side by side, so a wiki link
@@ -57,7 +58,7 @@ fn headings(cursor: &Cursor, target: &Target, written: fn(&str) -> String) -> Op
     })?;
     let note = tree.note(id);
     let item = |title: PublicText| {
-        Item::new(ItemKind::Value, title.map(written), public!("A heading of {}", note.card))
+        Item::new(ItemKind::Value, title.map(to_fragment), public!("A heading of {}", note.card))
     };
     Some(public_headings(tree, note).into_iter().map(item).collect())
 }
@@ -71,8 +72,8 @@ pub(super) fn wiki_link<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     }
     let resolve =
         |name: &str| cursor.tree.resolve(cursor.note.rel(), &Target { form: Form::Wiki, text: name.into() });
-    // A note is named by its title or else its file name, if a link can hold that and it leads back to the same note.
-    // Otherwise its path is used.
+    // A note is offered by its title, or else its file name, or else its path. A title or file name is passed over if
+    // it has a character that a wiki link cannot hold, or does not resolve to this same note.
     let name_of = |id: NoteId, card: &Card| {
         let is_usable = |name: &&str| !name.contains(['[', ']', '|', '#']) && resolve(name) == Some(id);
         let short_name = [&*card.title, card.stem()].into_iter().find(is_usable);
@@ -101,7 +102,7 @@ fn path_link<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
 }
 
 /// Completes the key or the value of ConKeeper's `<!-- @category: … -->` and `<!-- @tag: … -->`, which label the
-/// paragraph or list item above them. The category that its words suggest comes first.
+/// paragraph or list item above them. The category that the words of that paragraph or item suggest comes first.
 fn comment<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let typed = typed_after(cursor, "<!--", &['>'])?.trim_start().strip_prefix('@')?;
     let Some((key, value)) = typed.split_once(':') else {
@@ -157,6 +158,7 @@ fn trigger_comment<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
 /// dialect that `has_states`.
 fn tag<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     if cursor.note.card.kind == Kind::Record {
+        // A `|` ends the list, as fields may share a line: `**Tags:** maps | **Status:** Accepted`.
         let list = typed_after(cursor, "Tags:", &['|'])?.trim_start_matches('*');
         let mut listed: Vec<&str> = list.split(',').map(str::trim_start).collect();
         let typed = listed.pop()?;
@@ -186,12 +188,13 @@ fn index_line<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let tree = cursor.tree;
     let list = cursor.note;
     // What is typed after the bullet. `cursor.before` and `cursor.after` are the two parts of the cursor's line.
-    let item = if cursor.before.is_empty() { cursor.before } else { after_bullet(cursor.before)? };
+    let typed = if cursor.before.is_empty() { cursor.before } else { after_bullet(cursor.before)? };
     // The editor has added `]` by itself after the user's `[`.
-    let is_auto_closed = cursor.after == "]" && item.starts_with('[');
+    let is_auto_closed = cursor.after == "]" && typed.starts_with('[');
     let is_at_end = cursor.after.trim().is_empty() || is_auto_closed;
-    // Only an index that is kept by hand gets offers, and not a generated one or an archive's.
-    if !index::is_current_hand_kept_index(&list.card) || item.contains(']') || !is_at_end {
+    // Only an index that is kept by hand gets offers, and not a generated one or an archive's. A `]` shows that the
+    // line has its link already.
+    if !index::is_current_hand_kept_index(&list.card) || typed.contains(']') || !is_at_end {
         return None;
     }
     let lists = tree.notes().filter(|note| note.card.kind.is_list());
@@ -202,12 +205,12 @@ fn index_line<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     for id in tree.ids_by_path().into_iter().filter(|id| !listed.contains(id)) {
         let card = tree.card(id);
         let is_listable = card.kind == Kind::Note && !card.is_private && status(tree, id).is_current();
-        if is_listable && offers::starts_a_word(item.trim_start_matches('['), &card.title) {
+        if is_listable && offers::starts_a_word(typed.trim_start_matches('['), &card.title) {
             let line = style.line(card, &relative(list.card.folder(), &card.rel));
             let text = if cursor.before.is_empty() { &line } else { after_bullet(&line).unwrap_or(&line) };
             let offer = Item::new(ItemKind::Note, card.title.clone(), card.description.clone());
             items.push(Item { text: text.to_owned(), replaces_rest: is_auto_closed, ..offer });
         }
     }
-    Some((item, items))
+    Some((typed, items))
 }

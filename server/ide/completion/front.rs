@@ -33,7 +33,8 @@ pub(super) fn lines_above<'a>(cursor: &Cursor<'a>) -> Option<Vec<Line<'a>>> {
         }
         block.push(line);
     }
-    // A block that is not closed yet is taken to end at its first blank line.
+    // `front.inner` is the lines between the two fences. A block that is not closed yet is taken to end at its first
+    // blank line.
     let is_inside = cursor.note.front.inner.touches(cursor.offset) || !block.iter().any(Line::is_blank);
     if is_inside && !is_fence(&current) { Some(block) } else { None }
 }
@@ -67,7 +68,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>, above: &[Line<'a>]) -> Candidate
     let is_word = typed.chars().all(|c| c.is_alphanumeric() || c == '_');
     match (key_of(typed), parent) {
         (Some((key, value)), _) if !value.is_empty() => values(cursor, key, value, in_relation),
-        // Straight after the colon, the space is still to come.
+        // The cursor is straight after the colon, so each item brings the space that YAML needs there.
         (Some((key, value)), _) => {
             let (typed, mut items) = values(cursor, key, value, in_relation)?;
             items.iter_mut().for_each(|item| item.text.insert(0, ' '));
@@ -78,7 +79,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>, above: &[Line<'a>]) -> Candidate
         (_, Some(list)) if cursor.before.trim_start().starts_with("- ") => {
             values(cursor, list, typed, /* in_relation */ false)
         }
-        // A note's own keys stand at the top, or under one of these two, where some programs nest them.
+        // A note's own keys stand at the top level, but some programs nest them under `metadata` or `open-forge`.
         (_, None | Some("metadata" | "open-forge")) if is_word => Some((typed, keys(cursor, above))),
         _ => None,
     }
@@ -102,7 +103,7 @@ fn keys(cursor: &Cursor, above: &[Line]) -> Vec<Item> {
         Item::new(ItemKind::Key, key, meaning).inserting(&match key {
             _ if cursor.after.contains(':') => key.to_owned(),
             "description" => "description: \"$0\"".to_owned(),
-            // These two hold lists, and `private` has only one useful value.
+            // `scope` and `tags` hold lists, and `private` has only one useful value.
             "scope" | "tags" => format!("{key}: [$0]"),
             "private" => "private: true".to_owned(),
             "relations" => format!("relations:\n{indent}  - type: related_to\n{indent}    target: "),
@@ -138,8 +139,8 @@ fn relation_keys<'a>(cursor: &Cursor<'a>, above: &[Line], typed: &'a str) -> (&'
     (typed, RELATION_TYPES.iter().map(whole).collect())
 }
 
-/// Offers values for `key`. `value` is what has been typed after the colon, which may be an open list such as `[a,
-/// b`.
+/// Offers values for `key`. `value` is what has been typed after the colon, which may be an open list such as
+/// `[a, b`. `in_relation` says that the key is in a relation, where `type` is the relation's type and not the note's.
 fn values<'a>(cursor: &Cursor<'a>, key: &str, value: &'a str, in_relation: bool) -> Candidates<'a> {
     let item = value.rsplit([',', '[']).next()?.trim_start();
     let typed = item.trim_start_matches(['"', '\'']);
@@ -156,7 +157,8 @@ fn values<'a>(cursor: &Cursor<'a>, key: &str, value: &'a str, in_relation: bool)
             let on_line = value.split([',', '[']).map(str::trim).filter(|tag| *tag != typed);
             offers::tags(cursor, typed, &listed.chain(on_line).collect::<Vec<_>>())
         }
-        // These keys name notes: a relation's target, a known key such as `supersedes`, or one that the tree uses so.
+        // The values of these keys name notes: a relation's `target`, a known key such as `supersedes`, and any key
+        // under which some note of the tree names another.
         _ if key == "target" || Role::of_key(key).is_some() || holds_references(cursor, key) => {
             // If the user has opened a quote, the path is only escaped. Otherwise it gets quotes if it needs them.
             let quote = if typed.len() < item.len() { yaml::escaped } else { yaml::scalar };

@@ -47,13 +47,13 @@ pub struct Item {
     pub kind: ItemKind,
     /// Whether it is a note that another has replaced.
     pub is_superseded: bool,
-    /// Whether the rest of the line goes too: a bracket that the editor closed by itself.
+    /// Whether the item also replaces the line after the cursor, which holds a closing bracket that the editor added.
     pub replaces_rest: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Completion {
-    /// The part of the word that has been typed.
+    /// The text that a chosen item replaces: the typed part of the word, and with `replaces_rest` the rest of the line.
     pub span: Span,
     /// The items, the best first.
     pub items: Vec<Item>,
@@ -107,7 +107,8 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
         None => body::complete(&cursor),
     };
     let Some((typed, mut items)) = candidates else { return Completion::default() };
-    // Notes have been filtered already, by their title as well as their path.
+    // An item stays if a word of its label starts with the typed text. Items for notes are exempt, as they were
+    // matched when they were made, by title as well as by path.
     items.retain(|item| item.kind == ItemKind::Note || offers::starts_a_word(typed, &item.label));
     // More letters in a code span may bring in the files of other folders.
     let is_short_name = typed.len() < paths::MIN_NAME_BYTES

@@ -19,8 +19,8 @@ pub(super) fn starts_a_word(typed: &str, label: &str) -> bool {
     starts.any(|rest| strip_prefix_any_case(rest, typed).is_some())
 }
 
-/// Returns the tree's tags, most used first, without those that `present` names and the one being typed.
-/// A tree in the Open Forge format, which `has_states`, is then offered the tags that the format defines.
+/// Returns the tree's tags, most used first, without the tag being typed and those in `present`, which the note lists
+/// already. In an Open Forge tree (`has_states`), the unused tags that the format defines follow.
 pub(super) fn tags(cursor: &Cursor, typed: &str, present: &[&str]) -> Vec<Item> {
     let mut counts: Vec<(PublicText, usize)> = crate::ide::tag_counts(cursor.tree).into_iter().collect();
     // The half-typed tag is itself counted once, so it is offered only if another note has it too.
@@ -51,7 +51,7 @@ pub(super) fn notes(cursor: &Cursor, typed: &str, text_of: impl Fn(NoteId, &Card
     let candidates: Vec<NoteId> = tree.ids().filter(is_candidate).take(MAX_RANKED).collect();
     let sort_keys = similarity(tree, cursor.note, &candidates).into_iter().map(|(id, score)| {
         let card = tree.card(id);
-        // Scores are never negative, and then their bits sort as they do.
+        // An `f32` is not `Ord`, but a score is never negative, so its bits sort in the same order as its value.
         // The heap gives the least key first: current notes, then the highest score, then by path.
         Reverse((card.status, Reverse(score.to_bits()), &card.rel, id))
     });
@@ -87,8 +87,8 @@ pub(super) fn sibling_notes(cursor: &Cursor, typed: &str, text_of: impl Fn(&str)
     found.iter().take(MAX_ITEMS + 1).map(|(path, card)| note_item(card, text_of(path))).collect()
 }
 
-/// Whether to offer the note as a link's target. `MEMORY.md` only lists notes, and refine's inbox only holds a
-/// session's unsorted text, so neither is offered.
+/// Whether to offer the note as a link's target. `MEMORY.md` only lists notes, and `.inbox.md` only holds parts of
+/// transcripts for `memls refine`, so neither is offered.
 fn is_linkable(card: &Card) -> bool {
     let is_hidden = card.is_private || card.file_name().starts_with('.');
     !is_hidden && !matches!(card.kind, Kind::Inbox | Kind::Index)

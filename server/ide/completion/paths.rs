@@ -18,7 +18,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
     let word = code.rsplit(' ').next()?;
     let is_alone = word == code;
     // Most words of a command are not paths, so a later word, as in `cat src/`, needs a slash.
-    // One that starts with `/` or `~` is not a path from the project.
+    // A word that starts with `/` or `~` is not a path within the project.
     if (!is_alone && !word.contains('/')) || word.starts_with(['/', '~']) {
         return None;
     }
@@ -42,6 +42,7 @@ pub(super) fn complete<'a>(cursor: &Cursor<'a>) -> Candidates<'a> {
         items.extend(files_named(cursor, project, typed));
     }
     // A file's name finishes a code span that holds only a path, so the closing backtick is added if it is missing.
+    // An even number of backticks after the cursor pair up with each other, and leave none to close this span.
     let is_unclosed = cursor.after.matches('`').count().is_multiple_of(2);
     if is_alone && is_unclosed {
         items.iter_mut().filter(|item| item.kind == ItemKind::File).for_each(|item| item.text.push('`'));

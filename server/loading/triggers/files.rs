@@ -1,8 +1,10 @@
 //! Finds the files that have triggers, quickly enough to be asked before each of an agent's commands.
 //!
 //! It lists the usual places of memory and the instruction files on the way to the agent's folders, and compares their
-//! stamps with a cache. That has hashes of what each file's triggers watch for, and none of its sentences. Only a file
-//! that has changed, or may have a trigger that is wanted, is read.
+//! stamps with a cache. The cache has hashes of the commands that each file's triggers watch for, and none of the
+//! file's sentences. A file is read only if it has changed, or may have a trigger that the caller asks for.
+//!
+//! *Pins* are found in the same way. A pin gives the one right command for a task.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -31,26 +33,29 @@ pub struct Audience<'a> {
     pub folders: &'a [PathBuf],
 }
 
-/// A way to ask for triggers.
+/// A class of triggers or pins that a caller can ask for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Wanted {
     Any,
+    /// The triggers that are written as comments, rather than as sentences.
     Declared,
+    /// The triggers that watch for an edit, rather than a command.
     ForEdits,
-    /// Those that watch for such a command.
+    /// The triggers that watch for a command with this key.
     ForCommand(CommandKey),
-    /// Those that have such a command among their `needs`.
+    /// The triggers that require a command with this key to have succeeded first, as in `needs: make lint`.
     Needing(CommandKey),
-    /// The pins that such a command may follow or depart from.
+    /// The pins whose task a command with this key may do, in the pinned way or in another.
     Pinning(CommandKey),
 }
 
 /// What the cache keeps of a file.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Facts {
-    /// Each way of asking that one of its triggers answers.
+    /// Every class to which one of the file's triggers or pins belongs.
     answers: Vec<Wanted>,
-    /// Whether it can retire another note of its tree or hide a line of one, as a successor and a private note can.
+    /// Whether the file can change which triggers of other notes in its tree hold. For example, a note can supersede
+    /// another, and a private note hides the lines of other notes that repeat it.
     affects_others: bool,
     /// The Markdown files that it imports.
     imports: Vec<PathBuf>,
@@ -64,7 +69,7 @@ struct KnownFile {
 pub struct TriggerFiles {
     layout: Arc<Layout>,
     project: PathBuf,
-    /// The files that have any facts, which few do.
+    /// The files whose `Facts` are not empty. Most files have none, and are left out.
     known: Vec<KnownFile>,
 }
 
@@ -99,10 +104,10 @@ impl TriggerFiles {
             StampCache::open(CacheFile::new(layout.environment.cache_folder.as_deref(), "triggers", group));
         let mut current = Vec::new();
         let mut imported = BTreeSet::new();
-        // Each round takes the files that the last one's import.
+        // Each round takes the files that the previous round's files import.
         while !files.is_empty() {
             let keyed_facts = parallel_map(&files, |file| {
-                let key = cache.key(&layout.disk, &file.path, ());
+                let key = cache.key(&layout.disk, &file.path, /* other_inputs */ ());
                 (key, cache.get(key).cloned().unwrap_or_else(|| Facts::read(layout, &file.path)))
             });
             let mut next = Vec::new();
@@ -123,19 +128,21 @@ impl TriggerFiles {
         cache.save(&current.iter().map(|(key, facts)| (*key, facts)).collect::<FxHashMap<_, _>>());
     }
 
-    /// Returns the files that may have such triggers, without reading them.
+    /// Returns the files that may have triggers or pins of a `wanted` class, without reading them.
     pub fn files_with(&self, wanted: &FxHashSet<Wanted>) -> Vec<&ListedFile> {
         let answers = |known: &&KnownFile| known.facts.answers.iter().any(|answer| wanted.contains(answer));
         self.known.iter().filter(answers).map(|known| &known.file).collect()
     }
 
-    /// Reads the files that may have such triggers. A dedicated tree has only those, and the notes that affect them.
+    /// Reads the files that `files_with` lists, and returns their trees. A dedicated tree is returned in part: it has
+    /// only the listed files and the notes with `affects_others`.
     pub fn trees_with(&self, wanted: &FxHashSet<Wanted>) -> Vec<Tree> {
         let files = self.files_with(wanted);
         let roots: BTreeSet<&Path> = files.iter().filter_map(|file| file.root.as_deref()).collect();
         let mut trees: Vec<Tree> =
             roots.into_iter().map(|root| self.read_part_of_tree(root, &files)).collect();
-        // Outside such a tree, the workspace decides whether a file is memory. A README is not, unless it is imported.
+        // Outside a dedicated tree, the workspace decides whether a file is memory. A README is not, unless it is
+        // imported, so the files that have imports are loaded too.
         let outside_trees: Vec<&ListedFile> = files.into_iter().filter(|file| file.root.is_none()).collect();
         if !outside_trees.is_empty() {
             let importers =
@@ -159,14 +166,15 @@ impl TriggerFiles {
         ListedTree { root: root.to_owned(), real_root, is_dedicated: true, files }.read(&self.layout)
     }
 
-    /// Returns all the triggers of the files that may have wanted ones, so the caller must still match each.
+    /// Returns all the triggers of the files that `files_with` lists. Some may be of no `wanted` class, so the
+    /// caller must still match each trigger.
     pub fn triggers_with(&self, wanted: &FxHashSet<Wanted>) -> Vec<ActiveTrigger> {
         self.triggers_in(&self.trees_with(wanted))
     }
 
     pub fn triggers_in(&self, trees: &[Tree]) -> Vec<ActiveTrigger> {
         let mut all = Vec::new();
-        // `CLAUDE.md` is often a link to `AGENTS.md`.
+        // Each real file counts once, as `CLAUDE.md` is often a symbolic link to `AGENTS.md`.
         let mut real_paths = BTreeSet::new();
         for tree in trees {
             for id in tree.ids_by_path() {
@@ -189,7 +197,7 @@ impl Facts {
         let imports = imports.filter_map(|link| importer.target(&note, &link.target(&note).text));
         Self {
             answers: answers_of(&note),
-            // A note that only an archive's index lists is history, so every index has a say.
+            // Indexes (`is_list`) count, because a note that only an archive's index lists is no longer in force.
             affects_others: card.is_private
                 || !card.relations.is_empty()
                 || card.kind.is_list()
@@ -225,13 +233,14 @@ fn files_outside_project(layout: &Layout, host: &Host, start: &Start) -> Vec<Lis
     let mut files = Vec::new();
     for source in (host.loads)(start) {
         let folder = parent_of(&source.path);
-        // The project's home memory is among the usual places.
+        // `Layout::usual_files` has already listed the project's files and its home memory, an explicit root.
         if source.path.starts_with(start.project)
             || layout.roots.is_explicit(folder)
             || !start.has(&source.path)
         {
             continue;
         }
+        // The source is a `MEMORY.md`, so any note in its folder may have triggers.
         if source.reason == INDEX_REASON {
             files.extend(Scan::files(layout, folder, ScanDepth::All));
         } else {

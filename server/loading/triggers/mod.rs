@@ -1,8 +1,8 @@
-//! Which triggers hold for an agent. A trigger holds only where its file applies: that of `web/CLAUDE.md` in `web/`,
-//! and that of a subagent's memory for the subagent alone.
+//! Which triggers hold for an agent. A trigger holds only where its file applies: a trigger in `web/CLAUDE.md` holds
+//! in `web/`, and a trigger in a subagent's memory holds for that subagent alone.
 //!
-//! This file judges a note that has been read. `files` finds the notes that are worth reading, and `pins` does for
-//! command pins what this file does for triggers.
+//! This file judges a note that has been read. `files` finds the notes that are worth reading, and `pins` decides
+//! which *command pins* hold. A pin records how a command is to be run, and stops nothing.
 
 mod files;
 mod pins;
@@ -36,6 +36,7 @@ pub struct ActiveTrigger {
     pub subject: PublicText,
     /// The text of each of `Trigger::needs`.
     pub needs: Vec<PublicText>,
+    /// The note's text that is quoted to the agent when the trigger stops it.
     pub passage: PublicText,
     /// The folder below the project's top in which it holds. `None` if it holds wherever the agent goes.
     pub folder: Option<PathBuf>,
@@ -50,8 +51,8 @@ impl ActiveTrigger {
             && self.subagent.as_deref().is_none_or(|own| subagent == Some(own))
     }
 
-    /// Whether it forbids an edit of `path`, of a folder above that, or of files in it.
-    /// Its glob starts at `folder`, or else at `project`.
+    /// Whether the trigger forbids an edit of `path`, of a folder above `path`, or of files within `path`.
+    /// The glob is relative to `self.folder`, or else to `project`.
     pub fn protects(&self, path: &Path, project: &Path) -> bool {
         let Effect::NeverEdit(glob) = &self.trigger.effect else { return false };
         let Ok(below) = path.strip_prefix(self.folder.as_deref().unwrap_or(project)) else { return false };
@@ -59,14 +60,15 @@ impl ActiveTrigger {
         if below.starts_with(GIT_FOLDER) {
             return false;
         }
-        // `src/client/**` has the fixed part `src/client/`, which goes when `src` is deleted or moved.
+        // `src/client/**` has the fixed part `src/client/`, so deleting or moving `src` touches protected files.
         let fixed_part = glob.glob().split(['*', '?', '[', '{']).next().unwrap_or_default();
         let holds_protected_files = !fixed_part.is_empty() && Path::new(fixed_part).starts_with(below);
         let matcher = glob.compile_matcher();
         holds_protected_files || below.ancestors().any(|ancestor| matcher.is_match(ancestor))
     }
 
-    /// Whether `other` holds agents to all that this one does, wherever it stands.
+    /// Whether `other` is the same rule and is at least as strict, so that removing this trigger would lose nothing.
+    /// The two may be in different files.
     pub fn is_kept_by(&self, other: &Self) -> bool {
         other.trigger.kind() == self.trigger.kind()
             && other.subject == self.subject
@@ -99,11 +101,14 @@ pub fn active_triggers(tree: &Tree, id: NoteId, project: &Path) -> Vec<ActiveTri
     }
     let folder = folder_of(note, project);
     let subagent = subagent_of(tree).map(str::to_owned).or_else(|| subagent_defined_by(note));
-    let has_standing_prose = status(tree, id).is_current()
+    // A trigger in a comment holds in any note that got this far. A sentence holds only in a current note that is not
+    // about the past, and is not loaded just for some tasks. A subagent's own file is loaded on demand, but its
+    // triggers already hold for that subagent alone.
+    let do_sentences_hold = status(tree, id).is_current()
         && !tells_of_the_past(&note.card)
         && (subagent.is_some() || !is_loaded_on_demand(tree, note, project, folder.as_deref()));
     let mask = mask_in_tree(tree, note);
-    found.retain(|trigger| (trigger.is_declared() || has_standing_prose) && !mask.hides(trigger.source));
+    found.retain(|trigger| (trigger.is_declared() || do_sentences_hold) && !mask.hides(trigger.source));
     let line_index = LineIndex::new(&note.text, Unit::Byte);
     let text_at = |span: Span| mask.public(span).map(one_line);
     let describe = |trigger: Trigger| ActiveTrigger {
@@ -119,7 +124,7 @@ pub fn active_triggers(tree: &Tree, id: NoteId, project: &Path) -> Vec<ActiveTri
     found.into_iter().map(describe).collect()
 }
 
-/// Like `active_triggers`, for those that comments declare.
+/// Like `active_triggers`, but returns only the triggers that comments declare.
 pub fn declared_triggers(tree: &Tree, id: NoteId, project: &Path) -> Vec<ActiveTrigger> {
     active_triggers(tree, id, project).into_iter().filter(|active| active.trigger.is_declared()).collect()
 }
@@ -128,11 +133,12 @@ pub fn declared_triggers(tree: &Tree, id: NoteId, project: &Path) -> Vec<ActiveT
 fn may_make_triggers(tree: &Tree, id: NoteId, project: &Path) -> bool {
     let note = tree.note(id);
     let settings = tree.settings_for(&note.path);
-    // A date in its name makes a note history, but does not retire it.
+    // A note such as `2026-05-04-deploy.md` has the status `History` for the date in its name, but is still in force.
     let status = status(tree, id);
     let is_in_force =
         status.is_current() || (status == Status::History && date_in(note.card.stem()).is_some());
-    // A skill holds only while it is in use, which the hook cannot tell. A file that a host generates is no user's rule.
+    // A skill holds only while it is in use, which the hook cannot tell. A file that a host generates is no user's
+    // rule, and a misnamed file is one that no host loads.
     let is_for_every_task =
         !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated | Purpose::Misnamed));
     let is_raw_or_copied =
@@ -164,7 +170,8 @@ fn subagent_defined_by(note: &Note) -> Option<String> {
     Some(if note.card.name.is_empty() { note.card.stem() } else { &note.card.name }.to_owned())
 }
 
-/// Whether it is a host's rule file that loads only for some paths or tasks, so that its sentences hold only for those.
+/// Whether the note is a rule file that no host loads at start. Such a file loads only for some paths or tasks, so its
+/// sentences do not hold everywhere.
 fn is_loaded_on_demand(tree: &Tree, note: &Note, project: &Path, folder: Option<&Path>) -> bool {
     let is_rule_file = matches!(note.purpose, Some(Purpose::Rule | Purpose::Instructions))
         && !is_instruction_name(name_of(&note.path));

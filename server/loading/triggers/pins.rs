@@ -1,4 +1,7 @@
-//! Which command pins hold for an agent. Like a trigger, a pin holds only where its file applies.
+//! Decides which command pins apply to an agent. A *pin* names the one right command for a task. It is a heading with
+//! a verb such as `test`, a code block with the command, and perhaps a reason.
+//!
+//! Like a trigger, a pin applies only where its file does: a pin in `web/AGENTS.md` is for work in `web`.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +12,7 @@ use crate::syntax::position::{LineIndex, Unit};
 use crate::triggers::PinnedCommand;
 use crate::workspace::{NoteId, Tree, mask_in_tree};
 
-/// A pin that holds, with all that may be shown of it.
+/// A pin that applies, with its text masked so that it can be shown.
 pub struct ActivePin {
     pub command: PinnedCommand,
     pub file: PathBuf,
@@ -17,14 +20,15 @@ pub struct ActivePin {
     pub line: usize,
     /// Its verb, its command and its reason.
     pub parts: Vec<PublicText>,
-    /// The folder below the project's top in which it holds. `None` if it holds wherever the agent goes.
+    /// The folder below the project's top in which it applies. `None` if it applies wherever the agent goes.
     pub folder: Option<PathBuf>,
 }
 
-/// Returns the note's pins that hold for an agent that works in `project`.
+/// Returns the note's pins that apply to an agent that works in `project`.
 pub fn active_pins(tree: &Tree, id: NoteId, project: &Path) -> Vec<ActivePin> {
     let note = tree.note(id);
     let found = pins(note);
+    // A note may have pins on the same terms as triggers: it is in force, and lies where the hook looks.
     if found.is_empty() || !may_make_triggers(tree, id, project) {
         return Vec::new();
     }

@@ -21,14 +21,14 @@ static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!(r"{strings}|(?s:/\*.*?\*/)|(?://|[#;])[^\r\n]*|[^\s{{}}\[\],:=]+")).ok()
 });
 
-/// Whether the file is one of the settings files that `init` edits. That is a file that a host's `Wiring` names, any
-/// other in a host's folder, or git's `config`.
+/// Whether the file is one of the settings files that `init` edits. That is a host's file of hooks or of MCP servers
+/// (which its `Wiring` names), any other file in a host's folder such as `.claude`, or git's `config`.
 fn is_settings(path: &Path) -> bool {
     let name = name_of(path);
     let folder = name_of(parent_of(path));
-    // Markdown in a host's folder, such as `.claude/CLAUDE.md`, holds instructions and no settings.
     let is_named_by = |host: &Host| host.wiring.as_ref().is_some_and(|wiring| wiring.names_settings(path));
     let belongs_to_host = HOSTS.iter().any(|host| host.folder == folder || is_named_by(host));
+    // Markdown in a host's folder, such as `.claude/CLAUDE.md`, holds instructions and no settings.
     (belongs_to_host && !is_markdown(name)) || name == "config"
 }
 
@@ -51,7 +51,7 @@ fn masked(old: &str, new: &str) -> [String; 2] {
         let mut copied_to = 0;
         for value in values(text).filter(|value| surplus.get(value.of(text)) == Some(&0)) {
             let quote = if value.of(text).starts_with('"') { "\"" } else { "" };
-            // The lines stay, so that the diff's numbers hold.
+            // A masked value keeps its line breaks, so that the diff's line numbers stay right.
             let breaks = "\n".repeat(value.of(text).matches('\n').count());
             shown.extend([Span::new(copied_to, value.start()).of(text), quote, MASKED, &breaks, quote]);
             copied_to = value.end();

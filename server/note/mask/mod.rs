@@ -47,18 +47,20 @@ impl<'a> Mask<'a> {
 
     /// Builds a mask that also hides `extra`, as if it were private.
     pub fn withholding(note: &'a Note, mut extra: Vec<Span>) -> Self {
-        // The Cursor rule that memls generates copies other notes, which may have been made private since.
+        // memls generates a rule file for Cursor out of other notes. Those notes may have been made private since, so
+        // the whole body of that file is hidden.
         if note.is_generated_copy() {
             extra.push(Span::new(note.body_start(), note.text.len()));
         }
         Self::new(note, extra)
     }
 
-    /// Builds a mask for the Cursor rule that memls generates from other notes. `current` is the text that it would
-    /// be given today; lines that are not in that may have been made private since, and are hidden.
+    /// Builds a mask for the generated Cursor rule that, unlike `withholding`, shows the lines that are still public.
+    /// `current` is the text that memls would generate now. A line that `current` lacks may have been made private
+    /// since, and is hidden.
     pub fn of_copy(note: &'a Note, current: &str) -> Self {
         let current: BTreeSet<&str> = lines(current).map(|line| line.text).collect();
-        // The lines above the first blank one are the heading that memls gave it.
+        // The lines above the first blank one are memls's own header, which quotes no note.
         let outdated = lines(&note.text)
             .skip_while(|line| !line.is_blank())
             .filter(|line| !line.is_blank() && !current.contains(line.text));
@@ -68,7 +70,7 @@ impl<'a> Mask<'a> {
     fn new(note: &'a Note, extra: Vec<Span>) -> Self {
         let private =
             note.private.iter().copied().chain(extra).map(|span| Hidden { span, secret_name: None });
-        // A copy is another place in the note where a secret's value stands.
+        // This includes each other place in the note that repeats a secret's value.
         let secrets = note.secrets_and_copies();
         let mut all: Vec<Hidden> = private
             .chain(
@@ -116,7 +118,7 @@ impl<'a> Mask<'a> {
         PublicText((shown + Span::new(copied_to, span.end()).of(self.text)).into())
     }
 
-    /// Returns text for a reader: line for line as in the file, with a mark where something is hidden.
+    /// Returns text to display: line for line as in the file, with a mark where something is hidden.
     pub fn shown(&self, span: Span) -> PublicText {
         self.render(span, |part, name| {
             let mark = if name.is_some() { MASKED } else { WITHHELD };

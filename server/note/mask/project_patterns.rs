@@ -13,8 +13,8 @@ use crate::secrets::Scanner;
 /// The scanners, by the folder of their settings, so that edited patterns replace the old ones.
 static SCANNERS: RwLock<BTreeMap<PathBuf, Scanner>> = RwLock::new(BTreeMap::new());
 
-/// Has `PublicText::from_outside` mask what the settings of `folder` call a secret, from now on. They take the place
-/// of what was registered for that folder before.
+/// Registers the secret patterns of the settings in `folder`, in place of that folder's earlier patterns. From now on,
+/// `PublicText::from_outside` masks what they match.
 pub fn register(folder: &Path, scanner: &Scanner) {
     let mut scanners = SCANNERS.write();
     // `extra` holds the patterns that the settings add to the built-in ones.

@@ -13,7 +13,8 @@ use crate::syntax::{Slice, Span};
 #[derive(Clone, Default, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct PublicText(pub(super) Box<str>);
 
-/// Marks a type that can hold no unmasked text of a note. A `String`, or a `&str` that is not static, can.
+/// Marks a type that can hold no unmasked text of a note. `String`, and a `&str` that is not static, could hold
+/// such text, so they do not implement this trait.
 pub trait Public {}
 
 /// What may fill a `{}` of `public!`.
@@ -25,7 +26,7 @@ impl<T: Public + Display> Part for T {}
 /// `{name}` does not work.
 macro_rules! public {
     ($template:literal $(, $part:expr)* $(,)?) => {{
-        // This only has the compiler count the parts.
+        // This line only makes the compiler check that there is one part for each `{}`.
         let _ = format_args!(concat!($template) $(, stringify!($part))*);
         $crate::note::PublicText::fill($template, &[$(&$part),*])
     }};
@@ -56,17 +57,18 @@ impl<A: Public, B: Public> Public for (A, B) {}
 impl<A: Public, B: Public, C: Public> Public for (A, B, C) {}
 
 impl PublicText {
-    /// Masks the secrets in text that comes from outside any note: an argument, a setting, a path or an error.
+    /// Masks the secrets in text that comes from outside any note: an argument, a setting, a path or an error. It
+    /// applies the patterns of all the settings that have been loaded, and then the built-in ones.
     pub fn from_outside(text: impl Display) -> Self {
         Self(Scanner::default().redact(&super::project_patterns::redact(text.to_string())).into())
     }
 
-    /// Turns public data into text. `render` can capture nothing, so it has no other text to add.
+    /// Turns public data into text. `render` is a plain function, so it cannot capture a note's raw text.
     pub fn render<T: Public + ?Sized>(data: &T, render: fn(&T) -> String) -> Self {
         Self(render(data).into())
     }
 
-    /// Changes the text. `edit` is a plain function and no closure, so it has no other text to add.
+    /// Changes the text. `edit` is a plain function, so it cannot capture a note's raw text.
     pub fn map(&self, edit: fn(&str) -> String) -> Self {
         Self(edit(self).into())
     }

@@ -4,9 +4,10 @@ use crate::disk::ReadError;
 use crate::note::PublicText;
 use crate::ops::Error;
 
-/// The note exists, but its text cannot be handed over. `{0}` is the note's path.
+/// The note exists, but its text cannot be handed over.
 #[derive(Debug, thiserror::Error)]
 pub enum BrowseError {
+    /// Holds the path of the private note.
     #[error("{0} is private, so its text is withheld")]
     Withheld(PublicText),
     #[error("{path} was not read: {reason}")]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::engine::Scope;
 use crate::note::PublicText;
 
-/// A longer list is no help in choosing.
+/// The most values in one menu. A longer menu is no help in choosing.
 const MAX_VALUES: usize = 300;
 
 pub struct Facets {
@@ -18,7 +18,8 @@ pub struct Facets {
 }
 
 impl Facets {
-    /// Collects the values from the trees that were asked for. Types and tags are sorted, and cut off at `MAX_VALUES`.
+    /// Collects the values from the trees at or under the paths that the user gave. Types and tags are sorted, and cut
+    /// off at `MAX_VALUES`.
     pub fn of(scope: &Scope) -> Self {
         let mut trees = Vec::new();
         let mut types = BTreeSet::new();

@@ -36,9 +36,10 @@ pub struct NoteDetails {
     /// The line of the file at which the body starts, counted from 1.
     pub body_first_line: usize,
     pub is_cut_short: bool,
-    /// Each link's target as it is written, and the note that it leads to.
+    /// For each link in the text, its target as it is written, and the path of the note that it leads to.
     pub links: Vec<(PublicText, PublicText)>,
     pub findings: Vec<Row>,
+    /// The other notes that this note links to, each once.
     pub links_to: Vec<NoteLabel>,
     pub linked_from: Vec<NoteLabel>,
     /// The notes that it replaces, itself, and those that replace it, the oldest first.
@@ -68,7 +69,8 @@ impl NoteLabel {
 
     /// Returns `None` for a file that is not memory.
     fn at(scope: &Scope, path: &std::path::Path) -> Option<Self> {
-        // A file is *served* if a client may be shown it, which a link or an import alone does not allow.
+        // `find_served` finds only files that the viewer may show. It leaves out a file that is in a tree only because
+        // a symbolic link or an import leads to it.
         let (tree, id) = find_served(scope, path)?;
         Some(Self::new(scope, tree, id))
     }
@@ -90,7 +92,7 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
         links_to.insert(target);
     }
     let this_note = NoteLabel::new(scope, tree, id);
-    // A link to one of its own headings makes no neighbour.
+    // A link to one of the note's own headings must not list the note itself.
     links_to.remove(&this_note);
     Ok(NoteDetails {
         file: note.path.clone(),
@@ -120,7 +122,7 @@ fn findings(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<Row> {
     let mut findings = check_note(tree, id, Options::default());
     findings.retain(|finding| finding.severity > Severity::Hint);
     findings.truncate(MAX_FINDINGS);
-    // A report also sums up the trees of its scope. That is not wanted here, so the scope is given none.
+    // A report also sums up the trees at its scope's paths. That is not wanted here, so the scope is given no paths.
     let scope = Scope { paths: Vec::new(), ..*scope };
     let file = FileFindings { tree, note, path: scope.name(&note.path), findings };
     let excerpts_per_rule = 0;
@@ -137,10 +139,10 @@ fn linked_from(scope: &Scope, tree: &Tree, id: NoteId) -> BTreeSet<NoteLabel> {
     public.into_iter().filter_map(|note| NoteLabel::at(scope, &note.path)).collect()
 }
 
-/// Returns the notes that replaced one another, the oldest first. Where there are several on one side, it follows the
-/// first. It is empty if the note neither replaces another nor is replaced.
+/// Returns the notes that replaced one another, the oldest first. Where a note has several predecessors or successors,
+/// it follows the first. It is empty if the note neither replaces another nor is replaced.
 fn supersession_chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
-    // Either side may state it: the later note with `supersedes`, or the earlier with `superseded_by`.
+    // Either note may state the replacement: the later with `supersedes`, or the earlier with `superseded_by`.
     let earlier = |&later: &NoteId| {
         let mut named = related(tree, tree.card(later), Role::Supersedes).into_iter();
         named.next().or_else(|| named_by(tree, later, Role::SupersededBy).first().copied())

@@ -29,15 +29,15 @@ pub struct Row {
     pub notes: usize,
     pub last_change: Option<PublicText>,
     pub errors: usize,
-    /// How much of its agent's limit it takes. `None` if it has no limit.
+    /// How much of the agent's size limit the memory takes. `None` if the agent has no limit.
     pub percent_full: Option<usize>,
 }
 
 public_struct!(Row: agent, project, project_path, project_state, shared_with, memory, notes, last_change, errors, percent_full);
 
 impl LocatedHomeMemory {
-    /// Returns the trees in this home memory. Real paths are compared, as it may be a link, to a project's own
-    /// folder or to another home memory.
+    /// Returns the trees in this home memory. Real paths are compared, as its folder may be a symbolic link to a
+    /// project's own memory folder or to another home memory.
     fn trees<'a>(&self, workspace: &'a Workspace) -> Vec<&'a Tree> {
         let real = workspace.disk().real_path(&self.home_memory.folder);
         workspace.trees().filter(|tree| tree.real_root.starts_with(&real)).collect()
@@ -73,7 +73,8 @@ impl LocatedHomeMemory {
         })
     }
 
-    /// Measures the index, or for an agent that limits the characters of several files, the fullest of those.
+    /// Returns how much of the agent's limit `MEMORY.md` takes. If the agent limits the characters of several files
+    /// instead, returns the figure of the fullest file.
     fn percent_full(&self, disk: &Disk, trees: &[&Tree]) -> Option<usize> {
         match self.home_memory.limit {
             Limit::None => None,
@@ -105,8 +106,8 @@ pub fn list(environment: &Environment) -> Result<Vec<Row>> {
     }
     let mut options = OpenOptions::default();
     LocatedHomeMemory::add_to(&all, &mut options.named);
-    // A tree with no owner does not read its project's settings. No text is shown, so broken ones need not stop the
-    // list.
+    // A tree's `owner` is the project whose settings give the secret patterns for masking it. The list shows no text of
+    // a note, so the owners are dropped, and one project's broken settings cannot make the whole list fail.
     options.named.more_trees.iter_mut().for_each(|tree| tree.owner = None);
     let snapshot = Snapshot::open(environment, &options)?;
     let mut rows: Vec<Row> = all.iter().filter_map(|located| located.row(&snapshot.workspace)).collect();

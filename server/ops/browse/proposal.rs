@@ -37,7 +37,7 @@ pub struct Preview {
     pub fingerprint: u64,
 }
 
-/// Returns the path of a note that may be shown. No other file can be named.
+/// Returns the path of the note that a request calls `name`. It fails for any file that the viewer may not show.
 fn note_path(scope: &Scope, name: &str) -> Result<PathBuf> {
     named_note(scope, name).map(|(tree, id)| tree.note(id).path.clone())
 }
@@ -47,16 +47,16 @@ impl Proposal {
         Self { title: title.into(), operation: Box::new(operation) }
     }
 
-    /// Settles the item `id` of the review list. `choice` is a position among the item's actions.
-    pub fn settle(worklist: &Worklist, id: &str, choice: usize) -> Result<Self> {
+    /// Settles the item `id` of the review list. `action_index` says which of the item's actions the user chose.
+    pub fn settle(worklist: &Worklist, id: &str, action_index: usize) -> Result<Self> {
         let item = worklist.items.iter().find(|item| *item.id == *id);
-        let choice = item.and_then(|item| item.actions.get(choice)).ok_or(ReviewError::ItemGone)?;
+        let choice = item.and_then(|item| item.actions.get(action_index)).ok_or(ReviewError::ItemGone)?;
         let title = choice.title.clone();
         Ok(match choice.action.clone() {
             // An edit by hand is nothing that memls can apply, so the page must have shown an older list.
             Action::Edit { .. } => return Err(ReviewError::ItemGone.into()),
             Action::Fix { rule, files, .. } => Self::of(title, FixRule { rule: rule.into(), files }),
-            // To fold an index is to move its lines into sub-indexes, until it is `percent` full.
+            // To fold an index is to move its lines into sub-indexes, until it is down to `percent` of its limit.
             Action::Fold { root, percent } => {
                 Self::of(title, Index { paths: vec![root], fit: Some(percent) })
             }
@@ -81,7 +81,7 @@ impl Proposal {
         Ok(Self::of("Archive this note", Archive { notes, reason: reason.into(), replaced_by: None }))
     }
 
-    /// Makes the note what it was just before the change `change_id`.
+    /// Puts the note back as it was just before the history's change numbered `change_id`.
     pub fn restore(scope: &Scope, note: &str, change_id: i64) -> Result<Self> {
         let restore = Restore { path: note_path(scope, note)?, at: Some(change_id) };
         Ok(Self::of("Restore an earlier version", restore))
@@ -138,7 +138,7 @@ fn check_is_memory(scope: &Scope, path: &Path) -> Result<()> {
         Some((tree, id)) => {
             let may_lead_anywhere =
                 workspace.disk().is_link(path) || tree.note(id).purpose == Some(Purpose::Import);
-            // `is_served` tells whether the real file behind it is a note of some tree.
+            // `is_served` tells whether the file that the link or import leads to is itself a note of some tree.
             may_lead_anywhere && !is_served(scope, tree, id)
         }
         // A file that is no note, such as one that the change creates, is refused only if it is a link.

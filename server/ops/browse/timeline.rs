@@ -53,7 +53,7 @@ struct DatedNote {
     note: Weak<Note>,
     day: Option<Date>,
     saved_at: SystemTime,
-    /// `new` or `changed`, if that happened since the viewer started.
+    /// `new` if the note has appeared since the viewer started, or `changed` if it has been saved again since then.
     change_badge: Option<&'static str>,
 }
 
@@ -68,7 +68,7 @@ pub struct Page {
     pub days: Vec<(Option<Date>, Vec<TimelineRow>)>,
     /// How many notes all the pages have together.
     pub total: usize,
-    /// For the chart: how many notes have each of the `DAYS_IN_CHART` days up to the newest note's as their date.
+    /// The chart's number of notes for each day. It covers `DAYS_IN_CHART` days, and ends on the newest note's date.
     pub activity: Vec<(Date, usize)>,
 }
 
@@ -76,7 +76,7 @@ pub struct TimelineRow {
     pub path: PublicText,
     pub title: PublicText,
     pub summary: PublicText,
-    /// The time of day, if the file was saved on its day.
+    /// The time of day, if the file was saved on the day under which the row is listed.
     pub time: Option<PublicText>,
     pub change_badge: Option<&'static str>,
     /// Short badges, such as `private`, `decision` or `superseded`.
@@ -97,6 +97,7 @@ impl Timeline {
 
     /// Returns `count` rows, after the first `skip`.
     pub fn page(&mut self, memory: &LiveMemory, skip: usize, count: usize) -> Result<Page> {
+        // `ask` holds the engine's lock. `update` may wait for git, so it runs between two calls of `ask`.
         let (disk, trees) =
             memory.ask(|scope| Ok((scope.workspace.layout.disk.clone(), notes_to_show(scope))))?;
         self.update(&disk, &trees);
@@ -210,7 +211,8 @@ impl RemovedNotes {
         removed
     }
 
-    /// Returns the removed note that is now at `path`. A note that was moved has kept its time of saving, or its file name.
+    /// Returns the removed note that is now at `path`. A note that was moved has kept its time of saving, or its file
+    /// name.
     fn moved_to(&self, path: &Path, saved_at: SystemTime) -> Option<&DatedNote> {
         self.by_time.get(&saved_at).or_else(|| self.by_name.get(name_of(path)))
     }
@@ -259,6 +261,7 @@ impl TimelineRow {
         Some(Self {
             path: scope.name(path),
             title: card.title.clone(),
+            // A recap's sections show its text already, so no paragraph stands in for a missing description.
             summary: if sections.is_empty() { summary(note, &mask) } else { card.description.clone() },
             time: time.map(|time| PublicText::from_outside(time.strftime("%H:%M"))),
             change_badge: dated.change_badge,

@@ -35,7 +35,7 @@ pub enum OfferKind {
 pub struct Offer<'a> {
     pub title: PublicText,
     pub kind: OfferKind,
-    /// The note that the action supersedes or archives.
+    /// The note that the action supersedes or archives. `choose` needs it to work out the warnings.
     retires: Option<NoteId>,
     plan: Box<dyn Fn() -> Plan + 'a>,
 }
@@ -93,8 +93,8 @@ pub fn offers<'a>(scope: &'a Scope, tree: &'a Tree, id: NoteId, selection: Span)
     offers
 }
 
-/// Offers to merge two notes with nearly the same wording, in either direction. This is no fix of the rule's own, as it
-/// follows links in other trees.
+/// Offers to merge two notes with nearly the same wording, in either direction. The rule that reports such notes
+/// cannot offer this fix itself, as a merge also rewrites links in other trees.
 fn merge_offers<'a>(scope: &'a Scope, this: Located<'a>, finding: &Finding) -> Vec<Offer<'a>> {
     let is_copy = finding.rule.topic == Topic::NearCopy;
     let Some(id) = is_copy.then(|| near_copy(this.tree, this.note())).flatten() else { return Vec::new() };

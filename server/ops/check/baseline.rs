@@ -48,11 +48,13 @@ struct Identity {
     rule: String,
     /// A hash of the masked text that the finding marks.
     hash: String,
-    /// Tells a secret from the others of its file, as all are masked alike.
+    /// For a secret, a hash that tells it from the other secrets of its file: all are masked alike, so `hash` cannot.
+    /// Unless the secret is a long random token, this hashes only its kind and its masked line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
-    /// The start of a random secret's hash, or `none` for one that could be guessed. It tells a new key from an old one
-    /// on the same line. A stored finding without it goes by `detail` alone.
+    /// For a secret, four hex digits of its own hash, or `none` if it could be guessed. They show that a key was
+    /// replaced, even where `detail` stays the same. A stored finding that lacks this field is matched by the other
+    /// fields.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     fingerprint: Option<String>,
 }
@@ -105,7 +107,8 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// The hash is of the masked text that the finding marks. Version 1 baselines depend on how it is made.
+    /// Returns what the finding is recognised by. Users' baseline files hold these hashes, so a change in how they are
+    /// made needs a new `VERSION`.
     fn identity(&self, note: &Note, mask: &Mask, finding: &Finding) -> Identity {
         const MAX_HASHED_BYTES: usize = 1024;
         let start = finding.span.start();
@@ -152,7 +155,7 @@ impl Baseline {
         false
     }
 
-    /// Returns the change that saves it. It refuses to overwrite a file that does not look like a baseline.
+    /// Returns the change that saves the baseline. It refuses to overwrite a file that does not look like a baseline.
     pub fn save(self, scope: &Scope, typed_path: &Path) -> Result<Change> {
         let old = StateFile::read(self.path, scope.workspace.disk())?;
         if old.text().is_some_and(|text| !text.trim().is_empty() && !text.contains("\"findings\"")) {

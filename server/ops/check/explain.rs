@@ -26,7 +26,8 @@ pub fn explain(name: Option<&str>) -> Result<PublicText> {
     })
 }
 
-/// Returns the hover that says why the rule of the finding at `offset` matters, without the backticks of its Markdown.
+/// Returns the editor's hover for the finding at `offset`, which says why its rule matters. A hover's paragraphs are
+/// plain text, so the backticks are dropped from the rule's Markdown.
 pub fn finding_at(tree: &Tree, id: NoteId, offset: usize) -> Option<Hover> {
     let finding =
         check_note(tree, id, Options::default()).into_iter().find(|finding| finding.span.contains(offset))?;

@@ -21,7 +21,7 @@ pub struct CountedPlan {
 }
 
 /// Plans the fixes, up to `max_safety`, of the findings in scope that `is_wanted` picks.
-/// A fix that is refused or would do harm becomes a warning.
+/// A fix that cannot be planned, or is held back as harmful (it would drop a word, say), becomes a warning.
 pub fn plan_fixes(
     scope: &Scope,
     max_safety: Safety,
@@ -40,7 +40,7 @@ pub fn plan_fixes(
     }
     // An unsafe fix may drop words, so it is written only if the history can keep the old version.
     planned.discards_text = max_safety == Safety::Unsafe;
-    // A note that is a link to another is one file, and gets one edit.
+    // A note and a symbolic link to it are the same file, which must be edited only once.
     let mut real_paths = BTreeSet::new();
     planned.change.files.retain(|file| real_paths.insert(scope.workspace.disk().real_path(&file.path)));
     CountedPlan { planned, count }

@@ -9,7 +9,7 @@ use crate::write::warnings::Warning;
 /// some files or folders gets none.
 pub(super) fn home_memory_left_out(scope: &Scope) -> Vec<Warning> {
     let project = scope.project();
-    // If the project itself is not asked for, the user named only a part of it.
+    // No path of the request is at or above the project's top, as in `memls check docs/`.
     if !scope.is_asked_for(&project) {
         return Vec::new();
     }
@@ -20,7 +20,7 @@ pub(super) fn home_memory_left_out(scope: &Scope) -> Vec<Warning> {
         let Some(root) = (host.project_memory)(&workspace.layout.environment, disk, &project) else {
             continue;
         };
-        // It may have been checked under another path, such as a symbolic link in the project.
+        // The home memory may have been checked under another path, such as a symbolic link in the project.
         let real_root = disk.real_path(&root);
         let is_checked = workspace.trees().any(|tree| tree.real_root == real_root);
         if !is_checked && disk.children(&root).iter().any(|file| is_markdown(name_of(file))) {

@@ -52,7 +52,8 @@ pub struct Report {
     pub has_failed: bool,
     /// If no memory was found, where memls looked.
     pub nothing_found: Option<PublicText>,
-    /// What a suggested command needs at its end to reach the same files.
+    /// The paths to append to a suggested command, such as `memls check --fix`, so that it covers the files that were
+    /// checked. It is empty if they are all in the working folder.
     #[serde(skip)]
     pub arguments: PublicText,
 }
@@ -120,7 +121,7 @@ public_struct!(FixCounts: safe, all);
 
 impl Report {
     /// Makes a row of each finding. The first `excerpts_per_rule` of each rule get their line's text, and a fix is
-    /// named only if `--fix` would apply it. The counts are left for the caller to fill in.
+    /// named only if `--fix` would apply it. The caller fills in `fixed`, `in_baseline` and the other totals.
     pub fn new(scope: &Scope, files: &[FileFindings], excerpts_per_rule: usize) -> Self {
         let mut report = Self::default();
         for (tree, ids) in scope.selected() {
@@ -131,7 +132,7 @@ impl Report {
         }
         let disk = scope.workspace.disk();
         let own_checkout = checkout_of(disk, scope.cwd);
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut rows_by_rule: BTreeMap<&str, usize> = BTreeMap::new();
         let mut judges: BTreeMap<&Path, Judge> = BTreeMap::new();
         for FileFindings { tree, note, path, findings } in
             files.iter().filter(|file| !file.findings.is_empty())
@@ -144,7 +145,7 @@ impl Report {
             let top = checkout.or_else(|| checkout_of(disk, &tree.root)).unwrap_or(scope.cwd);
             let repository_path = PublicText::path(top, &note.path);
             for finding in findings {
-                let count = counts.entry(finding.rule.name).and_modify(|count| *count += 1).or_insert(1);
+                let count = rows_by_rule.entry(finding.rule.name).and_modify(|rows| *rows += 1).or_insert(1);
                 let excerpt = (*count <= excerpts_per_rule).then(|| excerpt(&note.text, &mask, finding.span));
                 let (line, column) = line_index.position(finding.span.start());
                 let (end_line, end_column) = line_index.position(finding.span.end());
@@ -222,7 +223,7 @@ fn excerpt(text: &str, mask: &Mask, span: Span) -> Excerpt {
     let dots_at = |offset| {
         if text.byte(offset).is_some_and(|byte| byte != b'\n' && byte != b'\r') { "..." } else { "" }
     };
-    // The first three bytes may be a byte-order mark.
+    // A file's first line starts at offset 0, or at 3 after a byte-order mark. No text is cut off before it.
     let lead = if line.start() > 3 { dots_at(line.start() - 1) } else { "" };
     let before = public!("{}{}", lead, mask.shown(Span::new(line.start(), start)));
     let after = public!("{}{}", mask.shown(Span::new(end, line.end())), dots_at(line.end()));

@@ -51,7 +51,7 @@ pub struct Check {
     pub is_first_screen: bool,
     /// How many findings of each rule come with the text around them.
     pub excerpts_per_rule: usize,
-    /// Whether a person reads the report. It then gets advice, and the number of fixes, which takes a dry run of them.
+    /// Whether a person reads the report. The report then has advice, and says how many fixes `--fix` would apply.
     pub is_for_people: bool,
 }
 
@@ -84,9 +84,10 @@ impl Check {
         let is_in = |rules: &[&Rule], rule: &Rule| rules.iter().any(|listed| listed.name == rule.name);
         let runs = |rule: &Rule| (selected.is_empty() || is_in(&selected, rule)) && !is_in(&ignored, rule);
         let options = Options { runs: &runs, is_preview: self.is_dry_run, ..Options::default() };
-        // Whatever fails the check is shown, and by default so is a rule that was asked for by name.
-        let usual = if selected.is_empty() { self.default_level } else { Severity::Hint };
-        let level = self.level.unwrap_or(usual).min(self.fail_on.unwrap_or(Severity::Error));
+        // `level` is the lowest severity shown. Whatever fails the check is always shown. With `--select` and no chosen
+        // level, even hints are shown.
+        let fallback = if selected.is_empty() { self.default_level } else { Severity::Hint };
+        let level = self.level.unwrap_or(fallback).min(self.fail_on.unwrap_or(Severity::Error));
 
         let mut snapshot = Snapshot::open(environment, &self.open_options)?;
         let mut warnings = warnings::missing_includes(&snapshot.scope());
@@ -98,8 +99,8 @@ impl Check {
                     .as_ref()
                     .is_some_and(|baseline| baseline.has(note, &mask_in_tree(tree, note), finding))
         };
-        // A slow rule must first search the code for the names that notes mention. That is done only if `--select`
-        // names it.
+        // A rule such as `stale-name` reports nothing until git's history has been searched for the names that notes
+        // mention. The search is slow, so it runs only if `--select` names such a rule.
         let gather_evidence = |scope: &Scope| {
             if selected.iter().any(|rule| rule.needs_git_history && runs(rule)) {
                 wanted_names(scope.workspace.trees()).gather(progress);
@@ -111,7 +112,8 @@ impl Check {
             let plan = |scope: &Scope| Ok(plan_fixes(scope, max_safety, options, &is_wanted));
             let written;
             (written, fixed, snapshot) = self.write(snapshot, &plan)?;
-            // Where a secret goes for good, its warning says how much `undo` takes back.
+            // `undo` cannot bring back a secret that a fix removed, so the report then makes no promise of an undo.
+            // The `SecretNotKept` warning tells the user what can still be taken back.
             can_undo = written.can_undo
                 && !written.warnings.iter().any(|warning| matches!(warning, Warning::SecretNotKept(_)));
             warnings.extend(written.warnings);

@@ -24,6 +24,7 @@ impl Operation for CursorRule {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let folder = context::start_folder(scope);
         let project = scope.workspace.layout.project_of(&folder);
+        // `generate` makes the rule as it would be after some other change. Here there is no other change.
         let no_pending_change = Change::default();
         let generated = generate(scope, &project, Some(&folder), &no_pending_change)?;
         let mut remarks = Vec::new();

@@ -17,12 +17,12 @@ use crate::workspace::mask_in_tree;
 
 pub struct Loads {
     pub agents: Vec<AgentLoad>,
-    /// The indexes that no agent loads, each with the way to mend that.
+    /// The name of each index that no agent loads, with advice on how to get it loaded.
     pub not_loaded: Vec<(PublicText, PublicText)>,
 }
 
 pub struct AgentLoad {
-    /// What tells it from the others: the agent's name, such as `claude`, or the folder of a subagent's memory.
+    /// A unique id: the agent's name, such as `claude`, or the folder of a subagent's memory.
     pub key: PublicText,
     pub title: PublicText,
     pub is_subagent: bool,
@@ -71,7 +71,7 @@ impl Loads {
     }
 }
 
-/// Names a file of the home folder from `~`.
+/// Names a file as `~/…` if it is in the home folder but outside the working folder. Any other has its usual name.
 fn short_name(scope: &Scope, path: &std::path::Path) -> PublicText {
     match &scope.workspace.layout.environment.home {
         Some(home) if path.starts_with(home) && !path.starts_with(scope.cwd) => {
@@ -106,13 +106,14 @@ impl LoadedFile {
         let whole = |text: &str| Span::new(content_start(text), text.len());
         if let Some((tree, id)) = workspace.find(&workspace.known_path(path)) {
             let note = tree.note(id);
-            // `is_served` is false for a note that is really another file, such as an imported `.env`.
+            // An import or a symbolic link can bring any file, such as `.env`, into a tree. `is_served` is false for
+            // those.
             return is_served(scope, tree, id).then(|| mask_in_tree(tree, note).shown(whole(&note.text)));
         }
         // The user's own instructions, such as `~/.claude/CLAUDE.md`, lie outside the workspace. A path has a purpose
         // only if a host reads it for its name or place, so a file that is merely imported is not shown.
-        let is_users = !path.starts_with(scope.cwd) && workspace.layout.purpose_of(path).is_some();
-        let note = read_alone(&workspace.layout, path).filter(|_| is_users)?;
+        let is_user_file = !path.starts_with(scope.cwd) && workspace.layout.purpose_of(path).is_some();
+        let note = read_alone(&workspace.layout, path).filter(|_| is_user_file)?;
         // The file is in no tree, so there are no private notes beside it for `mask_in_tree` to hide lines about.
         Some(Mask::of(&note).shown(whole(&note.text)))
     }

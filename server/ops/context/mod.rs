@@ -47,8 +47,8 @@ pub struct Request {
 
 /// What loads at the start of a session in one folder.
 pub struct Context {
-    /// What the chosen agent loads. With none chosen, it has what any agent in use loads, and the notes that a
-    /// dialect's own tooling loads, such as those with `relevance: always`.
+    /// What the chosen agent loads. With no agent chosen, this has what any agent in use loads, and also the notes that
+    /// the tools of a note format load at start, such as those with `relevance: always`.
     pub files: Vec<Loaded>,
     /// With no agent chosen, every `MEMORY.md` that applies here, whether or not an agent loads it.
     pub indexes: Vec<Loaded>,
@@ -56,13 +56,13 @@ pub struct Context {
     pub agents: Vec<Agent>,
     /// Whether the request named an agent or a subagent.
     pub is_for_named_agent: bool,
-    /// The indexes that no agent loads or is told to read, each with the way to mend that.
+    /// The indexes that no agent loads or is told to read, each with advice on how to get it loaded.
     pub not_loaded: Vec<(PathBuf, PublicText)>,
     /// The indexes that no agent loads, but that instructions name.
     pub told_to_read: Vec<NamedIndex>,
     /// The subagents that have memory here.
     pub subagents: Vec<PublicText>,
-    /// The folder that files are named from.
+    /// The folder to which the paths in the report are relative.
     pub base: PathBuf,
     /// Where Claude Code keeps the project's memory.
     pub project_memory: Option<PathBuf>,
@@ -74,7 +74,7 @@ pub struct Agent {
     pub title: &'static str,
     pub files: Vec<Loaded>,
     pub skipped: Vec<Skipped>,
-    /// Whether it runs memls's hooks at the project's top, but not in this subfolder.
+    /// Whether the agent runs memls's hooks when started at the project's top, but not when started in this subfolder.
     pub loses_hooks: bool,
 }
 
@@ -230,7 +230,8 @@ impl Context {
                 .iter()
                 .flat_map(|agent| &agent.files)
                 .filter(|file| file.reason != SKILL_REASON);
-            // A file's `reason` says why it loads. `FORMAT_REASONS` are those of a dialect's own tooling.
+            // A file's `reason` says why it loads. With one of `FORMAT_REASONS`, the tools of the note's format load
+            // it, and not the agent itself.
             let by_formats = memory.iter().filter(|file| FORMAT_REASONS.contains(&file.reason));
             context.files = union(&layout.disk, by_agents.chain(by_formats));
             context.indexes = memory.into_iter().filter(|file| file.reason == INDEX_REASON).collect();
@@ -270,8 +271,10 @@ fn remedy(scope: &Scope, start: &Start, index: &Path) -> PublicText {
         return "Import it from a CLAUDE.md.".into();
     }
     let in_use = host::hosts_in_use(&Start { folder: start.project, ..*start });
-    // Whether `init` would make this host load the index. It can set up only a host that has `wiring`.
+    // Whether `init` would add a line that makes this host load the index.
     let would_lead = |host| init::would_lead_to(scope, start.project, host, index);
+    // With no agent in use, the user may name any host that `init` can set up, which is any with `wiring`. So the
+    // advice to use `--agent` must hold for all of those hosts.
     if in_use.iter().copied().any(would_lead) {
         "`memls init` sets that up.".into()
     } else if in_use.is_empty() && HOSTS.iter().copied().filter(|host| host.wiring.is_some()).all(would_lead)

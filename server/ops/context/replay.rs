@@ -30,7 +30,8 @@ pub struct Firing {
 
 public_struct!(Firing: session, agent, time, action);
 
-/// A turn in which the agent ran a script or changed a file. Its paths are as if that had been in the present checkout.
+/// A turn in which the agent ran a script or changed a file. The session may have run in another worktree, so
+/// the turn's paths are rewritten to lie in the present checkout.
 struct ToolUse {
     time: Option<Timestamp>,
     action: PublicText,
@@ -38,8 +39,8 @@ struct ToolUse {
     folder: PathBuf,
     edited_paths: Vec<PathBuf>,
     outcome: Outcome,
-    /// How many compactions came before it.
-    context: usize,
+    /// Each compaction starts a new context, so turns with the same count share a context.
+    compactions_before: usize,
 }
 
 /// A session, ready to be tried against each trigger.
@@ -56,7 +57,7 @@ impl<'a> Replay<'a> {
         let in_project =
             |path: &Path| path.strip_prefix(top).map_or(path.to_owned(), |below| project.join(below));
         let mut tools = Vec::new();
-        let mut context = 0;
+        let mut compactions_before = 0;
         for turn in &session.turns {
             let tool = |action| ToolUse {
                 time: turn.time,
@@ -65,7 +66,7 @@ impl<'a> Replay<'a> {
                 folder: project.to_owned(),
                 edited_paths: Vec::new(),
                 outcome: Outcome::Succeeded,
-                context,
+                compactions_before,
             };
             match &turn.event {
                 Event::Changed(path) => {
@@ -80,7 +81,7 @@ impl<'a> Replay<'a> {
                     let folder = in_project(folder);
                     tools.push(ToolUse { commands, edited_paths, folder, outcome: *outcome, ..tool(action) });
                 }
-                Event::Compaction => context += 1,
+                Event::Compaction => compactions_before += 1,
                 Event::Message { .. } | Event::Read(_) | Event::Commit(_) => {}
             }
         }
@@ -90,7 +91,7 @@ impl<'a> Replay<'a> {
     /// Returns each time that the trigger would have stopped the agent, by the rules of `hook/triggers/refusal.rs`.
     pub fn firings(&self, active: &ActiveTrigger) -> Vec<Firing> {
         let needs = active.trigger.needs();
-        // The needs that have not succeeded since the last edit.
+        // The trigger's prerequisites, such as `cargo test`, that have not succeeded since the last edit.
         let mut outdated: Vec<&Prerequisite> = Vec::new();
         let mut contexts_told = FxHashSet::default();
         let mut firings = Vec::new();
@@ -104,7 +105,9 @@ impl<'a> Replay<'a> {
                 }),
                 (_, None) => false,
                 (Effect::Never(_), Some(_)) => true,
-                (_, Some(_)) if needs.is_empty() => contexts_told.insert(tool.context),
+                // Any other trigger without prerequisites stops the agent only once in each context.
+                (_, Some(_)) if needs.is_empty() => contexts_told.insert(tool.compactions_before),
+                // A prerequisite that runs earlier in the same script is met, as in `cargo test && git push`.
                 (_, Some(earlier)) => outdated.iter().any(|need| !need.is_among(earlier)),
             };
             if is_stopped {
@@ -123,7 +126,7 @@ impl<'a> Replay<'a> {
         firings
     }
 
-    /// Returns the script's commands up to the one that fires the trigger. `None` if none does.
+    /// Returns the script's commands before the first that fires the trigger, or `None` if no command fires it.
     fn commands_before_firing<'t>(
         &self,
         active: &ActiveTrigger,
@@ -137,7 +140,8 @@ impl<'a> Replay<'a> {
     }
 }
 
-/// Returns the files that the commands write, move or delete, apart from those that only get a program's output.
+/// Returns the files that the commands write, move or delete. As in the hook, a file that only gets a program's
+/// output is left out: `openapi-gen > client.ts` generates the file, and is no edit by hand.
 fn edited_by(layout: &Layout, commands: &[SimpleCommand], folder: &Path) -> Vec<PathBuf> {
     let changes = commands.iter().flat_map(|it| changes_of(it, &layout.disk, &layout.environment, folder));
     let edits = changes.filter(|change| change.kind != ChangeKind::Redirected).map(|change| change.path);

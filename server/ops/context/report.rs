@@ -17,7 +17,7 @@ use crate::syntax::paths::display;
 const NEAR_LIMIT_PERCENT: usize = 80;
 /// How many of an agent's files are listed, unless the request named that agent.
 const MAX_FILES_LISTED: usize = 6;
-/// How many of the entries past the cut are named.
+/// How many of an index's entries past the cut are named.
 const MAX_LOST_NAMED: usize = 8;
 /// A rough average for English text.
 pub const BYTES_PER_TOKEN: usize = 4;
@@ -28,7 +28,8 @@ impl Context {
     /// Returns the loaded text itself, each file under its name. It is meant for an agent that has no other way to
     /// load memory, so the indexes that no agent loads come too.
     pub fn loaded_text(&self) -> String {
-        // `indexes` has every `MEMORY.md` that applies here. One that an agent loads is in `files` too.
+        // `files` has what any of the agents loads, and `indexes` every `MEMORY.md` that applies to the working folder.
+        // An index that an agent loads is in both.
         let is_listed = |index: &Loaded| self.files.iter().any(|file| file.path == index.path);
         let files = self.files.iter().chain(self.indexes.iter().filter(|index| !is_listed(index)));
         let parts = files.filter(|file| !file.text.trim().is_empty()).map(|file| {
@@ -73,8 +74,8 @@ impl Context {
         blocks.iter().map(lines_of).collect::<Vec<_>>().join("\n")
     }
 
-    /// Returns an agent's totals and its files. Unless it was asked for by name, only the first few files and those
-    /// with a limit are listed.
+    /// Returns an agent's totals and its files. Unless the request named the agent, only the first few files and the
+    /// files with a size limit are listed.
     fn block(&self, agent: &Agent) -> Vec<String> {
         let mut lines = vec![agent.summary().to_string()];
         let (skills, files): (Vec<&Loaded>, Vec<&Loaded>) =
@@ -107,6 +108,7 @@ impl Context {
     fn skipped_line(&self, file: &Skipped) -> String {
         let cause = match file.cause {
             SkipCause::TooLarge => "it is too large",
+            // Print mode is Claude Code's non-interactive mode, `claude -p`.
             SkipCause::NotApproved => {
                 "an import from outside the working folder waits for your approval, which print mode never asks for"
             }
@@ -181,7 +183,7 @@ impl Context {
 }
 
 impl Agent {
-    /// Returns the size of the text that loads. `Loaded::bytes` is that of the whole file, with any part that is cut.
+    /// Returns the size of the text that loads. It does not use `Loaded::bytes`, which also counts what is cut off.
     fn bytes(&self) -> usize {
         self.files.iter().map(|file| file.text.len()).sum()
     }

@@ -26,17 +26,23 @@ pub struct TriggerList {
     pub warnings: Vec<Warning>,
 }
 
-/// One trigger. `cli/args/check.rs` describes the fields, which are those of the JSON.
+/// One trigger, with the fields that the JSON output has.
 #[derive(Serialize)]
 pub struct Row {
+    /// `prose` for a sentence, or else the sort of comment: `never`, `never-edit` or `before`.
     pub kind: &'static str,
+    /// The command, or the glob of protected files.
     pub subject: PublicText,
+    /// For a `before` trigger, the commands that must succeed first.
     pub needs: Vec<PublicText>,
     pub summary: PublicText,
     pub path: PublicText,
     pub line: usize,
+    /// The note's words that the agent is shown when it is stopped.
     pub passage: PublicText,
+    /// The folder to which the trigger is limited, if any.
     pub folder: Option<PublicText>,
+    /// The subagent to which the trigger is limited, if any.
     pub subagent: Option<PublicText>,
     /// Where it would have stopped an agent, the latest first. `None` unless a replay was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,7 +65,8 @@ pub fn list(environment: &Environment, request: &Request, progress: &dyn Progres
     let layout = &snapshot.workspace.layout;
     let start = start_folder(&scope);
     let project = layout.project_of(&start);
-    // The hook's own search is asked about every folder with memory, so that the list has just what the hook acts on.
+    // The hook also finds triggers with `TriggerFiles::find`, so this list has just what the hook acts on. Here it is
+    // given every host and every folder with memory.
     let folders: Vec<PathBuf> = snapshot.workspace.trees().map(|tree| tree.root.clone()).collect();
     let files = TriggerFiles::find(
         layout,

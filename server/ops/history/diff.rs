@@ -24,7 +24,7 @@ use crate::write::warnings::masked_name;
 const WITHHELD: &str = "[no lines are shown, as the file has or had private text]\n";
 /// Private text is looked for in other files in pieces of this many bytes, some four words.
 const PIECE_BYTES: usize = 20;
-/// A shorter line could be any word.
+/// A private line with fewer bytes than this is not looked for, as any file might have so short a word.
 const MIN_PIECE_BYTES: usize = 4;
 /// How much is read of a file that is not valid text, to look for private tags in it.
 const MAX_LOSSY_READ_BYTES: u64 = 32 * 1024 * 1024;
@@ -36,13 +36,14 @@ pub struct VersionDiffer<'a> {
     learnt_folders: Vec<PathBuf>,
     /// The files that have or had private text, under each path that the history knows them by.
     private_files: BTreeSet<PathBuf>,
-    /// Those of them that are or were private as a whole.
+    /// The subset of `private_files` that are or were private as a whole, and not only in parts.
     wholly_private_files: BTreeSet<PathBuf>,
     /// All private text, as `pieces_of` cuts it.
     pieces: BTreeSet<String>,
-    /// The texts with private parts whose earlier names have yet to be looked for.
+    /// The whole texts of the versions that have private parts. `learn_history` looks for vanished files that resemble
+    /// them, as such a file may be the same note under an earlier name.
     texts_to_trace_renames_of: Vec<Arc<String>>,
-    /// Finds the pieces. It is built again when more are learnt.
+    /// Finds `pieces` in a text. It is built again when more pieces are learnt.
     piece_finder: Option<AhoCorasick>,
 }
 
@@ -59,11 +60,11 @@ impl<'a> VersionDiffer<'a> {
         }
     }
 
-    /// Returns what happens to a file of a planned change, with the lines if they are wanted.
-    pub fn diff_of(&mut self, file: &FileChange, has_lines: bool) -> Result<FileDiff> {
+    /// Returns the old and new path of one file of a planned change, and its diff if `wants_lines` is set.
+    pub fn diff_of(&mut self, file: &FileChange, wants_lines: bool) -> Result<FileDiff> {
         let new = file.destination().map(|_| file.new_text()).unwrap_or_default();
         Ok(FileDiff {
-            lines: if has_lines {
+            lines: if wants_lines {
                 self.diff(&file.path, file.old_text(), &new)?
             } else {
                 PublicText::default()
@@ -85,21 +86,23 @@ impl<'a> VersionDiffer<'a> {
         let current =
             disk.text(path).or_else(|| disk.read_start_lossy(path, MAX_LOSSY_READ_BYTES).map(Arc::new));
         let current = current.unwrap_or_default();
-        let notes = [old, new, &current].map(|text| self.read(path, text));
-        // The rule that memls generates for Cursor is made of other files' text. Once any file is private, so may be
-        // any of that text.
+        let notes = [old, new, &current].map(|text| self.parse(path, text));
+        // The rule that memls generates for Cursor copies other files' text. So it is withheld as soon as any file has
+        // or had private text.
         let is_private = self.private_files.contains(&History::stored_path(path))
             || notes.iter().any(|note| !note.private.is_empty())
             || (path.ends_with(CURSOR_RULE) && !self.private_files.is_empty());
         if is_private {
             return Ok(WITHHELD.into());
         }
-        // A secret of any of the three versions is hidden in all, as another version may have it without its label.
+        // A secret that is found in one version is hidden in all three. Another version may have it without the words,
+        // such as `password:`, by which the scanner knows it.
         let secrets: Vec<&str> =
             notes.iter().flat_map(|note| note.secrets.iter().map(|secret| note.slice(secret.span))).collect();
         let [old, new, current] =
-            notes.each_ref().map(|note| self.without_private_entries(note).hiding(&secrets));
-        // Text may have been moved to a private note, and its removal here would show it.
+            notes.each_ref().map(|note| self.mask_with_private_entries_hidden(note).hiding(&secrets));
+        // Text may have been moved from this file to a private note, and the diff would show it as removed lines. A
+        // private piece that the file still has today is on view anyway, so only other pieces withhold the diff.
         let still_public = self.pieces_in(&current);
         if [&old, &new].into_iter().any(|text| !self.pieces_in(text).is_subset(&still_public)) {
             return Ok(WITHHELD.into());
@@ -107,7 +110,7 @@ impl<'a> VersionDiffer<'a> {
         Ok(masked_diff(path, &old, &new, &secrets, CONTEXT_LINES))
     }
 
-    fn read(&self, path: &Path, text: &str) -> Note {
+    fn parse(&self, path: &Path, text: &str) -> Note {
         let scanner = &self.scope.workspace.layout.settings_at(parent_of(path)).scanner;
         Note::read_any_size(path.into(), name_of(path), Arc::new(text.to_owned()), scanner)
     }
@@ -127,8 +130,8 @@ impl<'a> VersionDiffer<'a> {
             for note in
                 workspace.trees().flat_map(|tree| tree.notes()).filter(|note| !note.private.is_empty())
             {
-                // A server may have let go of the note's text.
-                self.learn(&self.read(&note.path, &workspace.disk().text(&note.path).unwrap_or_default()));
+                // A long-running server may no longer hold the note's text in memory, so the file is read again.
+                self.learn(&self.parse(&note.path, &workspace.disk().text(&note.path).unwrap_or_default()));
             }
         }
         let project = History::stored_folder(&self.scope.project());
@@ -194,7 +197,7 @@ impl<'a> VersionDiffer<'a> {
         }
     }
 
-    /// Returns the private pieces that the text has, by their numbers.
+    /// Returns the position in `pieces` of each private piece that the text has.
     fn pieces_in(&self, text: &str) -> BTreeSet<usize> {
         let Some(piece_finder) = self.piece_finder.as_ref().filter(|_| !self.pieces.is_empty()) else {
             return BTreeSet::new();
@@ -207,7 +210,7 @@ impl<'a> VersionDiffer<'a> {
 
     /// Returns the masked text, with the lines that link to a private note hidden too. An index's entry sums such a
     /// note up in words that need not be the note's own, so the search for pieces would miss it.
-    fn without_private_entries(&self, note: &Note) -> PublicText {
+    fn mask_with_private_entries_hidden(&self, note: &Note) -> PublicText {
         let names: BTreeSet<&str> =
             self.wholly_private_files.iter().map(|path| stem(name_of(path))).collect();
         let links: Vec<String> = names
@@ -246,8 +249,8 @@ fn letters_of(text: &str) -> String {
     text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// Cuts a private line into pieces, so that it is still found after an edit to one of them. A short remainder is
-/// dropped, unless it is the whole line.
+/// Cuts a private line into pieces, so that an edit to one piece leaves the other pieces to be found. A short
+/// remainder is dropped, unless it is the whole line.
 fn pieces_of(line: &str) -> Vec<String> {
     let untagged = line.to_lowercase().replace("<private>", "").replace("</private>", "");
     let letters = letters_of(&untagged);

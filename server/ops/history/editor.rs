@@ -14,8 +14,8 @@ pub fn has_recorded_changes(scope: &Scope, path: &Path) -> bool {
     history.is_on() && !history.change_ids(Some(path)).is_ok_and(|ids| ids.is_empty())
 }
 
-/// Records the saved text of a note that an editor has opened or saved, on a thread that nobody waits for. `author` is
-/// who the history names for it. It does nothing for a file that is not memory.
+/// Records the saved text of a note that an editor has opened or saved, on a thread that nobody waits for. If the text
+/// has changed, the history names `author` as the maker of that change. A file that is not memory is not recorded.
 pub fn record_in_background(scope: &Scope, path: &Path, author: &'static str) {
     if scope.workspace.find(path).is_some() {
         // The language server's own timeout is short, but this thread holds up no request and can wait longer.

@@ -4,8 +4,8 @@ use crate::disk::ReadError;
 use crate::note::PublicText;
 use crate::ops::Error;
 
-/// The history has nothing to bring back, or bringing it back would do harm. Unless a variant says otherwise, its text
-/// is the path of the file or folder that was asked for.
+/// The history has nothing to bring back, or bringing it back would do harm. Unless a variant says otherwise, its
+/// `PublicText` is the path of the file or folder that was asked for.
 #[derive(Debug, thiserror::Error)]
 pub enum HistoryRefusal {
     #[error("history is off here; `enabled` under `[history]` in the settings turns it on")]

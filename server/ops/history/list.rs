@@ -18,7 +18,7 @@ use crate::note::{PublicText, public, public_struct};
 use crate::write::recording::history_of;
 use crate::write::warnings::masked_name;
 
-/// After this, the counts of added and removed lines may be higher than they need be.
+/// How long to search for a file's smallest diff. A diff that is cut short may count too many added and removed lines.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A request for the recorded changes, newest first.
@@ -73,7 +73,7 @@ public_struct!(FileRow: path, action, moved_from, added, removed, diff);
 
 impl ListChanges {
     pub fn run(&self, environment: &Environment) -> Result<Listing> {
-        // The workspace is opened as it is for `undo` and `restore`.
+        // These options also read the project's home memory, whose private notes decide what a diff may show.
         self.list(&Snapshot::open(environment, &reversal::open_options())?.scope())
     }
 
@@ -82,7 +82,8 @@ impl ListChanges {
         self.list_after(/* skip */ 0, scope)
     }
 
-    /// Lists up to `limit` changes after the newest `skip`. If a path was asked for, each shows only the files there.
+    /// Lists up to `limit` changes after the newest `skip`. If a path was asked for, a change shows only the
+    /// files at or under that path.
     fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
         // The timeout is how long to wait for a store that another process has locked.
         let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
@@ -93,7 +94,7 @@ impl ListChanges {
         if let Some(path) = &path {
             // A revision is one change in that path's history, and says which of the change's files are meant.
             revisions = history.revisions(path)?;
-            // A revision has no `change_id` if it only holds the last seen text of a file under a former name.
+            // A revision with no `change_id` is no change. It holds a renamed file's last text under its old name.
             ids.extend(revisions.iter().filter_map(|revision| revision.change_id));
             ids.sort_by(|one, other| other.cmp(one));
             ids.dedup();
@@ -126,7 +127,8 @@ impl ListChanges {
                 .map(|recorded_file| (&*recorded_file.path, recorded_file))
                 .collect();
             let files = recorded.recorded_files.iter().filter(is_listed).map(|recorded_file| {
-                // A copy names its original in `moved_from` too, but the change has no record of that file.
+                // A copied file also has a `moved_from`, which names its original. The change has no record of the
+                // original, so this is `None` and the copy is listed as created.
                 let record_at_old_path =
                     recorded_file.moved_from.as_deref().and_then(|from| by_path.get(from).copied());
                 self.row(scope, recorded_file, record_at_old_path, &mut differ)

@@ -4,11 +4,11 @@
 //! |---|---|
 //! | `undo` | Takes back a change of memls's |
 //! | `restore` | Brings back an earlier version, or deleted notes |
-//! | `reversal` | What those two share |
+//! | `reversal` | The steps that `undo` and `restore` share |
 //! | `list` | Lists the recorded changes |
-//! | `diff` | Decides whether an earlier version's lines may be shown |
+//! | `diff` | Withholds the diff of an earlier version that may hold private text |
 //! | `forget` | Erases a file's history |
-//! | `take_over` | Claims the history of a project's old path |
+//! | `take_over` | Gives a project that has moved the history of its old path |
 //! | `editor` | Records the notes that an editor opens and saves |
 //! | `error` | Why a request was refused or failed |
 

@@ -36,7 +36,8 @@ impl Operation for Restore {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut planned = self.choose_versions(scope)?;
-        // The user chose these files, so they may get text that a git-ignored file has too.
+        // A write is refused if words of a git-ignored file land in a file that git sees, unless the user named that
+        // destination. The user asked for these files, so each counts as named.
         planned.name_all_destinations();
         Ok(planned)
     }
@@ -78,17 +79,17 @@ impl Restore {
         let file = History::stored_path(&given);
         let folder = History::stored_folder(&given);
         let is_asked_for = |path: &Path| path == file || path.starts_with(&folder);
-        // The versions that could come back, newest first.
+        // The versions of each file that could come back, newest first, by the file's path in the history.
         let mut versions: BTreeMap<PathBuf, Vec<Version>> = BTreeMap::new();
         // A revision is one change to one of these files.
         let mut revisions = history.revisions(&given)?;
-        // Without `at`, the first candidate is the text that the history last saw in each file.
         if let Some(id) = self.at {
             revisions.retain(|revision| revision.change_id == Some(id));
             if revisions.is_empty() {
                 return Err(HistoryError::NoSuchChange { change_id: id, path: name }.into());
             }
         } else {
+            // Without `at`, the first candidate is the text that the history last saw in each file.
             versions
                 .extend(history.last_seen_under(&given)?.into_iter().map(|(path, seen)| (path, vec![seen])));
         }
@@ -109,6 +110,8 @@ impl Restore {
                     };
                     versions.entry(recorded_file.path.clone()).or_default().extend(old.cloned());
                 } else {
+                    // The file is only in the named folder. If it has no last seen text, its newest change alone
+                    // decides: it has a candidate only if that change deleted it.
                     versions
                         .entry(recorded_file.path.clone())
                         .or_insert_with(|| deleted_by(&recorded, recorded_file).into_iter().collect());
@@ -120,15 +123,16 @@ impl Restore {
         let paths_on_other_branches =
             LazyCell::new(|| vcs::only_on_other_branches(scope.workspace.disk(), &given));
         let mut count_on_other_branches = 0;
-        for (stored, versions) in versions.iter().filter(|(_, versions)| !versions.is_empty()) {
+        for (stored_path, versions) in versions.iter().filter(|(_, versions)| !versions.is_empty()) {
+            // The history's paths have symbolic links resolved. This spells the path as the user did.
             let mut path = given.clone();
-            path.extend(stored.strip_prefix(&folder).unwrap_or(Path::new("")));
-            let is_deleted = !is_singled_out(stored)
+            path.extend(stored_path.strip_prefix(&folder).unwrap_or(Path::new("")));
+            let is_deleted = !is_singled_out(stored_path)
                 && is_markdown(name_of(&path))
                 && scope.workspace.disk().is_missing(&path);
             if is_deleted && paths_on_other_branches.contains(&path) {
                 count_on_other_branches += 1;
-            } else if is_deleted || is_singled_out(stored) {
+            } else if is_deleted || is_singled_out(stored_path) {
                 restore_file(scope, &path, versions, &mut planned)?;
             }
         }
@@ -153,7 +157,8 @@ impl Restore {
     }
 }
 
-/// Makes a restore that follows a restore go further back, and not return to what the last one replaced.
+/// Makes repeated restores go further back each time. If a file held A, then B, then C, the first restore brings back
+/// B, and the second brings back A and not C. The *walk* is the pass over the file's changes, newest first.
 #[derive(Default)]
 struct RestoreCursor {
     /// The text that the last restore brought back, until the walk comes to the change that had replaced it.
@@ -181,7 +186,8 @@ impl RestoreCursor {
             return None;
         }
         let old = recorded_file.old.as_ref()?;
-        // The walk has come to the version that was brought back. It and those before it may be offered again.
+        // Versions newer than the one that was brought back are passed over. Once the walk reaches that version,
+        // `restored` is cleared, so that version and the older ones become candidates.
         self.restored.take_if(|restored| *restored == old.text);
         if self.restored.is_none() && !self.replaced.contains(&old.text) { Some(old) } else { None }
     }
@@ -212,13 +218,14 @@ fn restore_file(scope: &Scope, path: &Path, versions: &[Version], planned: &mut 
     let settings = scope.workspace.layout.settings_at(parent_of(path));
     let text = current.as_deref().map_or("", String::as_str);
     for version in versions.iter().filter(|version| current.is_none() || !version.matches(text)) {
-        // The history keeps no secrets. Those that the file still has are put back, and the rest are counted.
+        // The history keeps a placeholder for each secret. A secret that the file still has is put back, and the
+        // other placeholders stay.
         let restored = version.with_secrets_from(text, &settings.scanner);
         if current.is_some() && restored.text == text {
             continue;
         }
         // Marks such as `<private>` tags are taken from the newest text, which an editor may not have saved yet, and
-        // from the other notes, to which the text may have moved.
+        // from the other notes, as a line of this file may since have moved to another note and become private there.
         let newest = disk.buffer(path).or_else(|| current.clone()).unwrap_or_default();
         let notes = scope.workspace.trees().flat_map(|tree| tree.notes());
         let newest = format!("{newest}{}", private_lines_of(notes.filter(|note| note.path != path)));

@@ -39,8 +39,8 @@ pub(super) fn diffs(scope: &Scope, change: &Change, has_lines: bool) -> Result<V
     let mut diffs = Vec::new();
     for file in &change.files {
         if is_cursor_rule_path(&file.path) || file.removes_copy() {
-            // No lines are shown of these. The Cursor rule that memls generates may quote the earlier version, and a
-            // copy that `memls adopt` made, such as a picture, is not text.
+            // No lines are shown of these. The Cursor rule that memls generates may quote the earlier version.
+            // `removes_copy` means that an undo deletes a file that `memls adopt` copied, such as a picture.
             diffs.push(diff::without_lines(scope, file));
         } else {
             diffs.push(differ.diff_of(file, has_lines)?);
@@ -55,7 +55,8 @@ pub(super) struct CurrentFile<'a> {
     pub text: Arc<String>,
 }
 
-/// Plans to make `version` the file at `to`, in place of `current` if there is such a file.
+/// Plans to make `version` the file at `to`, in place of `current` if there is such a file. `restored` is the version's
+/// text. The history keeps no secrets, so any secret that could not be found again is still redacted in that text.
 pub(super) fn bring_back(
     scope: &Scope,
     planned: &mut Planned,
@@ -70,7 +71,8 @@ pub(super) fn bring_back(
             .warnings
             .push(Warning::StaysRedacted(masked_name(scope, to), counted(redacted_count, "secret")));
     }
-    // The text that is replaced will then be only in the history, so the change is refused if that fails.
+    // The text that is replaced will then be only in the history, so the change is refused if the history
+    // cannot record it.
     planned.discards_text |= current.is_some();
     planned.change.files.push(match current {
         Some(CurrentFile { path, text: current }) => FileChange {

@@ -11,16 +11,16 @@ use crate::note::{PublicText, public};
 use crate::ops::error::Result;
 use crate::write::recording::history_of;
 
-/// Makes the history of the project that was at `old_project` this project's, and says so.
+/// Makes the history of the project that was at `old_project` this project's. Returns the message for the user.
 pub fn take_over(environment: &Environment, old_project: &Path) -> Result<PublicText> {
-    // The workspace is opened as it is for `undo` and `restore`.
+    // `reversal` is the module of `undo` and `restore`, which open the workspace in the same way.
     let snapshot = Snapshot::open(environment, &reversal::open_options())?;
     let scope = snapshot.scope();
     let old_project = resolve_given(scope.cwd, old_project);
     let name = PublicText::from_outside(old_project.display());
-    // A folder with anything in it is still a project of its own, unless this project has moved into a folder below it.
-    // The `0` is a number of entries.
-    let has_contents = scope.workspace.disk().holds_more_than(&old_project, 0);
+    // If the old folder still has files, it is a project of its own and keeps its history. The exception is a move
+    // such as `shop` to `shop/api`, after which the old folder cannot be empty, as it holds this project.
+    let has_contents = scope.workspace.disk().holds_more_than(&old_project, /* entries */ 0);
     if has_contents && !scope.project().starts_with(&old_project) {
         return Err(HistoryError::ProjectStillThere(name).into());
     }

@@ -20,7 +20,7 @@ use crate::write::diff::FileDiff;
 use crate::write::warnings::masked_name;
 
 pub enum Undo {
-    /// The last change. A dry run only words its remark differently.
+    /// The last change. `is_dry_run` only chooses between the remarks "Would undo" and "Undid".
     Last { is_dry_run: bool },
     /// The change with this id, even if others have followed it, as long as its files are as it left them.
     Change(i64),
@@ -43,7 +43,8 @@ impl Operation for Undo {
         }
     }
 
-    /// The warning of unread files is about links which a plan may have missed, and an undo rewrites no links.
+    /// Other operations warn of files that could not be read, as links in those files were not rewritten. An undo
+    /// rewrites no links.
     fn warns_of_unread_files(&self) -> bool {
         false
     }
@@ -104,7 +105,7 @@ struct AppliedFile<'a> {
 fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
     let mut applied: BTreeMap<&Path, AppliedFile> = BTreeMap::new();
     let mut names_edited_since = Vec::new();
-    // The files that `adopt` copied and that are not text, each with its original.
+    // The files that the change copied and that are not text, each with its original. `memls adopt` makes such copies.
     let mut copies = Vec::new();
     let mut is_partly_applied = false;
     for recorded_file in &recorded.recorded_files {
@@ -119,7 +120,7 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         let is_cursor_rule = is_cursor_rule_path(&recorded_file.path)
             && current.as_ref().is_some_and(|text| is_generated(text));
         if is_cursor_rule && recorded_file.old.is_some() && recorded_file.new.is_some() {
-            // The rule is made afresh from the files that come back.
+            // The change only updated the rule. Writing the undo generates the rule again, from the restored files.
             continue;
         }
         // The file is as the change left it. A Cursor rule that the change created counts too, even if it has been
@@ -143,7 +144,8 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         }
         .into());
     }
-    // The history keeps no secrets, so they are taken from the files as the change left them.
+    // The history stores each secret of an old version as a placeholder, with the file and offset where the change left
+    // the secret. The real value is read back from that place.
     let with_secrets = |version: &Version| {
         version.with_secrets_from_results(|path| Some(applied.get(path)?.current_text.as_ref()?.as_str()))
     };
@@ -152,8 +154,9 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
         .iter()
         .filter_map(|(to, file)| Some((file.recorded_file.moved_from.as_deref()?, *to)))
         .collect();
-    // A document that the editor has yet to save may have lost text to a file that memls wrote. `memls lsp` is the
-    // author of a change made from the editor, and `Begun` means that not all of it is known to be on disk.
+    // When a change made in the editor (by `memls lsp`) moves text, memls writes the receiving file, but the editor
+    // takes the text out of the other document, and may not have saved that yet. `Begun` means that not all of the
+    // change is known to be on disk.
     let editor_may_not_have_saved =
         recorded.author == "memls lsp" && recorded.state == ChangeState::Begun && is_partly_applied;
     let mut planned = Planned {
@@ -181,7 +184,7 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
             }
             // This is a moved file's new path. The record of its old path moves it back.
             None if moves_back => {}
-            // The change created the file.
+            // The change created the file, so the undo deletes it, and only the history will have its text.
             None => {
                 planned.discards_text = true;
                 planned.change.files.push(FileChange {

@@ -23,7 +23,8 @@ pub struct HookFile<'a> {
 }
 
 impl HookFile<'_> {
-    /// Adds the items to JSON settings, and renews the hooks that an earlier `init` wrote.
+    /// Adds the items to JSON settings. An item is one entry in an event's list of hooks. A hook that still has the
+    /// command of an earlier version of `init` is brought up to date.
     pub fn add_to_json(&self, plan: &mut InitPlan, items: &[Item]) -> Result<()> {
         let mut settings = plan.read_json(self.path)?;
         let before = settings.text();
@@ -60,7 +61,7 @@ impl HookFile<'_> {
         let mut settings = plan.read_json(self.path)?;
         let before = settings.text();
         let own_command = command(self.host, self.wiring);
-        // The last goes first, so that the positions of the others hold.
+        // The last hook is removed first, so that the positions of the earlier hooks stay valid.
         for hook in hooks_in(&settings).iter().rev() {
             if hook.command == own_command || OUTDATED_COMMANDS.contains(&&*hook.command) {
                 remove_hook(&mut settings, hook);
@@ -71,12 +72,14 @@ impl HookFile<'_> {
         }
         remove_if_empty(&mut settings, &["hooks"]);
         settings.collapse_if_empty();
-        // The `version` that was added is no reason to keep the file, but stays in one that is kept.
+        // A flat file that holds only `"version": 1` counts as empty. `text` is taken before that key is removed, so a
+        // file that stays keeps its version.
         let text = settings.text();
         if self.wiring.hook_form == HookForm::Flat {
             settings.remove(&["version"]);
         }
-        // A symbolic link is kept, and the file that it leads to is written.
+        // `discard` deletes the file, unless git tracks it, in which case the file gets `text`. A symbolic link is
+        // never deleted, so its target gets `text`.
         if settings.is_empty(&[]) && !plan.disk().is_link(self.path) {
             plan.discard(self.path, text)
         } else {

@@ -28,8 +28,9 @@ pub fn command(host: &Host, wiring: &Wiring) -> String {
     if !wiring.shows_standard_error {
         return format!("{run}; exit 0");
     }
-    // The shell's "not found" must be hidden, and the two shells have no way to do that in common. So each gets a half
-    // that the other takes for a comment. PowerShell's lies between the backticks.
+    // This host shows the user a hook's standard error, so the shell's "memls: not found" must be hidden. The two
+    // shells have no way to do that in common, so each gets a half of the line that the other takes for a comment.
+    // PowerShell's half lies between the backticks.
     format!("echo `# | Out-Null; try {{ {run} }} catch {{}}; exit 0 #` >/dev/null; {run} 2>/dev/null; exit 0")
 }
 
@@ -89,9 +90,9 @@ impl Item {
 /// A hook in the settings that runs memls, whoever wrote it.
 pub struct Hook {
     pub item: Item,
-    /// Its item's position in the event's list.
+    /// The position of the hook's item in the event's list.
     pub item_position: usize,
-    /// Its own position, if that item is a group.
+    /// The hook's position in the item's `hooks`. `None` in the flat form, where the item is the hook.
     pub position_in_group: Option<usize>,
     /// The command, with its `args` if it has any.
     pub command: String,
@@ -114,6 +115,7 @@ pub fn memls_hooks(hooks: &Value) -> Vec<Hook> {
         for (item_position, item) in items.as_array().into_iter().flatten().enumerate() {
             let matcher = item.get("matcher").and_then(Value::as_str).unwrap_or_default();
             let group = item.get("hooks").and_then(Value::as_array).into_iter().flatten();
+            // The item itself is tried last, as in the flat form it is the hook.
             for (position_in_group, hook) in
                 group.enumerate().map(|(at, hook)| (Some(at), hook)).chain([(None, item)])
             {
@@ -139,8 +141,8 @@ fn command_line(hook: &Value) -> String {
     line
 }
 
-/// Returns an item for each of the host's events at which the `present` hooks leave something out. `writers` are the
-/// host's tools that write files.
+/// Returns an item for each of the host's events that has no hook among `present`, or whose hooks miss a tool that
+/// memls must hear of. `writers` are the host's tools that write files.
 pub fn missing_items(host: &Host, writers: &[&str], present: &[Hook]) -> Vec<Item> {
     let mut missing = Vec::new();
     for &(event, moment) in host.events {
@@ -164,7 +166,7 @@ fn tools_at<'a>(moment: Moment, host: &Host, writers: &[&'a str]) -> Vec<&'a str
         Moment::AfterShell => host.shell_tools.to_vec(),
         Moment::Delegation => host.subagent_tools.to_vec(),
         Moment::AfterRead => host.read_tools.to_vec(),
-        // This event is matched by its trigger, as the others are by their tool.
+        // This event has no tool. Its matcher is compared with the payload's `trigger`, the cause of the compaction.
         Moment::Compaction => Vec::from_iter(host.compaction_trigger),
         Moment::SessionStart | Moment::SubagentStart | Moment::Stop | Moment::Prompt => Vec::new(),
     }

@@ -1,4 +1,4 @@
-//! Registers `memls hook` in a host's settings, for each event and tool that its description lists.
+//! Registers `memls hook` in a host's settings, for each event and tool that its `Host` value lists.
 //!
 //! This file decides what is missing and where it goes. `hook_files.rs` makes the edits.
 
@@ -38,6 +38,7 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
 fn add_in(plan: &mut InitPlan, host: &Host, wiring: &Wiring, start: &Path) -> Result<()> {
     let path = settings_folder(start, host, wiring).join(wiring.hooks_file);
     let file = HookFile { path: &path, host, wiring };
+    // A host such as OpenCode runs no commands as hooks, so it gets a whole script file that calls memls.
     if let HookForm::Script(script) = wiring.hook_form {
         return file.add_script(plan, script);
     }
@@ -49,6 +50,8 @@ fn add_in(plan: &mut InitPlan, host: &Host, wiring: &Wiring, start: &Path) -> Re
     let present: Vec<Hook> = all.iter().flat_map(Settings::memls_hooks).collect();
     let items = missing_items(host, &writing_tools(plan, host), &present);
     let has_hooks_in = |path: &PathBuf| all.iter().any(|it| it.path == *path && it.has_any_hook());
+    // Codex takes hooks from `hooks.json` or `config.toml`, and warns if both have some. So the new hooks go into the
+    // TOML file if only that file has hooks already.
     match toml_file(start, host, wiring) {
         Some(toml) if has_hooks_in(&toml) && !has_hooks_in(&path) => {
             HookFile { path: &toml, ..file }.add_to_toml(plan, &items)?
@@ -61,7 +64,8 @@ fn add_in(plan: &mut InitPlan, host: &Host, wiring: &Wiring, start: &Path) -> Re
     Ok(())
 }
 
-/// Takes out the hooks that `add` wrote. It only remarks on those that were set up by hand or come from the plugin.
+/// Takes out the hooks that `add` wrote. A hook that was set up by hand, or comes from the plugin, stays and gets
+/// a remark.
 pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(wiring) = &host.wiring else { return Ok(()) };
     start_folders(plan, wiring).iter().try_for_each(|folder| remove_in(plan, host, wiring, folder))
@@ -87,7 +91,8 @@ fn remove_in(plan: &mut InitPlan, host: &Host, wiring: &Wiring, start: &Path) ->
     Ok(())
 }
 
-/// Returns the project's top, and for a host that needs hooks of its own in a subfolder, the one that `init` runs in.
+/// Returns the folders that get hooks. One is the project's top. If the host reads hooks only in the folder where it
+/// starts, the subfolder in which `init` runs gets them too.
 fn start_folders(plan: &InitPlan, wiring: &Wiring) -> Vec<PathBuf> {
     let mut folders = vec![plan.project.clone()];
     let here = usual_start_folder(&plan.scope.workspace.layout, plan.scope.cwd);
@@ -111,7 +116,8 @@ pub fn has_plugin(plan: &InitPlan, host: &Host) -> bool {
     host.wiring.as_ref().is_some_and(|wiring| has_plugin_in(plan, host, wiring, &plan.project))
 }
 
-/// A plugin is named `plugin@marketplace`, and the first settings that name it decide.
+/// Whether the memls plugin is enabled for a host that starts in `start`, as by
+/// `"enabledPlugins": {"memls@<marketplace>": true}`. If several files name the plugin, the overriding file decides.
 fn has_plugin_in(plan: &InitPlan, host: &Host, wiring: &Wiring, start: &Path) -> bool {
     if !wiring.has_plugin {
         return false;
@@ -148,7 +154,8 @@ impl Settings {
         self.values.get("hooks").map(memls_hooks).unwrap_or_default()
     }
 
-    /// Whether it lists a hook of anyone's. `hooks` may hold other things too, such as Codex's record of trust.
+    /// Whether it lists a hook of anyone's. `hooks` may hold other things too, such as Codex's record of which
+    /// hooks the user trusts.
     fn has_any_hook(&self) -> bool {
         let events = self.values.get("hooks").and_then(Value::as_object);
         events.is_some_and(|events| events.values().any(|items| items.get(0).is_some()))

@@ -1,6 +1,7 @@
-//! Leads a host that has no instructions of its own in the project to those of another host.
+//! If a project has no instructions for a host, adds a line that points the host to another host's instructions.
 //!
-//! Beside a `CLAUDE.md`, Codex gets the first line in `AGENTS.md`, and Gemini CLI the second in `GEMINI.md`:
+//! In a project with only a `CLAUDE.md`, the first line below is added to Codex's `AGENTS.md`, and the second to Gemini
+//! CLI's `GEMINI.md`:
 //!
 //! ```text
 //! Project instructions (added by memls init): read `CLAUDE.md` before you start.
@@ -15,8 +16,8 @@ use crate::host::{self, HOSTS, Host, INSTRUCTIONS_REASON};
 use crate::loading;
 use crate::ops::error::Result;
 
-/// Adds nothing if the host has instructions already. A team that keeps a file for each host means them to differ, or
-/// keeps copies, which would then load twice.
+/// Adds nothing if the host has instructions already. A team that keeps a file for each host either means the files to
+/// differ, or keeps copies, and then the added line would load the same text twice.
 pub fn add(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
     let Some(file) = shared_file(plan, host) else { return Ok(()) };
     if has_own_words(plan, &file) || loads_instructions(plan, host) {
@@ -26,6 +27,7 @@ pub fn add(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
     // A file that git sees must not name one that git ignores, as teammates do not have it.
     let may_name = |target: &PathBuf| !layout.exposes(target, &layout.disk.real_path(&file));
     let of_each_host = HOSTS.iter().map(|other| written_for(plan, other).into_iter().filter(may_name));
+    // Only the files of the first host that has any are named.
     let targets = of_each_host.map(Vec::from_iter).find(|targets| !targets.is_empty());
     for target in targets.unwrap_or_default() {
         leads::add(plan, host, INSTRUCTIONS_LABEL, &file, &target)?;
@@ -50,12 +52,12 @@ fn loads_instructions(plan: &InitPlan, host: &Host) -> bool {
     let of_any_host: Vec<PathBuf> = HOSTS.iter().flat_map(|other| written_for(plan, other)).collect();
     loaded.iter().any(|file| {
         let path = &file.source.path;
-        let is_own = file.source.reason == INSTRUCTIONS_REASON && !file.is_personal;
-        (is_own && has_own_words(plan, path)) || of_any_host.contains(path)
+        let is_team_file = file.source.reason == INSTRUCTIONS_REASON && !file.is_personal;
+        (is_team_file && has_own_words(plan, path)) || of_any_host.contains(path)
     })
 }
 
-/// Whether a person has written in the file, and not only `init`. One that cannot be read is taken to have words.
+/// Whether the file has text other than the lines that `init` adds. An unreadable file is assumed to have some.
 fn has_own_words(plan: &InitPlan, path: &Path) -> bool {
     plan.read(path).map_or(true, |text| text.is_some_and(|text| !leads::has_only_leads(&text)))
 }

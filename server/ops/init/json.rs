@@ -62,7 +62,7 @@ impl Json {
         is_empty().unwrap_or(false)
     }
 
-    /// Writes a file that holds nothing as `{}`, without the line break that an item left in it.
+    /// If the top object is empty, closes it up to `{}`. Removing its last item leaves a line break between the braces.
     pub fn collapse_if_empty(&mut self) {
         if self.is_empty(&[]) {
             self.text = self.text.replacen(self.text.trim(), "{}", 1);
@@ -85,8 +85,8 @@ impl Json {
         }
     }
 
-    /// Undoes `append`, or does nothing if `place` does not exist. An item with a comment inside it stays, as those are
-    /// someone's words.
+    /// Undoes `append`, or does nothing if `place` does not exist. An item with a comment inside it stays, as a person
+    /// wrote that comment.
     pub fn remove(&mut self, place: KeyPath) {
         let edits = edits_to_remove(&self.text, place).unwrap_or_default();
         self.text = apply_edits(&self.text, &edits);
@@ -114,7 +114,7 @@ fn span(range: Range) -> Span {
     Span::new(range.start, range.end)
 }
 
-/// Returns the value at `place`, with the span of it and its key. Of two equal keys the last counts.
+/// Returns the span of `"key": value` at `place`, and the value. Of two equal keys the last counts.
 fn find<'n, 'a>(root: &'n Node<'a>, place: KeyPath) -> Option<(Span, &'n Node<'a>)> {
     place.iter().try_fold((span(root.range()), root), |(_, node), step| match node {
         Node::Object(object) => {
@@ -147,9 +147,9 @@ fn edits_to_append(text: &str, place: KeyPath, item: &str) -> Option<Vec<Edit>> 
     let close = node.end() - 1;
     let tokens = parsed.tokens?;
     let mut before_close = tokens.iter().rev().filter(|token| token.range.end <= close);
-    // The item goes after the last token, which may be a comment.
+    // The item goes after the last token before the closing bracket, even if that token is a comment.
     let end = before_close.clone().next()?.range.end;
-    let has_last_comma = before_close.find(|token| !is_comment(token))?.token == Token::Comma;
+    let has_trailing_comma = before_close.find(|token| !is_comment(token))?.token == Token::Comma;
 
     let newline = line_ending(text);
     let outer = indent_at(text, whole.start());
@@ -170,7 +170,7 @@ fn edits_to_append(text: &str, place: KeyPath, item: &str) -> Option<Vec<Edit>> 
     };
     Some(match last_item {
         // A list that ends in a comma still does afterwards.
-        Some(_) if has_last_comma => vec![Edit::insert(end, added + ",")],
+        Some(_) if has_trailing_comma => vec![Edit::insert(end, added + ",")],
         Some(last) => vec![Edit::insert(last.end, ","), Edit::insert(end, added)],
         None => vec![Edit::insert(end, added)],
     })
@@ -186,7 +186,8 @@ fn edits_to_remove(text: &str, place: KeyPath) -> Option<Vec<Edit>> {
     }
     let mut before = tokens.iter().rev().filter(|token| token.range.end <= item.start());
     let neighbour = before.clone().next()?;
-    // A line comment runs to its line's end, so what follows the item must not move up to it.
+    // If a `//` comment comes before the item, and text such as `]` follows on the item's line, the line break before
+    // the item stays. Otherwise that text would move up into the comment.
     let is_line_shared = !Span::new(item.end(), line_at(text, item.end()).end())
         .of(text)
         .trim_matches([' ', '\t', ','])

@@ -48,12 +48,12 @@ pub fn shared_file(plan: &InitPlan, host: &Host) -> Option<PathBuf> {
     let common = plan.project.join(COMMON_INSTRUCTIONS);
     match &host.wiring {
         Some(wiring) => Some((wiring.instruction_file)(&start)),
-        // A host that `init` cannot connect otherwise can still be led through `AGENTS.md`, if it loads that.
+        // A host with no `wiring` gets no hooks from `init`. It can still get a lead in `AGENTS.md`, if it loads that.
         None => (host.loads)(&start).iter().any(|source| source.path == common).then_some(common),
     }
 }
 
-/// Adds the line to `file` that leads to `target`: an import if the host has them, else a request to read it.
+/// Adds the line to `file` that leads to `target`: an import if the host has imports, else a request to read `target`.
 pub fn add(plan: &mut InitPlan, host: &Host, label: &str, file: &Path, target: &Path) -> Result<()> {
     let disk = plan.disk();
     let text = plan.read(file)?.unwrap_or_default();
@@ -79,7 +79,8 @@ pub fn add(plan: &mut InitPlan, host: &Host, label: &str, file: &Path, target: &
     let spellings = [from_file.clone(), format!("./{from_file}")];
     let import = host.imports.and_then(|imports| spellings.into_iter().find(|path| (imports.accepts)(path)));
     let settings = plan.scope.workspace.layout.settings_at(&plan.project);
-    // A line of the user's own may already name the target. One in private text, code or a comment has no effect.
+    // A line of the user's own may already name the target. `effective_lines` leaves out the lines that have no
+    // effect: those in private text, code or a comment.
     let is_named =
         effective_lines(&text, &settings.scanner).iter().any(|line| names_path(line, &from_project));
     let line = match import {
@@ -113,14 +114,16 @@ pub fn append(plan: &mut InitPlan, file: &Path, line: &str) -> Result<()> {
     plan.write(&place, after)
 }
 
-/// Takes out the host's lines with this label, unless a host that stays set up needs them. A file that `add` created goes
-/// too.
+/// Takes out the host's leads with this label, unless a host that stays set up needs them. A file that `add` created is
+/// deleted too.
 pub fn remove(plan: &mut InitPlan, host: &Host, label: &str) -> Result<()> {
+    // `displaced_files` are the files that the host loads only while the project has no personal file. Claude Code
+    // loads `AGENTS.md`, for example, only while there is no `CLAUDE.local.md`.
     let named = host.instruction_files.iter().chain(host.wiring.iter().flat_map(|it| it.displaced_files));
     let shared = shared_file(plan, host);
     let files: Vec<PathBuf> = named.map(|name| plan.project.join(name)).chain(shared.clone()).collect();
     for file in files {
-        // In a personal file, the import of what that file displaces must stay for as long as the file does.
+        // A personal file's lead about instructions imports the displaced file, so it must stay while the file exists.
         let is_personal = host.wiring.iter().any(|it| it.personal_instructions == Some(name_of(&file)));
         if is_personal && label == INSTRUCTIONS_LABEL {
             continue;
@@ -152,8 +155,11 @@ pub fn remove(plan: &mut InitPlan, host: &Host, label: &str) -> Result<()> {
         }
         // `add` wrote through the link, so it is the link's target that changes or goes.
         let place = if plan.disk().is_link(&file) { plan.disk().real_path(&file) } else { file };
+        // The file must stay if another lead is left in it. A personal file's lead about instructions does not count,
+        // as the displaced file loads by itself again once the personal file is gone.
         let is_needed =
             has_line(&after, MEMORY_LABEL) || (!is_personal && has_line(&after, INSTRUCTIONS_LABEL));
+        // `is_new_file` takes a file that held nothing but leads to have been created by `init`.
         if is_new_file(&before, &LABELS) && !is_needed {
             // `discard` deletes the file. One that git tracks may be older than `init`, and is only emptied.
             let text_if_tracked = String::new();
@@ -173,8 +179,8 @@ fn loads(plan: &InitPlan, host: &Host, file: &Path) -> bool {
     loaded.iter().any(|it| plan.disk().real_path(&it.source.path) == real)
 }
 
-/// Returns the start of the lines in `text` that lead `host`. If `text` has none in the form that the host would be
-/// given, the host relies on the other form.
+/// Returns how the leads in `text` that `host` relies on start, such as `<label> @`. They are in the host's own form,
+/// import or request, if `text` has a lead in that form. Otherwise the host relies on the other form.
 fn form_used_by(host: &Host, label: &str, text: &str) -> String {
     match Form::of(host) {
         own if has_line(text, &own.line_start(label)) => own.line_start(label),

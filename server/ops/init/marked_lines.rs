@@ -20,18 +20,18 @@ pub const REQUEST_END: &str = "` before you start.";
 
 /// Returns the lines of `text` that do not start in a code fence, a comment or private text.
 pub fn effective_lines<'a>(text: &'a str, scanner: &Scanner) -> Vec<&'a str> {
-    // A comment that is never closed runs to the end of the file.
+    // The added `-->` makes a comment that is never closed count as a comment up to the end of the file.
     let note = Note::of_text(&format!("{text}\n-->"), scanner);
     let counts = |line: &Line| note.markdown.is_prose(line.start) && !note.is_private_at(line.span());
     lines(text).filter(counts).map(|line| without_bom(line.text)).collect()
 }
 
 /// Adds `line` at the end, or at the top if the text ends in an unclosed fence, comment or private block.
-/// `None` if it takes effect at neither.
+/// Returns `None` if the line would be among the `effective_lines` in neither place.
 pub fn with_line(text: &str, line: &str, scanner: &Scanner) -> Option<String> {
     let insert = |at, added: String| Edit::insert(at, with_line_ending_of(text, &added));
     let at_end = if is_blank(text) {
-        // The blank line above it shows `is_new_file` that the file was there before.
+        // The text starts with a blank line, so that `is_new_file` does not conclude that `init` made this file.
         insert(text.len(), format!("\n{line}\n"))
     } else {
         Edit::append_block(text, line)

@@ -25,8 +25,8 @@ args = ["mcp"]
 env_vars = ["XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"]
 "#;
 
-/// Adds the server, unless the host has none to set up, or gets it already from the memls plugin, the project's
-/// settings or the user's own.
+/// Adds the server, unless memls knows no MCP settings for the host, or the host already gets the server from the
+/// memls plugin, the project's settings or the user's settings.
 pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
     let Some(mcp) = host.wiring.as_ref().and_then(|wiring| wiring.mcp.as_ref()) else { return Ok(()) };
     let path = plan.project.join(mcp.file);
@@ -46,6 +46,7 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
         ));
         return Ok(());
     };
+    // Some hosts run the server only after the user has taken a further step.
     if let Some(step) = mcp.by_hand {
         plan.remark(public!("Left for you to do: {}", step));
     }
@@ -65,7 +66,7 @@ pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
         McpForm::Toml => toml_tables::remove(&text, TOML_SERVER),
     };
     match after {
-        // A symbolic link is not removed. Its target is written instead.
+        // No settings are left. A symbolic link is never removed, so it goes to the next arm, which writes its target.
         Some(after) if matches!(after.trim(), "" | "{}") && !plan.disk().is_link(&path) => {
             // This removes the file, unless git tracks it. Then it stays, with `after` as its text.
             plan.discard(&path, after)
@@ -85,7 +86,7 @@ fn is_registered_at_home(plan: &InitPlan, host: &Host, mcp: &McpSettings) -> boo
     plan.read(&folder.join(name)).ok().flatten().is_some_and(|text| has_server(mcp, &text))
 }
 
-/// Whether the settings have a server of that name, or one under another name that runs `memls mcp`.
+/// Whether the settings have a server named `memls`, or one under another name that runs `memls mcp`.
 fn has_server(mcp: &McpSettings, text: &str) -> bool {
     let servers = match mcp.form {
         McpForm::Json { key, .. } => Json::parse(text).ok().and_then(|settings| settings.get(&[key])),
@@ -116,7 +117,7 @@ fn with_json_server(mut settings: Json, key: &str, server: &str) -> Option<Strin
     Some(settings.text())
 }
 
-/// Returns `None` unless the server is as `add` wrote it.
+/// Returns the settings without memls's server. `None` unless the server is as `add` wrote it.
 fn without_json_server(mut settings: Json, key: &str, server: &str) -> Option<String> {
     let place = [key, NAME];
     if settings.get(&place)? != serde_json::from_str::<Value>(server).ok()? {
@@ -127,6 +128,6 @@ fn without_json_server(mut settings: Json, key: &str, server: &str) -> Option<St
         settings.remove(&[key]);
     }
     settings.collapse_if_empty();
-    // `remove` leaves an item that has a comment inside it.
+    // The server is still there if a person wrote a comment inside it, as `Json::remove` keeps such an item.
     if settings.get(&place).is_none() { Some(settings.text()) } else { None }
 }

@@ -10,8 +10,8 @@ use crate::note::public;
 use crate::ops::error::Result;
 use crate::syntax::paths::{parent_of, relative_to};
 
-/// Adds a line for each index that the host does not load. It goes into the instruction file that the team shares. If
-/// git ignores the index, it goes into the personal one, such as `CLAUDE.local.md`, or else nowhere.
+/// Adds a line for each index that the host does not load, to the instruction file that the team shares. If git ignores
+/// the index, the line goes into the host's personal file, such as `CLAUDE.local.md`, if the host has one.
 pub fn add(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
     for index in unloaded_indexes(plan, host) {
         let name = plan.scope.name(&index);
@@ -23,7 +23,8 @@ pub fn add(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
             ));
             continue;
         };
-        // A second import could make the host load the index twice.
+        // The shared file may import a `CLAUDE.md` that imports the index. Importing the index directly as well could
+        // make the host load it twice.
         if host.imports.is_some() && leads::imports_through_instructions(plan, &shared, &index)? {
             continue;
         }
@@ -55,8 +56,8 @@ pub fn remove(plan: &mut InitPlan, host: &'static Host) -> Result<()> {
     leads::remove(plan, host, MEMORY_LABEL)
 }
 
-/// Returns the project's own indexes that the host does not load. One that lies deep in the project is likely
-/// a package's or a test's, and is only mentioned.
+/// Returns the indexes within the project that the host does not load. An index deep in the project likely belongs to a
+/// package or a test, so it is left out and at most gets a remark.
 fn unloaded_indexes(plan: &mut InitPlan, host: &Host) -> Vec<PathBuf> {
     let workspace = plan.scope.workspace;
     // A deep index is worth a remark only if no other host loads it either.
@@ -83,7 +84,8 @@ fn personal_instruction_file(plan: &InitPlan, host: &Host) -> Option<PathBuf> {
     if is_ignored || !plan.disk().exists(&path) { Some(path) } else { None }
 }
 
-/// Imports into `personal` the files that the host would stop loading once it exists.
+/// Imports into `personal` the files that the host would stop loading once `personal` exists. For example, Claude Code
+/// stops falling back to `AGENTS.md` once there is a `CLAUDE.local.md`.
 fn keep_displaced_files(plan: &mut InitPlan, host: &Host, personal: &Path) -> Result<()> {
     let displaced = host.wiring.iter().flat_map(|it| it.displaced_files).map(|name| plan.project.join(name));
     let sources = (host.loads)(&plan.start());
@@ -95,6 +97,7 @@ fn keep_displaced_files(plan: &mut InitPlan, host: &Host, personal: &Path) -> Re
     })
 }
 
+/// Adds the line to `file` unless it is there already. If a line is added, `plan.linked_indexes` records the index.
 fn add_line_for_index(plan: &mut InitPlan, host: &Host, file: &Path, index: &Path) -> Result<()> {
     let before = plan.read(file)?;
     leads::add(plan, host, MEMORY_LABEL, file, index)?;

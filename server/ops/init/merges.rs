@@ -12,7 +12,8 @@ use crate::ops::error::Result;
 use crate::syntax::paths::{name_of, parent_of, relative_to};
 use crate::vcs::{checkout_of, merge};
 
-/// The folders in which `new adr` starts a log, so that a later one is covered too.
+/// The names of the folders in which `memls new adr` starts a decision log. They always get a pattern, so that a log
+/// that is started after `init` is covered too.
 const USUAL_LOGS: [&str; 2] = ["adr", "decisions"];
 
 /// Names the indexes in `.gitattributes`, and defines the driver in this clone's settings.
@@ -32,7 +33,7 @@ pub fn add(plan: &mut InitPlan) -> Result<()> {
     rewrite(plan, &merge::config_file(plan.disk(), &checkout), merge::with_driver)
 }
 
-/// Takes both out again. Outside a repository it does nothing.
+/// Takes out the attributes and the driver that `add` wrote. Outside a repository it does nothing.
 pub fn remove(plan: &mut InitPlan) -> Result<()> {
     let Some(checkout) = checkout(plan) else { return Ok(()) };
     rewrite(plan, &merge::attributes_file(&checkout), merge::without_attributes)?;
@@ -53,7 +54,8 @@ fn rewrite(plan: &mut InitPlan, path: &Path, edit: impl FnOnce(&str) -> String) 
     if after.is_empty() { plan.discard(path, after) } else { plan.write(path, Some(after)) }
 }
 
-/// Returns patterns for the usual indexes, and for the others that git may track here.
+/// Returns the patterns for `.gitattributes`. `MEMORY.md` and the indexes of `USUAL_LOGS` always get one. Any other
+/// index gets one if it is in this checkout and git does not ignore it.
 fn patterns(plan: &mut InitPlan, checkout: &Path) -> Vec<String> {
     let workspace = plan.scope.workspace;
     let mut patterns = vec![INDEX_NAME.to_owned()];
@@ -76,8 +78,8 @@ fn patterns(plan: &mut InitPlan, checkout: &Path) -> Vec<String> {
                 // The usual patterns cover these two.
                 Kind::Index => continue,
                 Kind::RecordIndex if USUAL_LOGS.contains(&name_of(parent_of(&note.path))) => continue,
-                // An Open Forge entrypoint is named like `_folder.md`. One pattern covers later ones too, but at the
-                // checkout's top it would catch files that are not memory.
+                // An Open Forge entrypoint is named like `_folder.md`. One glob covers the tree's future entrypoints
+                // too. It is not used for a tree at the checkout's top, where it would catch files that are not memory.
                 _ if name_of(&note.path).starts_with('_') && tree.root != checkout => {
                     format!("{}/**/_*.md", exactly(&tree.root))
                 }

@@ -52,7 +52,7 @@ impl<'a> InitPlan<'a> {
         self.scope.workspace.disk()
     }
 
-    /// Returns the view of an agent that starts at the project's top.
+    /// Returns the `Start` of an agent that is started at the project's top, from which hosts work out what they load.
     pub fn start(&self) -> Start<'_> {
         self.scope.workspace.layout.start(&self.project, &self.project)
     }
@@ -99,7 +99,7 @@ impl<'a> InitPlan<'a> {
             .map_err(|error| write::Error::Unreadable(path.into(), error).into())
     }
 
-    /// Tells the user something, once.
+    /// Adds a message for the user, unless the plan has the same message already.
     pub fn remark(&mut self, remark: PublicText) {
         if !self.remarks.contains(&remark) {
             self.remarks.push(remark);

@@ -14,7 +14,7 @@ use crate::ops::{Operation, Planned};
 use crate::syntax::paths::parent_of;
 use crate::write::HistoryMode;
 
-/// One part of a host's set-up. Both halves do nothing if their work is done already.
+/// One part of a host's set-up. `add` and `remove` each do nothing if their work is done already.
 struct Step {
     add: fn(&mut InitPlan, &'static Host) -> Result<()>,
     remove: fn(&mut InitPlan, &'static Host) -> Result<()>,
@@ -29,7 +29,8 @@ const STEPS: &[Step] = &[
 
 /// The arguments of `memls init`.
 pub struct Init {
-    /// With none, the agents in use are set up, or all are taken out.
+    /// The agents that the user named. If it is empty, `init` sets up the agents in use, and `init --remove` takes
+    /// out every agent's set-up.
     pub agents: Vec<String>,
     /// Whether to set up git's merge driver for indexes. Agents are then set up only if they are named.
     pub git: bool,
@@ -61,7 +62,8 @@ impl Operation for Init {
         planned.history = HistoryMode::MarkdownOnly;
         planned.folders_to_remove_if_empty =
             folders_to_remove_if_empty(&planned.change, &[&scope.project(), scope.cwd]);
-        // The new lines are memls's own words. A git-ignored instruction file may have them too, which is no exposure.
+        // The new lines are memls's own words, but a git-ignored instruction file may have the same lines. Counting
+        // every file as named by the user keeps the write from being refused as an exposure of git-ignored text.
         planned.name_all_destinations();
         if planned.change.is_empty() {
             let titles =
@@ -78,7 +80,7 @@ impl Operation for Init {
 }
 
 impl Init {
-    /// Returns the hosts in the order of `HOSTS`, so that the order of the names makes no difference.
+    /// Returns the hosts to set up or take out. They are in the order of `HOSTS`, however the user ordered them.
     fn hosts(&self, plan: &InitPlan) -> Result<Vec<&'static Host>> {
         let named: Vec<&Host> = self.agents.iter().filter_map(|name| by_name(name)).collect();
         let wanted = if !named.is_empty() {
@@ -100,9 +102,9 @@ impl Init {
     }
 }
 
-/// Returns the folders within any of `starts`, such as `.cursor` or `.github/hooks`, from which the change deletes a file.
-/// Left empty, such a folder would go on showing its host to be in use.
-fn folders_to_remove_if_empty(change: &Change, starts: &[&Path]) -> Vec<PathBuf> {
+/// Returns the hosts' folders, such as `.cursor` or `.github/hooks`, and their subfolders, from which the change
+/// deletes a file. They are looked for in `base_folders`: the project's top and the working folder.
+fn folders_to_remove_if_empty(change: &Change, base_folders: &[&Path]) -> Vec<PathBuf> {
     let deleted = change.files.iter().filter(|file| file.outcome == FileOutcome::Deleted);
     let folders = deleted.flat_map(|file| parent_of(&file.path).ancestors());
     let is_hosts = |folder: &&Path| {
@@ -110,7 +112,7 @@ fn folders_to_remove_if_empty(change: &Change, starts: &[&Path]) -> Vec<PathBuf>
             .iter()
             .flat_map(|host| [Some(host.folder), host.wiring.as_ref().and_then(|it| it.project_folder)])
             .flatten();
-        names.any(|name| starts.iter().any(|start| folder.starts_with(start.join(name))))
+        names.any(|name| base_folders.iter().any(|base| folder.starts_with(base.join(name))))
     };
     folders.filter(is_hosts).map(PathBuf::from).collect()
 }

@@ -4,12 +4,13 @@ use serde_json::Value;
 
 use crate::syntax::text::{line_ending, with_line_ending_of, without_bom};
 
-/// Returns the settings as JSON, so that one piece of code can look into both forms. `None` if they do not parse.
+/// Converts TOML settings to JSON, so that the same code can find hooks in both. `None` if the TOML does not parse.
 pub fn parse(text: &str) -> Option<Value> {
     serde_json::to_value(without_bom(text).parse::<toml::Table>().ok()?).ok()
 }
 
-/// Returns `None` if the result does not parse, as when `text` has the tables' parent as an inline table.
+/// Returns `text` with `tables` at its end. `None` if the result does not parse, as when `[[hooks.Stop]]` would follow
+/// the inline table `hooks = {}`.
 pub fn append(text: &str, tables: &str) -> Option<String> {
     let gap = if text.is_empty() { "" } else { line_ending(text) };
     let after = format!("{text}{gap}{}", with_line_ending_of(text, tables));
@@ -19,7 +20,8 @@ pub fn append(text: &str, tables: &str) -> Option<String> {
 /// Undoes `append`. Returns `None` unless the tables are still as they were written.
 pub fn remove(text: &str, tables: &str) -> Option<String> {
     let (above, below) = text.split_once(&*with_line_ending_of(text, tables))?;
-    // A key or a subtable that was added below would pass to whatever is above.
+    // The user may have added a key or a subtable to the last of the tables. Without its header, that addition would
+    // become part of another table, so then nothing is removed.
     let last_header = tables.lines().rfind(|line| line.starts_with('['))?.trim_matches(['[', ']']);
     let next = below.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
     if next

@@ -40,10 +40,10 @@ impl Operation for Adopt {
             // `--home` asks for Claude Code's folder, whoever the source belongs to.
             None if !target.home && is_geminis() => {
                 // Gemini CLI may have been started in any folder from here up to the checkout's top.
-                let project = cwd
+                let up_to_top = cwd
                     .ancestors()
                     .take_while(|folder| folder.starts_with(vcs::checkout_of(&disk, &cwd).unwrap_or(&cwd)));
-                project
+                up_to_top
                     .filter_map(|folder| home_memories.gemini_memory(folder))
                     .next()
                     .ok_or(NotesError::NoGeminiMemory)?
@@ -55,7 +55,7 @@ impl Operation for Adopt {
         if real_root.starts_with(&real_source) || real_source.starts_with(&real_root) {
             return Err(NotesError::AdoptsItself(source).into());
         }
-        // With an `owner`, this project's secret patterns cover the source too.
+        // `owner` names the project whose secret patterns mask the source's notes, which here is this project.
         let more_trees = vec![ExtraTree { root: source, owner: Some(cwd) }];
         Ok(OpenOptions {
             named: Named { root: Some(root), more_trees, ..Named::default() },
@@ -76,7 +76,8 @@ impl Operation for Adopt {
         let mut remarks = remarks(scope, source, &adoption);
         remarks.extend(check_exposure(scope, source, &adoption)?);
         let mut planned = Planned::new(adoption.change, remarks);
-        // `check_exposure` has judged these files, so the usual check need not refuse them.
+        // Git-ignored text may be written where git sees it only in files that the user named. `check_exposure` has
+        // judged every file already, so all of them count as named.
         planned.name_all_destinations();
         Ok(planned)
     }
@@ -151,10 +152,11 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
     remarks
 }
 
-/// Warns if files that git did not see land where it does, and refuses if one has private text or a secret.
+/// Warns if a file that git ignores, or that is in no checkout, is copied to a place that git sees. Refuses if such a
+/// file has private text or a secret.
 fn check_exposure(scope: &Scope, source: &Tree, adoption: &Adoption) -> Result<Option<PublicText>> {
-    // The workspace looks into a folder that the user names even if git ignores it, so it cannot be asked. A
-    // fresh layout, with no projects and no named folders, gives git's own answer.
+    // The workspace looks into a folder that the user names even if git ignores it, so its layout cannot tell what
+    // git ignores. A fresh layout, with no projects and no named folders, gives git's own answer.
     let layout = Layout::new(scope.workspace.layout.environment.clone(), Vec::new());
     let git_sees = |tree: &Tree, path: &Path| {
         let real = tree.real_root.join(path.strip_prefix(&tree.root).unwrap_or(path));

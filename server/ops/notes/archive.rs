@@ -32,7 +32,7 @@ impl Operation for Archive {
         let successor = ids.pop_if(|_| self.replaced_by.is_some());
         let change = archive(tree, &ids, &self.reason, successor)?;
         let retired: Vec<Located> = ids.iter().map(|&id| Located { tree, id }).collect();
-        // The archived notes are passed on for the warnings about them.
+        // `retired` lets the plan warn of any line that still leads the agent to an archived note.
         Planned::of_refactoring(scope, tree, change, &retired)
     }
 }

@@ -22,7 +22,8 @@ const MAX_TREE_DEPTH: usize = 2;
 /// Returns the file of the note that `name` means, and the target under which an operation finds it.
 pub fn of_note(scope: &Scope, name: &str) -> Result<(PathBuf, Target)> {
     let (tree, id) = named_note(scope, name)?;
-    // With the default target the operation picks the tree itself, from the note's path.
+    // A target names a memory folder, which a tree that is not dedicated lacks. With the default target, the operation
+    // picks the tree itself, from the note's path.
     let target = if tree.is_dedicated { target_at(scope, &tree.root) } else { Target::default() };
     Ok((tree.note(id).path.clone(), target))
 }
@@ -74,7 +75,8 @@ fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
     };
     let ranked = workspace.note_trees().filter(takes_notes).filter_map(|tree| {
         let depth = match tree.root.strip_prefix(&project) {
-            // A folder that the settings `include` qualifies wherever it lies, and ranks as the deepest that may.
+            // A folder that the settings `include` qualifies wherever it lies, and ranks as if at the greatest depth
+            // that is allowed.
             _ if included.contains(&tree.root) => MAX_TREE_DEPTH,
             Ok(below) if !workspace.layout.roots.home_memory.contains(&tree.root) => below.iter().count(),
             // It is outside the project, or is home memory, which `for_new_note` tries later.
@@ -91,6 +93,8 @@ fn project_memory_root(scope: &Scope) -> Option<PathBuf> {
 fn home_memory_loaded_by(scope: &Scope, host: &Host) -> Option<PathBuf> {
     let layout = &scope.workspace.layout;
     let project = scope.project();
+    // These are the files that the host loads when it starts with the project's top as its working folder.
+    // `INDEX_REASON` marks each `MEMORY.md` among them that lists notes.
     let sources = (host.loads)(&layout.start(&project, &project));
     let indexes = sources.iter().filter(|source| source.reason == INDEX_REASON);
     let mut folders = indexes.map(|source| parent_of(&source.path));

@@ -1,8 +1,8 @@
 //! Replaces one piece of a note's text, for MCP's tool that corrects or extends a note.
 //!
 //! The caller has seen the note only through the mask. So the text to replace is looked for only in what the mask
-//! shows, which keeps a reply from telling whether a guess at hidden text was right, and the edit must leave hidden
-//! all that was.
+//! shows, which keeps a reply from telling whether a guess at hidden text was right. All text that was hidden before
+//! the edit must still be hidden after it.
 //!
 //! A *guard* is a rule for which the hook refuses an agent's write, such as `secret`. An edit over MCP is held to the
 //! same rules.
@@ -68,8 +68,8 @@ pub struct EditNote {
 
 impl EditNote {
     /// `name` is the note as the client names it. Only a note, a record or an index may be edited. That is judged
-    /// here and not in `plan`: there the file has been opened by its path, which makes any file count as a note, even
-    /// one that an instruction file imports.
+    /// here, because `plan` gets a workspace that was opened on the file's path. Any file that is opened by its path
+    /// counts as a note, even one that an instruction file imports.
     pub fn new(scope: &Scope, name: &str, old: String, new: String) -> Result<Self> {
         let (tree, id) = named_note(scope, name)?;
         let note = tree.note(id);
@@ -112,7 +112,7 @@ impl Operation for EditNote {
         refuse_if_guard_objects(&before, &after)?;
         refuse_if_trigger_is_dropped(scope, &before, &after)?;
         let remarks = remarks_on(scope, &before, &after);
-        // The agent typed this text itself, so the check for exposure is lenient with it.
+        // The agent typed this text itself, so a short phrase that matches a git-ignored note by chance is let through.
         Ok(Planned { remarks, discards_text, ..Planned::with_callers_text(change) })
     }
 }
@@ -165,7 +165,7 @@ impl NoteVersion<'_> {
         self.tree.note(self.id)
     }
 
-    /// Returns the note as a reader sees it, above and below the edit.
+    /// Returns the masked text above the edit, and the masked text below it.
     fn shown_around_edit(&self) -> [PublicText; 2] {
         let mask = mask_in_tree(self.tree, self.note());
         [Span::new(0, self.edited.start()), Span::new(self.edited.end(), self.note().text.len())]
@@ -200,7 +200,8 @@ impl NoteVersion<'_> {
 }
 
 /// Refuses an edit that changes what the mask hides outside the new text, as a code fence around a `<private>` mark
-/// would, or that completes or disguises a secret.
+/// would, or that changes the number of secrets, as by typing the missing end of one. It also refuses an edit that
+/// makes the whole note private.
 fn refuse_if_hidden_text_changes(before: &NoteVersion, after: &NoteVersion) -> Result<()> {
     if before.shown_around_edit() != after.shown_around_edit()
         || before.note().secrets.len() != after.note().secrets.len()
@@ -216,6 +217,7 @@ fn refuse_if_hidden_text_changes(before: &NoteVersion, after: &NoteVersion) -> R
 fn refuse_if_guard_objects(before: &NoteVersion, after: &NoteVersion) -> Result<()> {
     let findings = after.guarded_findings(Ignored::Included);
     let has_more = findings.len() > before.guarded_findings(Ignored::Included).len();
+    // A finding in the new text is the one to report. Otherwise the edit is to blame only if the findings have grown.
     let in_new_text = findings.iter().find(|finding| finding.span.overlaps(after.edited));
     if let Some(finding) = in_new_text.or(findings.first().filter(|_| has_more)) {
         return Err(Refusal::WouldBeFault(finding.rule.name, finding.message.clone()).into());

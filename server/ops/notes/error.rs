@@ -15,7 +15,8 @@ pub enum NotesRefusal {
         "{from} may hold private text or a secret, and git does not ignore {to}. Add that to .gitignore first"
     )]
     AdoptsIntoGit { from: PublicText, to: PublicText },
-    /// The journal that was to be archived or superseded. `edit_memory` is a tool of the MCP server.
+    /// The journal that was to be archived or superseded. A journal is a file such as `tasks/lessons.md`, which agents
+    /// find by its fixed path, so it must stay in use there. `edit_memory` is a tool of the MCP server.
     #[error(
         "{0} is a journal, which is looked for by its path, so it stays in use. Change it with edit_memory"
     )]

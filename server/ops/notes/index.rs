@@ -42,8 +42,8 @@ impl Operation for Index {
             planned.change.files.extend(change.files);
             planned.remarks.extend(conflict_remarks(scope, tree));
         }
-        // memls may keep a rule file for Cursor that quotes what other agents load. Writing any change refreshes it, so
-        // it is rebuilt here only if nothing else changes.
+        // memls may keep a rule file for Cursor that quotes what other agents load. Writing any change refreshes
+        // that file, so it is rebuilt here only if nothing else changes.
         if planned.change.is_empty() {
             match cursor_rule::rebuild(scope) {
                 Ok(change) => planned.change = change,
@@ -125,7 +125,8 @@ fn fit(scope: &Scope, tree: &Tree, index: NoteId, percent: usize, planned: &mut 
     // `update` lists the notes that nothing leads to, so that is worked out again for the folded index.
     update_reach(&mut draft.tree);
     draft.apply(update(scope, &draft.tree, &mut planned.remarks)?)?;
-    // The lines just added count too. They never overflow the index, so it may end a little over the target.
+    // The new entries may have taken the index over `percent`, so it is folded again. If no more can be folded, it
+    // stays a little over. That does no harm, as `update` never adds more than the agent loads.
     match fold(&draft.tree, percent) {
         Err(Refusal::CannotFold) => {}
         plan => draft.apply(plan?)?,

@@ -13,10 +13,10 @@ use crate::write;
 pub struct MergeDriver {
     /// The common ancestor.
     pub base: PathBuf,
-    /// Receives the result.
+    /// The current branch's version. The result is written over it.
     pub ours: PathBuf,
     pub theirs: PathBuf,
-    /// The names of the base, ours and theirs, as far as git gives them.
+    /// The names of the base, ours and theirs, for the conflict markers. Git may give fewer than three.
     pub labels: Vec<String>,
     /// The length of a conflict marker such as `<<<<<<<`.
     pub marker_size: u16,
@@ -38,6 +38,7 @@ impl MergeDriver {
             labels: [label(1, "ours"), label(0, "base"), label(2, "theirs")],
             shows_base: vcs::merge::conflicts_show_base(),
         };
+        // `git_merge` merges the index entry by entry, on top of this merge by lines, which git itself does.
         let by_git = |texts: [&str; 3], markers: Markers| {
             vcs::merge::merge_lines(texts, markers.labels, markers.size, markers.shows_base)
         };

@@ -25,7 +25,7 @@ impl Operation for MergeNotes {
 
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut others = scope.named_notes_of_any_tree()?;
-        // `open_options` named `into` last.
+        // `open_options` put `into` after `notes`, so the last named note is the one that stays.
         let survivor = others.pop().ok_or(SelectError::NoNote)?;
         // A note that is named twice is merged once, where it was first named.
         others.sort_by_key(|note| scope.named.notes.iter().position(|path| path == note.path()));
@@ -36,8 +36,8 @@ impl Operation for MergeNotes {
             others.retain(|note| note.path() != survivor.path());
         }
         let change = merge(scope.workspace, &others, survivor)?;
-        // None counts as retired, which would warn of lines that still lead to it: the merge turns its links to the
-        // survivor.
+        // A note passed as `retired` gets a warning if agents are still led to it. The merged notes are not passed, as
+        // the merge redirects their incoming links to the survivor.
         let mut planned = Planned::of_refactoring(scope, survivor.tree, change, /* retired */ &[])?;
         for other in others {
             // Warns if text from outside the repository enters a file that git may commit.

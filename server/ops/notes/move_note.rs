@@ -62,7 +62,7 @@ impl Operation for Move {
         // A tree outside the project is read only when it is named, so the one that receives the note is added here.
         let is_unread = |root: &PathBuf| scope.workspace.tree(root).is_none() && tree.disk.is_folder(root);
         let other = root_of_other_tree(&scope, tree, &self.new_path(&scope, tree)).filter(is_unread);
-        // An `owner` would be a project whose secret patterns mask that tree's notes.
+        // With no `owner`, no other project's secret patterns are added for masking the receiving tree's notes.
         options.named.more_trees.extend(other.map(|root| ExtraTree { root, owner: None }));
         Ok(options)
     }
@@ -74,6 +74,7 @@ impl Operation for Move {
         let other = root_of_other_tree(scope, tree, &to).map(|root| scope.workspace.tree_or_new(&root));
         let receiver = other.as_ref().unwrap_or(tree);
         let change = move_to(scope.workspace, from, receiver, &relative_to(&receiver.root, &to))?;
+        // `retired` would list the notes that the change supersedes or archives.
         let mut planned = Planned::of_refactoring(scope, tree, change, /* retired */ &[])?;
         if let Some(other) = &other {
             // The note may be entering a repository, where git could commit it.
@@ -105,7 +106,8 @@ fn arrives_unlisted(change: &Change, note: Located, tree: &Tree) -> bool {
 pub fn rename_at(scope: &Scope, tree: &Tree, id: NoteId, offset: usize, new: &str) -> Result<Planned> {
     let change = navigation::rename(tree, id, offset, new)?;
     let mut planned = Planned::of_refactoring(scope, tree, change, /* retired */ &[])?;
-    // The user typed the new name, so it is no exposure if a git-ignored note happens to have the same words.
+    // The user typed the new name, so the change is not refused for publishing git-ignored text if an ignored note
+    // happens to have the same words.
     planned.is_callers_text = true;
     // The user also chose where the file goes, so that place may receive git-ignored text.
     planned.named_destinations =

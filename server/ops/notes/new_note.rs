@@ -1,4 +1,4 @@
-//! Writes a note, and tells its writer how it fits in.
+//! Writes a new note, and tells the user or agent its size, the notes that resemble it, and its findings.
 //!
 //! With `--tier` the note is a tier rule: a standing instruction in one of four layered folders, such as the user's or
 //! the project's. It shadows a tier rule of the same name in a lower tier.
@@ -32,6 +32,7 @@ const MAX_RELATED: usize = 3;
 
 pub struct WriteNote {
     pub note: NewNote,
+    /// The existing notes that the new note replaces.
     pub supersedes: Vec<PathBuf>,
 }
 
@@ -91,8 +92,8 @@ fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
     if !similar.is_empty() {
         remarks.push(public!("Likely related: {}.", similar));
     }
-    // `rule` is the file of the same name in that tier, if there is one. A note that is no tier rule has no lower
-    // tiers.
+    // Each lower tier comes with its `rule` of the same name as this note, if it has one. For a note that is no tier
+    // rule, the list is empty.
     for (tier, _) in lower_tiers(tree, note.rel()).into_iter().filter(|(_, rule)| rule.is_some()) {
         let rule = note.card.path_part(without_extension);
         remarks.push(public!("It shadows {} of the {} tier.", rule, tier.name()));
@@ -109,7 +110,7 @@ fn remarks_on(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<PublicText> {
 }
 
 /// Whether the note's writer is told of the finding. Errors have been refused already, so this is mostly warnings.
-/// A note that nothing leads to is only `info` if git ignores it, but its writer should know.
+/// The finding that nothing leads to the note is always told, although it is only `info` for a note that git ignores.
 fn is_worth_telling(finding: &Finding) -> bool {
     finding.severity == Severity::Warning || finding.rule.topic == Topic::Unreachable
 }

@@ -33,7 +33,8 @@ impl Operation for NewPin<'_> {
         let change = new_pin(&tree, file, self)?;
         // Refuse a pin that would bring an error, such as a secret in its command.
         without_new_errors(&tree, &change)?;
-        // The caller typed the text, so a short phrase that a git-ignored note has too is chance, and no exposure.
+        // Writing refuses to copy words from a git-ignored note into a file that git sees. `with_callers_text` relaxes
+        // that check, since a short phrase that the caller typed may match such a note by chance.
         // `--replace` overwrites the old pin, whose words then remain only in the history.
         Ok(Planned { discards_text: self.replace, ..Planned::with_callers_text(change) })
     }

@@ -31,7 +31,7 @@ impl Operation for WriteRecord {
         let change = new_record(&tree, &self.title, &tags, &scope.named_notes_if_any()?)?;
         // This refuses a record that would bring an error, such as a secret, and gives the tree as it will be.
         let after = without_new_errors(&tree, &change)?;
-        // A README may list the records in a table that is kept by hand. `compare` gives `Some` if that is out of date.
+        // A README may list the records in a table that is kept by hand. `compare` gives `Some` if the table is stale.
         let stale = after.notes().filter(|note| record_readme::compare(&after, note).is_some());
         let warnings = stale.map(|readme| Warning::TableByHand(scope.name(&readme.path))).collect();
         Ok(Planned { warnings, ..Planned::adding_to(scope, &tree, change) })
@@ -49,9 +49,10 @@ fn root_for_record(scope: &Scope) -> Result<PathBuf> {
             |tree: &&Tree| tree.rel_of(&log).is_some_and(|rel| !tree.lookup(Key::Folder(&rel)).is_empty());
         return Ok(scope.workspace.trees().find(holds_log).map_or(&log, |tree| &tree.root).clone());
     }
-    let usual = scope.first_existing_folder(&["docs/adr", "doc/adr", "docs/decisions", "adr"]);
+    let usual_folder = scope.first_existing_folder(&["docs/adr", "doc/adr", "docs/decisions", "adr"]);
     let has_records = |tree: &Tree| !tree.lookup(Key::Flag(Flag::Record)).is_empty();
-    // A tree with records is preferred. A memory folder is taken only if the project has no usual folder for records.
-    let root = scope.choose_root(&[&has_records, &|tree| usual.is_none() && tree.is_dedicated])?;
-    Ok(root.or(usual).unwrap_or_else(|| scope.project().join("docs/adr")))
+    // `choose_root` takes the tree that the user named, or else tries the two tests in order. So a tree with records is
+    // preferred, and a memory folder is taken only if the project has none of the usual folders for records.
+    let root = scope.choose_root(&[&has_records, &|tree| usual_folder.is_none() && tree.is_dedicated])?;
+    Ok(root.or(usual_folder).unwrap_or_else(|| scope.project().join("docs/adr")))
 }

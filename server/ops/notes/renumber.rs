@@ -1,4 +1,4 @@
-//! Gives a decision record the next free number: in its name, its heading, its links and its index.
+//! Gives a decision record the next free number: in its file name, its heading, the links to it and its index.
 
 use std::path::PathBuf;
 

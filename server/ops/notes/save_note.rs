@@ -8,7 +8,8 @@ use crate::note::{INDEX_NAME, public};
 use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
 
-/// The operation behind MCP's `save_memory`. It writes what `WriteNote` does, and may add one remark.
+/// The operation behind MCP's `save_memory`. It writes what `WriteNote` does, and adds a remark if no agent loads the
+/// tree.
 pub struct SaveNote {
     pub write: WriteNote,
 }
@@ -21,8 +22,8 @@ impl Operation for SaveNote {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let mut planned = self.write.plan(scope)?;
         let tree = scope.tree_for_new_note()?;
-        // For a new tree, `WriteNote` has made the remark already. A subagent's memory, and a tree that sorts its
-        // notes by state as Open Forge does, are not loaded through the main agent's `MEMORY.md`.
+        // For a new tree, `WriteNote` has already said if no agent loads it. A subagent's memory, and a tree that sorts
+        // its notes by state as Open Forge does, are not loaded through the main agent's `MEMORY.md`.
         if tree.is_empty() || is_subagents(&tree) || tree.traits().has_states {
             return Ok(planned);
         }

@@ -1,5 +1,9 @@
-//! What holds for every writer, on generated projects with a rule for Cursor: the preview is what is written, no word
-//! is lost, no secret goes quiet under a safe fix, no ignored or private text is exposed, and undo takes it all back.
+//! Property tests of every *writer*, or request that changes files, on generated projects. The preview is what is
+//! written, no word is lost, no safe fix stops a secret from being reported, no ignored or private text is exposed, and
+//! undo takes it all back. *The rule* is the file that memls generates for Cursor, which each write must keep current.
+//!
+//! Each word of a generated project is unique, so it can be traced. Its first letter tells where it began: `pz12z` in
+//! private text, `iz12z` in a file that git ignores, and `wz12z` anywhere else.
 
 mod projects;
 mod writers;
@@ -64,7 +68,7 @@ fn carry_out(fixture: &Fixture, edits_by: EditsBy, plan: PlanFn) -> Result<(Plan
     fixture.apply(&for_editor);
     let written = fixture.snapshot();
     let mut differing: Vec<&String> = written.keys().chain(expected.keys()).collect();
-    // The stamp of a sync holds the time.
+    // `memls sync` writes the current time to `.last-sync`, so that file may differ from its preview.
     differing.retain(|name| written.get(*name) != expected.get(*name) && !name.ends_with(".last-sync"));
     assert_eq!(differing, [""; 0], "the write differs from its preview");
     let finished = pending.finish();
@@ -89,7 +93,7 @@ fn two_notes() -> impl Strategy<Value = [usize; 2]> {
     prop::array::uniform2(0..NOTES.len())
 }
 
-/// The owner's words in the files that `keep` picks, by name.
+/// Returns the generated words, such as `wz12z`, in the files whose names `keep` accepts. `files` maps names to texts.
 fn own_words(files: &BTreeMap<String, String>, keep: impl Fn(&str) -> bool) -> BTreeSet<String> {
     let all = files.iter().filter(|(name, _)| keep(name)).flat_map(|(_, text)| words(text));
     all.filter(|word| word.get(1..2) == Some("z") && word.ends_with('z')).map(str::to_owned).collect()
@@ -149,13 +153,16 @@ fn undoing_every_operation_leaves_the_tree_as_it_began() {
         if runs(Writer::Adopt) {
             add_memory_to_adopt(&fixture);
         }
+        // One note gets a byte-order mark, CRLF and no final line break, all of which undo must bring back.
         let name = format!("memory/{}", NOTES[windows_note]);
         fixture.write(&name, format!("\u{feff}{}", fixture.read(&name).trim_end().replace('\n', "\r\n")));
         fixture.apply(&rule_update(&fixture));
+        // The tree as it was before each operation that can be undone.
         let mut earlier = Vec::new();
         for (writer, notes, edits_by) in operations {
             let before = whole_tree(&fixture);
             let (files, _) = &before;
+            // An earlier operation may have moved away a note that this one names.
             if notes.iter().any(|&index| !files.contains_key(&format!("memory/{}", NOTES[index]))) {
                 continue;
             }
@@ -193,7 +200,7 @@ fn undoing_every_operation_leaves_the_tree_as_it_began() {
 fn prepare_for(writer: Writer, fixture: &Fixture, notes: [usize; 2]) {
     match writer {
         Writer::Adopt => add_memory_to_adopt(fixture),
-        // If this is refused, so is the restore.
+        // Archiving a note gives `MEMORY.md` an earlier version to restore. If that is refused, so is the restore.
         Writer::Restore => {
             _ = carry_out(fixture, EditsBy::Memls, &|workspace| {
                 Writer::Archive.plan(fixture, workspace, notes)
@@ -225,13 +232,13 @@ fn no_operation_loses_or_leaks_a_word() {
         prop_assert!(rule_update(&fixture).is_empty(), "the rule is out of date");
 
         let mut lost = &own_words(&before, |_| true) - &own_words(&after, |name| name != CURSOR_RULE);
-        // A private record's title is withdrawn from its index on purpose.
+        // A private record's title is withdrawn from its index on purpose. Only ADR-001 starts with a row there.
         if before.get("memory/decisions/ADR-001-x.md").is_some_and(|text| text.contains("private: true")) {
             let row = before["memory/decisions/INDEX.md"].split("| 001 |").nth(1).unwrap_or_default();
             let title = row.split('|').next().unwrap();
             lost.retain(|word| !title.contains(word));
         }
-        // A rename replaces the old name on purpose.
+        // A rename replaces the old name on purpose. `name:` is the note's second line.
         if writer == Writer::Rename {
             let old_name = before[&format!("memory/{}", NOTES[notes[0]])].lines().nth(1).unwrap_or_default();
             lost.retain(|word| !old_name.contains(word));
@@ -258,6 +265,7 @@ fn no_operation_loses_or_leaks_a_word() {
             exposed.is_empty() || (is_announced && writer.names_its_destination()),
             "exposed: {exposed:?}"
         );
+        // A private word must never be new to the files that git sees, even with a warning.
         let mut private = &tracked_after - &tracked_before;
         private.retain(|word| word.starts_with('p'));
         prop_assert_eq!(private, BTreeSet::new(), "private text that git ignored");

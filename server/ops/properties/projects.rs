@@ -8,7 +8,8 @@ use crate::secrets::samples::random;
 pub const NOTES: [&str; 6] =
     ["a.md", "db/b.md", "c.md", "refine/topic.md", "decisions/ADR-001-x.md", "decisions/ADR-002-y.md"];
 
-/// In these, each `W` becomes a word of its own, each `P` a private word, and `SECRET` a password.
+/// The front matters that a note may get. Here and in `LINES` and `OTHERS`, each `W` becomes a unique word, each `P` a
+/// unique private word, `SECRET` a password, and `CONFLICT` a merge conflict with git's markers.
 const FRONTS: [&str; 8] = [
     "",
     "---\nname: W W\ndescription: W W W\ntype: project\n---\n",
@@ -19,6 +20,7 @@ const FRONTS: [&str; 8] = [
     "---\ndescription: W W\nCONFLICT---\n",
     "---\ndescription: W W\nsuperseded_by: a.md\n---\n",
 ];
+/// The pieces from which a note's body is made.
 const LINES: [&str; 9] = [
     "W W W.\n",
     "\n## W\n\nW W W W W W W\n",
@@ -30,6 +32,7 @@ const LINES: [&str; 9] = [
     "- W W W\n<!-- @category: Pattern -->\n",
     "CONFLICT",
 ];
+/// The path and text of each file that every project has besides its `NOTES`.
 const OTHERS: [(&str, &str); 5] = [
     (
         "MEMORY.md",
@@ -50,10 +53,11 @@ const OTHERS: [(&str, &str); 5] = [
     ),
 ];
 
-/// Generates the text of a fixture. Each of the owner's words has a form like `wz12z`. It starts with `i` instead in a
-/// file that git ignores, and with `p` if it is private.
+/// Generates the text of a fixture, in which `//- path` starts each file. A unique word has a form like `wz12z`. It
+/// starts with `i` instead in a file that git ignores, and with `p` if it is private.
 pub fn projects() -> impl Strategy<Value = String> {
     let note = (select(&FRONTS[..]), prop::collection::vec(select(&LINES[..]), 0..4));
+    // Each of the 11 files, the `NOTES` and then the `OTHERS`, gets a flag that says whether git ignores it.
     (prop::array::uniform6(note), prop::collection::vec(prop::bool::weighted(0.25), 11)).prop_map(
         |(notes, ignored)| {
             let notes = NOTES.iter().zip(notes).map(|(rel, (front, lines))| {
@@ -66,7 +70,7 @@ pub fn projects() -> impl Strategy<Value = String> {
             for ((rel, text), is_ignored) in files.zip(ignored) {
                 let text =
                     text.replace("CONFLICT", &format!("{open} a\n  W W W\n{middle}\n  W W W\n{close} b\n"));
-                let public = if text.contains("private: true") {
+                let first_letter = if text.contains("private: true") {
                     'p'
                 } else if is_ignored {
                     'i'
@@ -77,7 +81,7 @@ pub fn projects() -> impl Strategy<Value = String> {
                 for part in text.split_inclusive(|c: char| !c.is_alphanumeric()) {
                     count += 1;
                     all += &match part.split_at(part.trim_end_matches(|c: char| !c.is_alphanumeric()).len()) {
-                        ("W", rest) => format!("{public}z{count}z{rest}"),
+                        ("W", rest) => format!("{first_letter}z{count}z{rest}"),
                         ("P", rest) => format!("pz{count}z{rest}"),
                         ("SECRET", rest) => format!("{}{rest}", random(12)),
                         _ => part.to_owned(),

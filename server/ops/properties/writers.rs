@@ -1,4 +1,6 @@
 //! Every request that writes to a project, planned on a fixture. A new one belongs in `Writer` and in `WRITERS`.
+//!
+//! Words such as `wz9001z` are unique, so the tests can trace them. A word that starts with `pz` is private.
 
 use std::path::Path;
 
@@ -61,7 +63,9 @@ pub enum Writer {
     Restore,
     Adopt,
     Init,
+    /// One of the refactorings that an editor offers with the cursor at the start of a note.
     ActionAtTop,
+    /// The same, with the note's last heading selected.
     ActionAtHeading,
 }
 
@@ -102,12 +106,12 @@ pub fn add_memory_to_adopt(fixture: &Fixture) {
 }
 
 impl Writer {
-    /// Whether the command names the file that gets the text, which may therefore be text that git ignored.
+    /// Whether the user names the file that gets the text. Only then may git-ignored text reach a file that git sees.
     pub fn names_its_destination(self) -> bool {
         matches!(self, Self::Move | Self::MoveToOtherTree | Self::Sync)
     }
 
-    /// Plans the request. Those that name notes take the two at these positions in `NOTES`.
+    /// Plans the request. A request that names notes takes `NOTES[first]`, and `NOTES[second]` if it needs two.
     pub fn plan(
         self,
         fixture: &Fixture,
@@ -123,6 +127,7 @@ impl Writer {
         let named_two = Named { notes: two.clone(), ..Named::default() };
         let named_root = Named { root: Some(memory.clone()), ..Named::default() };
         let named_nothing = Named::default();
+        // The four scopes differ only in what the user named: one note, two notes, the memory folder or nothing.
         let [one_note, two_notes, folder, project] = [&named_one, &named_two, &named_root, &named_nothing]
             .map(|named| Scope { named, ..Scope::new(workspace, &cwd, vec![memory.clone()]) });
         match self {
@@ -196,6 +201,7 @@ impl Writer {
             }
             Self::Rename => {
                 let (tree, id) = workspace.find(&path(first)).unwrap();
+                // The offset puts the cursor in the value of `name`, if the note's front matter opens with that key.
                 rename_at(&one_note, tree, id, "---\nname: a".len(), "renamed")
             }
             Self::ActionAtTop | Self::ActionAtHeading => {
@@ -205,6 +211,7 @@ impl Writer {
                 let mut all =
                     offers(&one_note, tree, id, heading.map_or(Span::at(0), |heading| heading.title));
                 all.retain(|offer| matches!(offer.kind, OfferKind::Refactoring(_)));
+                // Here `second` serves only as a random number, to pick one of the offers.
                 all.get(second % all.len().max(1)).ok_or(SelectError::NoNote)?.choose(&one_note, tree)
             }
         }

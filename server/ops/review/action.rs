@@ -14,7 +14,7 @@ use crate::syntax::paths::with_forward_slashes;
 #[derive(Clone, Serialize)]
 #[serde(tag = "action", rename_all = "lowercase")]
 pub enum Action {
-    /// Only a person or an agent can put it right.
+    /// A person or an agent must edit the file at this line, as memls has no command that settles the item.
     Edit {
         #[serde(serialize_with = "masked_path")]
         file: PathBuf,
@@ -61,7 +61,7 @@ pub struct Choice {
     #[serde(flatten)]
     pub action: Action,
     pub title: PublicText,
-    /// For a POSIX shell in the working folder. An edit has none.
+    /// The command that carries out the action, for a POSIX shell in the working folder. `Action::Edit` has none.
     pub command: Option<PublicText>,
 }
 
@@ -107,8 +107,8 @@ impl Action {
     }
 }
 
-/// Serializes a path as masked text. Serde's own way fails on a name that is not Unicode, and would show a secret in
-/// one.
+/// Serializes a path as masked text. Serde's own way fails on a path that is not Unicode, and would show a secret in
+/// a file's name.
 pub(super) fn masked_path<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     PublicText::from_outside(with_forward_slashes(path)).serialize(serializer)
 }

@@ -15,7 +15,8 @@ use crate::note::{Kind, PublicText, public};
 use crate::rules::{DUPLICATE_MEMORY, Topic};
 
 /// Returns an item for each group of near copies, within a tree or across trees. A pair joins the group that one of its
-/// notes is in already.
+/// notes is in already. Pairs within a tree come from the rules' findings in `checked`, and pairs across trees from
+/// comparing `notes`.
 pub(super) fn find<'a>(
     checked: &[NoteWithFindings<'a>],
     notes: &[NoteUnderReview<'a>],
@@ -36,8 +37,8 @@ pub(super) fn find<'a>(
     groups.into_iter().filter_map(outline).collect()
 }
 
-/// Returns the pairs of notes that the findings on `topic` point at. The second is the finding's related file, or else
-/// the target of the link that it marks.
+/// Returns the pairs of notes that the findings on `topic` point at. The first note has the finding. The second is the
+/// finding's related file, or else the target of the link that the finding marks.
 pub(super) fn pairs_with_finding<'a>(
     topic: Topic,
     checked: &[NoteWithFindings<'a>],
@@ -63,10 +64,12 @@ pub(super) fn is_one_file(a: NoteUnderReview, b: NoteUnderReview) -> bool {
 /// Returns the near copies that lie in different trees, as the rule `duplicate-memory` looks only within one. Exact
 /// copies are left alone: each agent needs its own, and they agree.
 fn across_trees<'a>(notes: &[NoteUnderReview<'a>]) -> Vec<[NoteUnderReview<'a>; 2]> {
+    /// The least likeness of two near copies. A likeness of 1.0 is an exact copy.
     const NEARLY_THE_SAME: f32 = 0.75;
+    /// The true likeness is worked out only if the estimate from the two signatures is at least this.
     const WORTH_COMPARING: f32 = 0.5;
-    /// Only notes whose signatures share a band (a part) are compared. This keeps the cost of one note fixed,
-    /// however many notes are alike.
+    /// A signature is cut into parts called bands, and only notes with an equal band are compared. At most this many
+    /// notes are kept for each band, so the cost of one note is fixed, however many notes are alike.
     const MAX_PER_BAND: usize = 6;
     let mut by_band = FxHashMap::<u64, Vec<NoteUnderReview>>::default();
     let mut pairs = Vec::new();
@@ -75,7 +78,7 @@ fn across_trees<'a>(notes: &[NoteUnderReview<'a>]) -> Vec<[NoteUnderReview<'a>; 
         notes.iter().filter(|reviewed| reviewed.tree.settings.rules.get(DUPLICATE_MEMORY.name) != Some(&None))
     {
         let note = reviewed.note();
-        // A note has none if it is too short, or is not of a sort to compare.
+        // A note has no signature if it is too short, or is not of a sort to compare.
         let Some(signature) = note.signature else { continue };
         let is_copy = |other: &&NoteUnderReview| {
             other.tree.root != reviewed.tree.root

@@ -38,6 +38,7 @@ pub(super) struct Dismissal {
     hash: PublicText,
 }
 
+// This lets a `Dismissal` appear in output. It compiles only if no field can hold private text.
 public_struct!(Dismissal: file, id, hash);
 
 impl Dismissal {
@@ -45,13 +46,14 @@ impl Dismissal {
     /// change, or the stored dismissals would no longer match.
     pub fn of(scope: &Scope, kind: ItemKind, notes: &[NoteUnderReview]) -> Self {
         // The file goes to the project's top. If a note lies outside the project, it goes to that note's tree instead,
-        // and so stays out of what a team shares.
+        // and so stays out of what a team shares. Of several folders, `min` picks the same one in any order of notes.
         let outside_project = notes.iter().filter(|reviewed| project_around(scope, reviewed).is_none());
         let outside_root = outside_project.map(|reviewed| reviewed.tree.root.clone()).min();
         let project = || notes.iter().filter_map(|reviewed| project_around(scope, reviewed)).min();
         let folder = outside_root.or_else(project).unwrap_or_default();
         // A secret or a private word could be guessed from its hash, so only public text counts. For an item that
-        // reports an error, each secret's short fingerprint counts too, so that a newly pasted key brings it back.
+        // reports an error, each secret's short fingerprint counts too, so that a newly pasted key brings the item
+        // back.
         let described = |reviewed: &NoteUnderReview| {
             let note = reviewed.note();
             let secrets = note
@@ -86,7 +88,8 @@ fn project_around(scope: &Scope, reviewed: &NoteUnderReview) -> Option<PathBuf> 
 /// Returns the first `bytes` bytes of the parts' SHA-256, in hex.
 fn short_hash<'a>(parts: impl Iterator<Item = &'a str>, bytes: usize) -> PublicText {
     let digest = Sha256::digest(parts.collect::<Vec<_>>().join("\n"));
-    // `PublicText::render` takes only values that are known to be public, as `usize` is.
+    // `PublicText::render` takes only types that are marked as safe to show. `usize` is such a type, so the bytes pass
+    // through it.
     let numbers: Vec<usize> = digest.iter().take(bytes).map(|&byte| byte.into()).collect();
     PublicText::render(&numbers, |numbers| hex(&numbers.iter().map(|&byte| byte as u8).collect::<Vec<_>>()))
 }
@@ -104,7 +107,7 @@ fn parse(path: &Path, text: &str) -> Result<Lines> {
     let is_hash = |word: &str| word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let mut lines = Lines::new();
     for (number, line) in (1usize..).zip(without_bom(text).lines()) {
-        // Both sides of a merge conflict hold, so its marks are passed over like comments.
+        // After a merge conflict, the dismissals of both sides count. So git's markers are passed over like comments.
         if line.trim().is_empty() || line.starts_with(['#', '<', '=', '>', '|']) {
             continue;
         }

@@ -40,11 +40,12 @@ struct Faults<'a, 'f> {
     reviewed: NoteUnderReview<'a>,
     /// The most harmful first.
     findings: Vec<(ItemKind, &'f Finding)>,
-    /// The line that says that its work is in progress, if the note is old and has one.
+    /// For an old note, the line which says that the note's work is still in progress, if there is one.
     unfinished: Option<Evidence>,
 }
 
-/// Returns an item for each note with faults. The notes of a tree that have only the same routine fault share one.
+/// Returns an item for each note with faults. Notes of one tree share an item if their only fault is the same
+/// routine one, as `Faults::routine_rule` defines it.
 pub(super) fn find<'a>(
     scope: &Scope,
     checked: &[NoteWithFindings<'a>],
@@ -54,7 +55,7 @@ pub(super) fn find<'a>(
     for &(reviewed, ref findings) in checked {
         let mut findings: Vec<_> =
             findings.iter().filter_map(|finding| Some((kind_of(finding)?, finding))).collect();
-        // What is past or private misleads nobody by being out of date.
+        // Outdated text misleads nobody if its note is no longer current, or if the text is private.
         findings.retain(|(kind, finding)| {
             *kind != ItemKind::Outdated
                 || (status(reviewed.tree, reviewed.id).is_current()
@@ -79,6 +80,7 @@ pub(super) fn find<'a>(
     let mut judges = BTreeMap::new();
     let outlines = groups.values().filter_map(|group| {
         let tree = group.first()?.reviewed.tree;
+        // Outside a preview, a judge also rejects a fix to a read-only file, so no such fix is offered.
         outline(
             scope,
             group,
@@ -89,7 +91,8 @@ pub(super) fn find<'a>(
 }
 
 impl Faults<'_, '_> {
-    /// Returns the rule, if the note's one fault takes so little thought that a tree's cases can be one item.
+    /// Returns the name of the rule if the note's faults are *routine*: all come from that one rule, and each has a
+    /// safe fix or only says that the note is unreachable. Such faults take little thought, so many can be one item.
     fn routine_rule(&self) -> Option<&'static str> {
         let (_, first) = self.findings.first()?;
         let rule = first.rule.name;
@@ -185,9 +188,10 @@ fn fix_action(
     found: &[LocatedFinding],
     judge: &mut Judge,
 ) -> Option<TitledAction> {
-    /// Planning a fix can be costly, and those of one rule mostly fare alike.
+    /// Only this many fixes are planned and judged. Planning can be costly, and one rule's fixes mostly pass or fail
+    /// together.
     const MAX_TRIED: usize = 3;
-    /// With more files, the command names their folder, so that it can still be read.
+    /// With more files than this, the suggested `check --fix` command names their folder, to stay short.
     const MAX_NAMED: usize = 4;
     let fixable: Vec<_> = found
         .iter()
@@ -206,7 +210,7 @@ fn fix_action(
     let title = if is_one_title { fix.title.clone() } else { "Apply the fixes".into() };
     let mut files: Vec<_> = fixable.iter().map(|(reviewed, ..)| reviewed.path()).collect();
     files.dedup();
-    // The folder can stand for them only if all of it is memory, and all of it is under review.
+    // The folder can stand for the files only if the whole folder is memory and is under review.
     if files.len() > MAX_NAMED && tree.is_dedicated && scope.is_asked_for(&tree.root) {
         files = vec![tree.root.clone()];
     }
@@ -222,7 +226,7 @@ fn archive_action(reviewed: NoteUnderReview, kind: ItemKind) -> Option<TitledAct
         ItemKind::Unreachable => "It is no longer needed",
         _ => return None,
     };
-    // A decision is superseded by another, and stays in its log.
+    // Only an ordinary note is archived. A decision record is superseded instead, and stays in its log.
     let card = &reviewed.note().card;
     let action = Action::Archive { file: reviewed.path(), reason };
     (card.kind == Kind::Note && can_archive(card))

@@ -22,7 +22,7 @@ pub struct Item {
     pub evidence: Vec<Evidence>,
     /// The likeliest first. The last is always to dismiss the item.
     pub actions: Vec<Choice>,
-    /// The line that would dismiss it, and the file for that line.
+    /// The line that records a dismissal of this item, and the `.memls-dismissed` file in which that line belongs.
     #[serde(skip)]
     pub(super) dismissal: Dismissal,
 }
@@ -45,7 +45,7 @@ pub struct ItemNote {
 /// One reason why the item is on the list.
 #[derive(Clone, Serialize)]
 pub struct Evidence {
-    /// The position of its note among the item's. `None` if it is about them all.
+    /// The position in `Item::notes` of the note that the evidence is about. `None` if it is about all the notes.
     pub note: Option<usize>,
     pub line: Option<usize>,
     /// The rule that found it, if one did.

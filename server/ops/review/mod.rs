@@ -209,7 +209,7 @@ impl<'a> NoteUnderReview<'a> {
     }
 }
 
-/// An action, before its command is worded.
+/// A way to settle an item, with its label. `Review::finish` adds the shell command, which makes it a `Choice`.
 struct TitledAction {
     title: PublicText,
     action: Action,
@@ -226,7 +226,7 @@ type NoteWithFindings<'a> = (NoteUnderReview<'a>, Vec<Finding>);
 /// An item, before it has an id and its commands are worded.
 struct ItemOutline<'a> {
     kind: ItemKind,
-    /// Among items of one kind, the heavier comes first.
+    /// Among items of one kind, the item with the greater weight comes first.
     weight: usize,
     notes: Vec<NoteUnderReview<'a>>,
     evidence: Vec<Evidence>,
@@ -257,15 +257,16 @@ fn check<'a>(scope: &Scope<'a>, progress: &dyn Progress) -> Vec<NoteWithFindings
 }
 
 /// Returns the ordinary notes that an agent takes to be true now, in order of path. That leaves out indexes, records,
-/// instruction files, journals and recaps (summaries of one session). The notes come from whole trees, as a note that
-/// was asked for may clash with one that was not.
+/// instruction files, journals and recaps (summaries of one session). A README or a template states no fact, and the
+/// words of a private or unreadable note cannot be compared, so these are left out too. The notes come from whole
+/// trees, as a note that was asked for may clash with one that was not.
 fn comparable_notes<'a>(scope: &Scope<'a>) -> Vec<NoteUnderReview<'a>> {
     let is_comparable = |reviewed: &NoteUnderReview| {
         let (note, card) = (reviewed.note(), &reviewed.note().card);
         let is_plain = card.kind == Kind::Note && note.purpose.is_none() && !card.is_recap;
-        let is_statement =
+        let has_public_claims =
             !card.is_readme() && !card.is_template() && !card.is_private && !card.is_unreadable;
-        is_plain && is_statement && status(reviewed.tree, reviewed.id).is_current()
+        is_plain && has_public_claims && status(reviewed.tree, reviewed.id).is_current()
     };
     let trees = scope.selected().into_iter().map(|(tree, _)| tree);
     let all = trees.flat_map(|tree| tree.ids().map(move |id| NoteUnderReview { tree, id }));

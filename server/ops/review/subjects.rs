@@ -14,7 +14,7 @@ use crate::syntax::words::words;
 
 /// From this cosine similarity of their vectors on, two notes are on one subject.
 const ONE_SUBJECT_COSINE: f32 = 0.75;
-/// From this one on, they are nearly always the same lesson.
+/// From this cosine similarity on, two notes nearly always make the same point.
 const ONE_LESSON_COSINE: f32 = 0.85;
 /// A note that is close to more than this many is one of a series, written to a pattern.
 const MAX_NEIGHBOURS: usize = 3;
@@ -22,7 +22,7 @@ const MAX_NEIGHBOURS: usize = 3;
 const LOG_WORDS: &str =
     "changelog handoff handoffs history journal log logs retro retrospective retrospectives session sessions";
 
-/// Two notes that may become an item.
+/// Two notes that may become an item of the review's list.
 struct Candidate<'a> {
     pair: [NoteUnderReview<'a>; 2],
     /// The heaviest pair is listed first.
@@ -32,7 +32,8 @@ struct Candidate<'a> {
 
 /// Returns an item for each pair that is declared to contradict or is close in meaning, and how many notes could not be
 /// compared. A note is in one pair at most, and in none if it is in one of `copies`, the items about notes that have
-/// nearly the same text.
+/// nearly the same text. Declared contradictions come from the rules' findings in `checked`, and `notes` are the notes
+/// to compare by meaning.
 pub(super) fn find<'a>(
     searcher: &Searcher,
     checked: &[NoteWithFindings<'a>],
@@ -49,7 +50,7 @@ pub(super) fn find<'a>(
         notes.iter().copied().filter(|reviewed| !tells_of_one_occasion(reviewed.note())).collect();
     let paths: Vec<&Path> = notes.iter().map(|reviewed| &*reviewed.note().path).collect();
     let ClosePairs { pairs, not_compared } = searcher.close_pairs(&paths, ONE_SUBJECT_COSINE);
-    // `crowd` counts the notes that the pair's notes are close to.
+    // Each note of a pair is close to some number of notes, and `crowd` is the larger of the two numbers.
     for pair in pairs.into_iter().filter(|pair| pair.crowd <= MAX_NEIGHBOURS) {
         let [Some(&a), Some(&b)] = pair.notes.map(|position| notes.get(position)) else { continue };
         if !is_likeness_expected(a, b) {
@@ -95,8 +96,8 @@ fn refers_to(from: NoteUnderReview, to: NoteUnderReview) -> bool {
     let card = &to.note().card;
     let is_linked = from.tree.root == to.tree.root
         && note.links.iter().any(|link| from.tree.follow(note, link) == Some(to.id));
-    // `db-pool` can only mean the note, but `pool` may be a word, so that must read `pool.md`. If the name is a part of
-    // this note's own, it may be speaking of itself.
+    // `db-pool` can only mean the note, but `pool` may be a word, so that must read `pool.md`. If the file name of
+    // `from` contains that name too, as `db-pool-size.md` does, `from` may be speaking of itself.
     let name = if card.stem().contains(['-', '_']) { card.stem() } else { card.file_name() };
     is_linked || (!note.card.file_name().contains(name) && note.body().contains(name))
 }

@@ -17,7 +17,8 @@ use crate::workspace::{mask_in_tree, parallel_map};
 /// Work that nobody has written of for this long has ended, one way or the other.
 const MIN_DAYS: i32 = 30;
 
-/// The words count only as a label. In a sentence they mostly name a state of something else, such as a ticket.
+/// Matches "in progress" and its synonyms where they label the note or a section. In a sentence they do not count, as
+/// there they mostly describe something else, such as a ticket.
 static LABEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let state = r"(?i:in[ _-]progress|wip|underway|in[ -]flight)";
     let forms = [
@@ -35,7 +36,8 @@ static LABEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).ok()
 });
 
-/// Returns each note in scope that is old enough and has such a label, with that line as evidence.
+/// Returns each note in scope that is old enough and has such a label, with that line as evidence. `searcher` supplies
+/// the notes' dates.
 pub(super) fn find<'a>(
     scope: &Scope,
     searcher: &Searcher,
@@ -55,7 +57,7 @@ pub(super) fn find<'a>(
     found.filter(|(reviewed, _)| scope.is_asked_for(&reviewed.note().path)).collect()
 }
 
-/// Returns the first line that labels the note, or a part of it, as in progress. A long one starts near the label.
+/// Returns the first line that labels the note, or a part of it, as in progress. The start of a long line is cut off.
 fn in_progress_label(note: &Note) -> Option<Span> {
     const MAX_BYTES_BEFORE: usize = 60;
     let pattern = LABEL.as_ref()?;

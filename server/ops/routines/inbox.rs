@@ -20,27 +20,27 @@ struct InboxIsTracked;
 pub(super) struct Batch {
     /// The turns' masked text.
     pub inbox: String,
-    /// Their ids.
+    /// The ids of the turns in `inbox`, which the agent has yet to distil.
     pub pending: Vec<String>,
-    /// How many were passed over as distilled already.
+    /// How many turns were skipped because the agent has distilled them already.
     pub distilled: usize,
-    /// How many were left out as private, or as being about the distilling itself.
+    /// How many turns were left out as private, or as being about the distilling itself.
     pub dropped: usize,
     /// Whether further turns wait for the next batch.
     pub has_more: bool,
 }
 
 /// Returns the change that makes git ignore the inbox, if one is needed. Agents keep their transcripts outside the
-/// repository, so a copy must not be committed. An inbox that git would see all the same is refused.
+/// repository, so a copy must not be committed. Fails if git tracks the inbox, as no ignore rule hides a tracked file.
 pub(super) fn hide_from_git(tree: &Tree) -> Result<Option<FileChange>> {
     let inbox = tree.path_of(INBOX);
     if tree.layout.git_ignores(&inbox) {
         return Ok(None);
     }
-    // The ignore file beside the inbox outranks all others, and within it the last line wins.
     if vcs::may_be_tracked(&tree.disk, &inbox) {
         return Err(Error::refused(InboxIsTracked));
     }
+    // The name goes last in the `.gitignore` beside the inbox: that file outranks all others, and its last line wins.
     let ignore_file = StateFile::read(inbox.with_file_name(vcs::IGNORE_FILE), &tree.disk)?;
     let old = ignore_file.text().unwrap_or_default();
     // Outside a checkout, as in home memory, the line may be there though no git was asked.

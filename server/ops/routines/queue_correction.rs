@@ -25,7 +25,7 @@ impl Operation for QueueCorrection {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let tree = scope.existing_tree(&|tree| tree.at(QUEUE).is_some())?;
         let queue = tree.at(QUEUE).map(|id| tree.note(id)).filter(|queue| !queue.card.is_unreadable);
-        // A prompt was never meant for the repository, and the user has named no place for it.
+        // The text comes from a prompt, which the user never meant to commit. So only a queue that git ignores is used.
         let queue =
             queue.filter(|queue| tree.layout.git_ignores(&queue.path)).ok_or(SyncRefusal::NoIgnoredQueue)?;
         let text = conkeeper::as_queued(&self.text);

@@ -29,7 +29,7 @@ use crate::write::state_file::StateFile;
 /// agents' own transcripts.
 const PENDING: &str = "refine/.pending.json";
 /// The ids of all turns that have been distilled, as `{"seen": […]}`.
-const WATERMARK: &str = "refine/.distilled.json";
+const DISTILLED: &str = "refine/.distilled.json";
 
 pub enum Refine {
     Prepare,
@@ -116,7 +116,8 @@ fn prepare(tree: &Tree) -> Result<Planned> {
         let identify =
             |&turn: &Span| (turn, turn_id(note.slice(turn)), only_asks_to_refine(&note.text, turn));
         for (turn, id, only_asks_to_refine) in parallel_map(&turns(&note.text), identify) {
-            // A turn that is wholly private is not shown, so it is never recorded as read.
+            // A turn is dropped if it is wholly private, or if the user only asks in it for the distilling itself. A
+            // dropped turn does not go to the inbox, so it is never recorded as distilled.
             let is_private =
                 span_at(&private_stretches, turn.start()).is_some_and(|stretch| stretch.covers(turn));
             if only_asks_to_refine || is_private || note.card.is_private {
@@ -128,8 +129,8 @@ fn prepare(tree: &Tree) -> Result<Planned> {
                 batch.distilled += 1;
             }
         }
-        // Refuse to copy a git-ignored transcript to where git sees it. The check that every change gets would miss one
-        // that is too large to be read as a note.
+        // Refuse to copy a git-ignored transcript to where git sees it. The check for exposure that every change gets
+        // would miss a transcript that is too large to be read as a note.
         if !turns_for_inbox.is_empty() && tree.layout.exposes(&note.path, &tree.path_of(INBOX)) {
             return Err(Refusal::WouldExpose(note.card.to_string(), INBOX.into()).into());
         }
@@ -175,7 +176,7 @@ fn fill_inbox(tree: &Tree, batch: &Batch, pending: &Value, inbox_name: PublicTex
             "More turns wait. After that, `memls refine prepare --sessions` gives the next batch.".into(),
         );
     }
-    // The inbox comes first, so that a kill between the two leaves no id pending without its turn.
+    // The inbox is written first. If memls is killed between the two writes, no id is pending without its turn.
     let files = [
         // `set` plans the file's new text, and deletes the file if given `None`.
         read_state_file(tree, INBOX)?.set(has_turns.then(|| batch.inbox.trim_end().to_owned() + "\n")),
@@ -184,21 +185,21 @@ fn fill_inbox(tree: &Tree, batch: &Batch, pending: &Value, inbox_name: PublicTex
     Ok(Planned::new(Change { files: files.into_iter().flatten().collect() }, remarks))
 }
 
-/// Plans to record the pending turns as distilled, and to remove the inbox. Other keys of the watermark file stay.
+/// Plans to record the pending turns as distilled, and to remove the inbox. Other keys of the `DISTILLED` file stay.
 fn commit(tree: &Tree) -> Result<Planned> {
-    let watermark = read_state_file(tree, WATERMARK)?;
+    let distilled = read_state_file(tree, DISTILLED)?;
     let pending = read_state_file(tree, PENDING)?;
-    let (mut object, handled_ids) = watermark.ids("seen")?;
+    let (mut object, distilled_ids) = distilled.ids("seen")?;
     let (_, new) = pending.ids("hashes")?;
     if new.is_empty() {
         let remark = "Nothing is pending. Run `memls refine prepare` first.";
         return Ok(Planned::new(Change::default(), [remark.into()]));
     }
     let remark = public!("Recorded {} as distilled.", counted(new.len(), "turn"));
-    let all: BTreeSet<String> = handled_ids.into_iter().chain(new).collect();
+    let all: BTreeSet<String> = distilled_ids.into_iter().chain(new).collect();
     object.insert("seen".to_owned(), all.into_iter().collect());
-    let watermark = watermark.set(Some(format!("{:#}\n", Value::Object(object))));
-    let files = [watermark, read_state_file(tree, INBOX)?.set(None), pending.set(None)];
+    let distilled = distilled.set(Some(format!("{:#}\n", Value::Object(object))));
+    let files = [distilled, read_state_file(tree, INBOX)?.set(None), pending.set(None)];
     Ok(Planned::new(Change { files: files.into_iter().flatten().collect() }, [remark]))
 }
 

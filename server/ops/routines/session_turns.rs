@@ -1,5 +1,6 @@
-//! Gives `memls refine` the turns of agents' own transcripts, a batch at a time. A turn here is a user's message with
-//! the replies to it, written in the form of a transcript under `sessions/`:
+//! Gives `memls refine` the turns of agents' own transcripts, a batch at a time. To `refine`, a turn is a user's
+//! message with the replies to it. The type `Turn` is smaller: one message or action. So the code calls the run of
+//! `Turn`s that makes one turn of `refine` an *exchange*. It is written like a transcript under `sessions/`:
 //!
 //! ```text
 //! ## [2026-05-04 10:01 UTC] User
@@ -11,7 +12,7 @@
 //! Per year, without gaps.
 //! ```
 //!
-//! A turn's id is a hash of that text, so the form must never change, and the time is not the local one.
+//! A turn's id is a hash of that text, so the form must never change. For the same reason the time is in UTC.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +21,8 @@ use crate::dialect::refine::{only_asks_to_refine, opens_message, turn_id};
 use crate::sessions::{Event, Listed, Speaker, Turn};
 use crate::syntax::{Slice, Span};
 
-/// The most that one inbox holds. It is about 8,000 tokens, which every host lets its agent read at once.
+/// The most that the inbox, the file from which the agent reads a batch, may hold.
+/// It is about 8,000 tokens, which every host lets its agent read at once.
 const MAX_BATCH_BYTES: usize = 32_000;
 /// A longer turn is cut into pieces, each with an id of its own.
 const MAX_PIECE_BYTES: usize = 16_000;
@@ -32,7 +34,7 @@ pub(super) fn next_batch(sessions: &[Listed], mut handled_ids: BTreeSet<String>)
     for listed in sessions {
         let session = listed.skim();
         for exchange in session.turns.chunk_by(|_, next| !is_from_user(next)) {
-            let text = written(exchange);
+            let text = as_transcript(exchange);
             if exchange.iter().any(runs_refine) || only_asks_to_refine(&text, Span::new(0, text.len())) {
                 batch.dropped += 1;
                 continue;
@@ -57,12 +59,12 @@ fn is_from_user(turn: &Turn) -> bool {
     turn.message().is_some_and(|message| message.speaker == Speaker::User)
 }
 
-/// Whether the agent ran this routine, in whatever words it was asked to. Its replies then repeat an earlier inbox.
+/// Whether the agent ran `memls refine`. Its replies in that exchange only repeat an earlier inbox.
 fn runs_refine(turn: &Turn) -> bool {
     matches!(&turn.event, Event::Command { script, .. } if script.contains("memls refine "))
 }
 
-fn written(exchange: &[Turn]) -> String {
+fn as_transcript(exchange: &[Turn]) -> String {
     let mut text = String::new();
     for message in exchange.iter().filter_map(Turn::message) {
         let time =
@@ -70,7 +72,7 @@ fn written(exchange: &[Turn]) -> String {
         let speaker = if message.speaker == Speaker::User { "User" } else { "Assistant" };
         text += &format!("## [{time}] {speaker}\n\n");
         for line in message.text.lines() {
-            // A line of a message must not pass for the start of another.
+            // A line of a message that looks like a `## [time] User` heading is escaped with a backslash.
             text.extend([if opens_message(line) { "\\" } else { "" }, line, "\n"]);
         }
         text.push('\n');
@@ -78,13 +80,15 @@ fn written(exchange: &[Turn]) -> String {
     text
 }
 
-/// Cuts a turn at the ends of lines, where it has any. Each later piece starts with the heading that it stands under.
+/// Cuts a turn's text into pieces of about `MAX_PIECE_BYTES` at most. A piece that starts inside a message repeats that
+/// message's heading.
 fn pieces(turn: &str) -> Vec<String> {
     let mut pieces = Vec::new();
     let mut heading = "";
     let mut rest = turn.trim_end();
     while !rest.is_empty() {
         let window = rest.before(MAX_PIECE_BYTES);
+        // If the rest does not fit, the cut is at the last line break, unless that leaves the piece half empty.
         let last_break =
             window.rfind('\n').filter(|at| window.len() < rest.len() && *at > MAX_PIECE_BYTES / 2);
         let piece = window.before(last_break.unwrap_or(window.len()));

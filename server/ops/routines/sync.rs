@@ -35,7 +35,7 @@ pub enum Answer<'a> {
     Reject,
 }
 
-/// The queue as a person saw it, with their answers. With no queue, the sync only writes `.last-sync`.
+/// The queue as a person saw it, with their answers. `Sync::default()` has no `lines`, and only writes `.last-sync`.
 #[derive(Default)]
 pub struct Sync {
     lines: Option<Vec<QueueLine>>,
@@ -44,11 +44,12 @@ pub struct Sync {
     cwd: PathBuf,
     root: PathBuf,
     /// The paths of ConKeeper's usual files and of the tree's notes, against which a typed name is checked for typos.
-    files: Vec<String>,
+    known_files: Vec<String>,
 }
 
 struct QueueLine {
-    /// An answer finds its line again by this, as the queue may grow before the lock is taken.
+    /// The whole line. The plan finds an answered line again by this text, as the queue may have grown since it was
+    /// shown.
     text: String,
     suggested: Route,
     /// The line as it is shown, with its number and its suggested file.
@@ -101,13 +102,13 @@ impl Sync {
         let tree = conkeeper_tree(scope)?;
         let lines = Some(describe(tree, &queue(tree)));
         let existing = tree.ids_by_path().into_iter().map(|id| tree.note(id).rel());
-        let files = conkeeper::FILES.into_iter().chain(existing).map(str::to_owned).collect();
+        let known_files = conkeeper::FILES.into_iter().chain(existing).map(str::to_owned).collect();
         Ok(Self {
             lines,
             answers: BTreeMap::new(),
             cwd: scope.cwd.to_owned(),
             root: tree.root.clone(),
-            files,
+            known_files,
         })
     }
 
@@ -150,9 +151,9 @@ impl Sync {
             Some(route) => Ok(Routing::Route(route)),
             None if rel.eq_ignore_ascii_case("adr") => Ok(Routing::Route(Route::Decision)),
             None if is_in_tree && is_markdown(&rel) && rel != QUEUE => {
-                match self.files.iter().find(|existing_name| is_typo_of(&rel, existing_name)) {
+                match self.known_files.iter().find(|existing_name| is_typo_of(&rel, existing_name)) {
                     // A name that is itself a known file is no typo, however close it is to another.
-                    Some(meant) if !self.files.contains(&rel) => {
+                    Some(meant) if !self.known_files.contains(&rel) => {
                         Err(SyncError::MisspeltFile { typed: rel, meant: meant.clone() }.into())
                     }
                     _ => Ok(Routing::File(rel)),
@@ -163,12 +164,12 @@ impl Sync {
     }
 
     /// Plans to move or drop each answered line. `shown_lines` is the queue as it was shown, which may have grown since.
-    fn route(&self, tree: &Tree, shown_lines: &[QueueLine]) -> Result<Planned> {
+    fn plan_answers(&self, tree: &Tree, shown_lines: &[QueueLine]) -> Result<Planned> {
         let mut unanswered = queue(tree);
         let mut routings: Vec<(Correction, Routing)> = Vec::new();
         for (&index, routing) in &self.answers {
             let text = shown_lines.get(index).map_or("", |line| &line.text);
-            // Of several equal lines, an answer for the second that was shown is for the second that is there now.
+            // The queue may have equal lines. An answer to the second copy shown applies to the second copy there now.
             let duplicates_above = shown_lines.iter().take(index).filter(|line| line.text == text).count();
             let mut equal =
                 unanswered.iter().filter(|(note, correction)| note.slice(correction.line) == text);
@@ -191,7 +192,7 @@ impl Sync {
             match routing {
                 // The history will have the only copy of a rejected line.
                 Routing::Reject => planned.discards_text = true,
-                // The user named this file, so it may receive the line even if git ignores the queue.
+                // Text from a git-ignored queue may enter a file that git sees only if the user named that file.
                 Routing::File(rel) => planned.named_destinations.push(tree.path_of(rel)),
                 Routing::Route(_) => {}
             }
@@ -204,7 +205,7 @@ impl Operation for Sync {
     fn plan(&self, scope: &Scope) -> Result<Planned> {
         let tree = conkeeper_tree(scope)?;
         let mut planned = match &self.lines {
-            Some(shown_lines) => self.route(tree, shown_lines)?,
+            Some(shown_lines) => self.plan_answers(tree, shown_lines)?,
             None => Planned::default(),
         };
         if self.lines.is_some() {

@@ -1,4 +1,4 @@
-//! The `search` command, and the indexing that follows `model fetch`. `error` says why either fails.
+//! The `search` command, and the indexing that follows `model fetch`. The module `error` has the errors of both.
 //!
 //! A search goes by words, and also by meaning once the user has fetched a language model. The model *embeds* each
 //! passage as a vector, which is kept in a cache. This file chooses the trees to search; `crate::search` ranks.
@@ -21,7 +21,7 @@ use crate::search::{Corpus, GitTimeouts, Hit, Question, Searcher};
 use crate::syntax::paths::normalize;
 use crate::write::warnings::{self, Warning};
 
-/// How long one search may spend on notes that have no vector yet. The next one goes on from there.
+/// How long one search may spend on notes that have no vector yet. The next search goes on from there.
 const INDEXING_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The arguments of `memls search`.
@@ -55,7 +55,8 @@ impl Search {
     pub fn run(mut self, environment: &Environment, progress: &dyn Progress) -> Result<Results> {
         let mut options = OpenOptions::of_paths(vec![self.path_to_search()?], self.home || self.all_projects);
         options.named.notes.extend(self.like.clone());
-        // The note given to `--like` has to be read with its tree. Otherwise files are only listed, for the cache.
+        // The note given to `--like` has to be read with its tree. Otherwise files are only listed, as the search
+        // cache has the words of each note that has not changed.
         options.extent = if self.like.is_some() { Extent::Named } else { Extent::Listing };
         let home_memories = if self.all_projects { LocatedHomeMemory::all(environment)? } else { Vec::new() };
         LocatedHomeMemory::add_to(&home_memories, &mut options.named);
@@ -65,10 +66,12 @@ impl Search {
             Vec::new()
         };
         options.named.more_trees.extend(projects_home_memory.iter().cloned());
-        // A typo in another project's settings is no reason to stop. With `is_strict`, any such mistake would be.
+        // `is_strict` makes any mistake in the settings an error. It is off for `--all-projects`, so that a typo in
+        // another project's settings does not stop the search.
         let environment = &Environment { is_strict: !self.all_projects, ..environment.clone() };
         let (mut snapshot, mut searcher) = with_searcher(Snapshot::open(environment, &options)?, progress);
-        // Whoever asks from a folder with no memory, such as `src`, means the project's. So open its top in place of `.`.
+        // Whoever asks from a folder with no memory, such as `src`, means the project's memory. So the project's top
+        // is opened in place of `.`.
         let project = snapshot.scope().project();
         let is_home_memory = |root: &Path| projects_home_memory.iter().any(|tree| tree.root == root);
         if searcher.roots().all(is_home_memory) && self.path.is_none() && project != environment.cwd {
@@ -77,7 +80,8 @@ impl Search {
         }
         let scope = snapshot.scope();
         let question = &mut self.question;
-        // A path may be only a part of a tree, so it also filters the hits. That would hide those from home memory.
+        // The path may be only a part of a tree, so hits must also lie under it. That filter is left off when home
+        // memory is searched too, as it would drop every hit from there.
         question.filters.under =
             scope.named.paths.first().filter(|_| self.path.is_some() && !options.home).cloned();
         question.about = question.about.as_ref().map(|path| resolve_given(scope.cwd, path));

@@ -7,7 +7,8 @@ use crate::note::{PublicText, public};
 use crate::ops::error::Result;
 use crate::progress::Progress;
 
-/// The model that the settings of the working folder name.
+/// The model that `[search] model` names in the working folder's settings. It is either downloaded from Hugging Face
+/// (`Choice::Hub`), or lies in a folder of the user's own, which memls only reads (`Choice::Folder`).
 struct ConfiguredModel {
     environment: Environment,
     choice: ModelSource,
@@ -23,6 +24,7 @@ impl ConfiguredModel {
         Ok(Self { environment: layout.environment.clone(), choice })
     }
 
+    /// Returns `None` if the model's files are not on this machine.
     fn files(&self) -> Option<ModelFiles> {
         ModelFiles::in_folder(&self.choice.folder(&self.environment).ok()?)
     }
@@ -58,8 +60,8 @@ pub fn fetch(environment: &Environment, progress: &dyn Progress) -> Result<Vec<P
     Ok(lines)
 }
 
-/// Returns the lines that say which model search uses, after trying it. A missing or broken model is an error only in
-/// the user's own folder, as a downloaded one can be fetched again.
+/// Returns the lines that say which model search uses, after trying it. A missing or broken model is an error only for
+/// `Choice::Folder`. For `Choice::Hub`, the lines advise the user to fetch it.
 pub fn status(environment: &Environment) -> Result<Vec<PublicText>> {
     let configured = ConfiguredModel::read(environment)?;
     let files = match (configured.files(), &configured.choice) {

@@ -1,5 +1,5 @@
 //! `memls trust`. A repository's links, imports and settings may lead outside it, and memls skips those paths until the
-//! user trusts them. This finds them, and records the user's answer.
+//! user trusts them. This module finds those paths, and records the user's answer.
 
 use std::path::PathBuf;
 
@@ -18,23 +18,25 @@ use crate::write::diff::FileDiff;
 use crate::write::state_file::StateFile;
 use crate::write::{self, HistoryMode};
 
-/// Reads all that any command would, and returns what had to be skipped. `links` are further paths to look at.
+/// Reads all that any command would, and returns the paths that were skipped for lack of trust. `links` are further
+/// symbolic links that the user named, such as one that a command refused to write through.
 pub fn find_untrusted(environment: &Environment, links: &[PathBuf]) -> Result<Vec<OutsidePath>> {
     // The workspace is opened as for `memls context` with no folder given.
     match Snapshot::open(environment, &context::open_options(&None)) {
-        // Working out what agents load follows their imports. Only the refusals on the way are wanted.
+        // Working out what agents load follows their imports. The result is dropped, as only the imports that
+        // `environment.trust` refuses on the way are wanted.
         Ok(snapshot) => drop(Context::of(&snapshot.scope(), &environment.cwd)),
         // The settings file may itself be a link that waits for trust.
         Err(OpenError::Settings(_)) if !environment.trust.refused_paths().is_empty() => {}
         Err(error) => return Err(error.into()),
     }
-    // Asking is enough: a link that is refused joins the skipped paths.
+    // The answer of `allows_links` is not needed, as it adds each link that it refuses to `refused_paths`.
     let disk = crate::disk::Disk::default();
     for link in links {
         environment.trust.allows_links(&disk, &normalize(&environment.cwd.join(link)));
     }
     let skipped = environment.trust.refused_paths();
-    // What is cached about these paths will not hold once the user has answered.
+    // `trust` remembers that it refused these paths. It must judge them again, as the user may now trust them.
     environment.trust.forget_answers();
     Ok(skipped)
 }
@@ -46,7 +48,7 @@ pub enum ChangeTrust {
 }
 
 impl Operation for ChangeTrust {
-    /// The project is not read, as its settings may be what waits for trust.
+    /// The project is not read, as its settings file may itself be a link that is not trusted yet.
     fn open_options(&self, _: &Environment, _: &Target) -> Result<OpenOptions> {
         Ok(OpenOptions::on_demand())
     }
@@ -73,7 +75,7 @@ impl Operation for ChangeTrust {
         Ok(Planned { history: HistoryMode::NotMemory, ..Planned::new(change, [remark]) })
     }
 
-    /// The file is memls's own, so its name would tell the user nothing.
+    /// Shows no diff. The only file that changes is memls's own list of grants, whose name would tell the user nothing.
     fn diffs(&self, _: &Scope, _: &Change, _: bool) -> Result<Vec<FileDiff>> {
         Ok(Vec::new())
     }

@@ -48,8 +48,9 @@ pub(super) fn carry_over(tree: &Tree, merged: &Tree, incoming: &Note, origin: &P
     if fits && can_move_by_line {
         return Ok(CarriedLines { change: Change::editing(index, edits), listed_already });
     }
-    // The lines would push others past what the host loads. Or they are private by their file's front matter or by a
-    // tag that never closes, which single lines cannot take along.
+    // The whole of `incoming` is copied, for one of two reasons. The merged index would be longer than Claude Code
+    // loads. Or the lines are private only through their file's front matter or a `<private>` tag that never closes,
+    // and would become public if they were carried one by one.
     let rel = unused_rel(merged, /* folder */ "", "MEMORY-adopted", /* reserved */ &[]);
     let line =
         LineStyle::of(index).line_with("Adopted memory", &rel, "the index that came with the adopted notes");
@@ -88,7 +89,8 @@ fn new_blocks(tree: &Tree, merged: &Tree, incoming: &Note) -> NewBlocks {
         existing_lines.extend(list.text.lines().map(words));
         listed.extend(claude::entries(list).filter_map(|entry| merged.follow(list, entry.link)));
     }
-    // An entry that `is_alone` links to nothing else and has no items under it, so nothing else is lost with it.
+    // An incoming entry is left out if the tree lists its note already. The entry must be `is_alone`, with no other
+    // link and no items under it, so that nothing else is lost.
     let is_listed = |entry: &claude::Entry| {
         entry.is_alone && merged.follow(incoming, entry.link).is_some_and(|id| listed.contains(&id))
     };
@@ -119,6 +121,7 @@ fn blocks(note: &Note) -> Vec<Span> {
             continue;
         }
         let is_item = after_bullet(line.text).is_some();
+        // Directly below a block, every line continues that block except a list item that is not indented.
         let continues = is_enclosed || (line.indent() > 0 && !is_after_gap) || (!is_item && !is_after_gap);
         match blocks.last_mut().filter(|_| continues) {
             Some(block) => *block = block.join(line.span()),
@@ -151,7 +154,8 @@ fn heading_above(note: &Note, offset: usize) -> Option<&Heading> {
         .filter(|heading| !is_title(heading))
 }
 
-/// Widens a heading to those right above it, which have no text of their own to be carried with.
+/// Returns the span of `heading` and of any headings right above it, as in `## Billing` followed by `### Refunds`.
+/// `## Billing` has no text of its own there, so it would otherwise be left behind.
 fn with_headings_above(note: &Note, heading: &Heading) -> Span {
     let mut span = heading.span;
     while let Some(above) = span.start().checked_sub(1).and_then(|offset| heading_above(note, offset))
@@ -163,7 +167,8 @@ fn with_headings_above(note: &Note, heading: &Heading) -> Span {
     span
 }
 
-/// Puts each run of blocks at the end of the section with the same heading, which is added if need be.
+/// Returns the edits that add the blocks `new` of `incoming` to `index`. The blocks under one heading go to the end of
+/// the index's section with the same heading, and that section is added if the index lacks it.
 fn insertions(index: &Note, incoming: &Note, new: &[Span]) -> Vec<Edit> {
     let title = |note: &Note, offset| {
         heading_above(note, offset).map(|heading| note.slice(heading.title).to_lowercase())
@@ -179,7 +184,7 @@ fn insertions(index: &Note, incoming: &Note, new: &[Span]) -> Vec<Edit> {
         let index_heading = public_headings(index)
             .map(|heading| heading.span)
             .find(|span| title(index, span.start()) == run_title);
-        // This is where the matching section ends, if the index has one.
+        // `end` is the last block of the matching section, or its heading if it is empty. `None` means no such section.
         let end = last_block.or(index_heading).map(|span| span.trimmed(&index.text));
         // A private block or fence that never closes runs to the end of the file, and nothing may land in it. So
         // text for the very end goes through `append`, which stays above such a block.
@@ -204,6 +209,7 @@ fn insertions(index: &Note, incoming: &Note, new: &[Span]) -> Vec<Edit> {
     edits
 }
 
+/// Adds `text` at the end of the index, or above a private block or fence that never closes.
 fn append(index: &Note, text: &str) -> Edit {
     let last_line = index.body().lines().last().unwrap_or_default();
     let gap = if after_bullet(last_line).is_some() { gap_between(last_line, text) } else { "" };
@@ -224,7 +230,7 @@ fn joined(note: &Note, blocks: &[Span]) -> String {
     text.replace("\r\n", "\n")
 }
 
-/// List items follow one another directly, and all else after a blank line.
+/// Returns the blank line that goes between two blocks, or nothing if both are list items.
 fn gap_between(above: &str, below: &str) -> &'static str {
     if after_bullet(above).is_some() && after_bullet(below).is_some() { "" } else { "\n" }
 }

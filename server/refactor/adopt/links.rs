@@ -40,13 +40,13 @@ impl Relinker<'_> {
 
     /// Returns the edit that `link` needs in the copy, if any.
     fn edit_for(&self, note: &Note, link: &Link) -> Option<Edit> {
-        let from = self.new_rel_of(note.rel());
+        let copy_rel = self.new_rel_of(note.rel());
         let path = match self.source.destination(note, link) {
             Destination::Note(id) => {
                 return edit_leading_to(
                     self.merged,
                     note,
-                    from,
+                    copy_rel,
                     link,
                     self.new_rel_of(&self.source.card(id).rel),
                 );
@@ -54,15 +54,15 @@ impl Relinker<'_> {
             Destination::File(path) if link.form == Form::Path => path,
             _ => return None,
         };
-        // The link is to a file that is not a note. One within the source is copied too, and one outside it stays
-        // put.
-        let new = match self.source.rel_of(&path) {
+        // The link is to a file that is not a note. Such a file is copied too if it lies within the source, and
+        // otherwise stays where it is.
+        let target = match self.source.rel_of(&path) {
             // The copy has the same path in its tree, so the link still leads to it.
             Some(rel) if self.new_rel_of(&rel) == rel => return None,
             Some(rel) => self.merged.path_of(self.new_rel_of(&rel)),
             None => path,
         };
-        Some(path_edit(note, link, &relative_to(parent_of(&self.merged.path_of(from)), &new)))
+        Some(path_edit(note, link, &relative_to(parent_of(&self.merged.path_of(copy_rel)), &target)))
     }
 }
 
@@ -71,7 +71,8 @@ impl Relinker<'_> {
 pub(super) fn disambiguate_existing_links(tree: &Tree, merged: &Tree) -> Change {
     let mut change = Change::default();
     for note in tree.notes().filter(|note| note.card.kind != Kind::Transcript) {
-        // As in `text_of_copy`, a transcript is never rewritten. Any other link must keep the note that it has in `tree`.
+        // As in `text_of_copy`, a transcript is never rewritten. In other notes, each link must lead to the same note
+        // in `merged` as it did in `tree`, the receiving tree before the copies.
         let edit =
             |link| edit_leading_to(merged, note, note.rel(), link, &tree.card(tree.follow(note, link)?).rel);
         change.edit(note, note.links.iter().filter_map(edit));
@@ -79,7 +80,8 @@ pub(super) fn disambiguate_existing_links(tree: &Tree, merged: &Tree) -> Change 
     change
 }
 
-/// Returns the edit that makes `link`, in a note that is at `from`, lead to `target_rel`. `None` if it needs none.
+/// Returns the edit that makes `link` of `note` lead to `target_rel`. `from` is the note's path in `merged`. `None` if
+/// the link needs no edit, or no spelling would work.
 fn edit_leading_to(merged: &Tree, note: &Note, from: &str, link: &Link, target_rel: &str) -> Option<Edit> {
     let old = link.target(note).text;
     let leads_there = |text: &str| {

@@ -1,7 +1,7 @@
 //! Copies one tree into another. No file is overwritten, and what an earlier run copied is recognised.
 //!
-//! This is the plan of `memls adopt`. `links` keeps links working, and `index` carries over the lines of
-//! `MEMORY.md`.
+//! This is the plan of `memls adopt`. Throughout, `source` is the tree that is copied and `tree` is the receiving tree.
+//! The submodule `links` keeps links working, and `index` carries over the lines of `MEMORY.md`.
 
 mod index;
 mod links;
@@ -34,11 +34,11 @@ pub struct Adoption {
     pub clashes: Vec<NameClash>,
     /// The symbolic links and unreadable files or folders, which are not copied.
     pub left_out: Vec<String>,
-    /// How many index lines stay behind because their notes have lines already.
+    /// How many lines of the source's index are not copied, because the receiving index already lists their notes.
     pub listed_already: usize,
 }
 
-/// Where each file of the source is in the receiving tree, both as paths from their roots.
+/// Maps each file's path in the source to its path in the receiving tree. Each path starts from its tree's root.
 type NewRels = BTreeMap<String, String>;
 
 /// Plans to copy every file of `source` into `tree`. A file that is there already is skipped, and one whose name is
@@ -58,7 +58,7 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
 
     let mut change = Change::default();
     let mut clashes = Vec::new();
-    // A path that is taken already holds this very file, or an earlier run's copy of it.
+    // A chosen path that is taken holds this very file or an earlier run's copy of it, so nothing is copied there.
     for (rel, new_rel) in new_rels.iter().filter(|(_, new_rel)| !adopter.is_taken(new_rel)) {
         let text = readable_note(source, rel).map(|note| relinker.text_of_copy(note));
         change.files.push(FileChange::copying(source.path_of(rel), tree.path_of(new_rel), text));
@@ -76,7 +76,7 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
     }
 
     let mut after = tree.scratch_copy();
-    // A file with no edits is copied byte for byte, and is not a readable note.
+    // Only the notes go into the tree. A file with no edits, such as a picture, is copied byte for byte and is no note.
     for file in change.files.iter().filter(|file| !file.edits.is_empty()) {
         after.put_text(&file.path, Arc::new(file.new_text()));
     }
@@ -110,7 +110,8 @@ fn list_files(source: &Tree, folder_rel: &str, files: &mut Vec<String>, left_out
 }
 
 /// Returns the names that a copy may take: `a.md`, `a_adopted.md`, `a_adopted2.md`, …. An underscore sorts
-/// after the dot, so a link to a `name` that both notes have still finds the one that was here first.
+/// after the dot, so if both notes have the same `name` in front matter, a link by that name still finds the receiving
+/// tree's own note.
 fn candidate_rels(rel: &str) -> impl Iterator<Item = String> {
     let name = file_name(rel);
     let parts = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty());
@@ -137,15 +138,15 @@ impl Adopter<'_> {
         self.tree.disk.have_same_bytes(&self.source.path_of(rel), &self.tree.path_of(new_rel))
     }
 
-    /// Like `candidate_rels`, less the names of the source's other files.
+    /// Returns the `candidate_rels` that no other file of the source has, as that file's copy will need its own path.
     fn unreserved_rels(&self, rel: &str) -> impl Iterator<Item = String> {
         candidate_rels(rel)
             .filter(move |name| name == rel || !self.source.is_taken(&self.source.path_of(name)))
     }
 
     /// Decides where each file goes. An earlier run's copy is recognised by its text, but that text's links depend
-    /// on where the other copies are. So each file is first assumed to be here already, under its likeliest name.
-    /// Those whose text then differs get a free name, and this repeats until none differs.
+    /// on where the other copies are. So each file is first assumed to have been copied already, to its likeliest path.
+    /// A file whose text then differs from the file at that path gets a free name, and this repeats until none differs.
     fn choose_new_rels(&self, files: &[String]) -> NewRels {
         let mut new_rels: NewRels =
             files.iter().map(|rel| (rel.clone(), self.likeliest_new_rel(rel))).collect();
@@ -170,7 +171,8 @@ impl Adopter<'_> {
         }
     }
 
-    /// Returns the file here that is most like the source's, or the source's own name if that is free.
+    /// Returns the candidate path whose file in the receiving tree is most like the source's file `rel`, or `rel`
+    /// itself if the receiving tree has no file there.
     fn likeliest_new_rel(&self, rel: &str) -> String {
         let taken: Vec<String> = self.unreserved_rels(rel).take_while(|name| self.is_taken(name)).collect();
         if let Some(same) = taken.iter().find(|new_rel| self.is_same_file(rel, new_rel)) {

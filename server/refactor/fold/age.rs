@@ -1,7 +1,8 @@
 //! Dates the lines of an index, so that a fold moves old lines out before newer ones.
 //!
 //! A fold shrinks `MEMORY.md` to a target size by moving *pieces*, which are entries or whole sections, into other
-//! files. A *block* is a list item, a paragraph, a table or a fence.
+//! files. A *block* is a list item, a paragraph, a table or a fence. This file adds methods to `FoldPlanner`, whose
+//! `index` is that `MEMORY.md`, and whose `target` is the size to reach, in lines and in characters.
 
 use std::collections::BTreeMap;
 
@@ -31,11 +32,12 @@ impl FoldPlanner<'_> {
             .collect()
     }
 
-    /// Returns the latest of a block's own date and its notes' dates, or else the date in a heading above it.
+    /// Returns the latest of the date in the block and the dates of the notes that it links to, or else the date in a
+    /// heading above it.
     fn date_of(&self, block: Span) -> Option<Date> {
         let notes: Vec<&Note> = self.linked_notes(block).map(|id| self.tree.note(id)).collect();
-        // However new it is, a line for a replaced note is not the state of the work. The statuses are ordered, and
-        // only `Archived` comes after `Superseded`.
+        // A block that links only to superseded or archived notes gets no date, so that it never counts as recent work.
+        // The comparison takes in those two statuses, which are the last in order.
         if !notes.is_empty() && notes.iter().all(|note| note.card.status >= Status::Superseded) {
             return None;
         }
@@ -48,8 +50,8 @@ impl FoldPlanner<'_> {
     fn date_above(&self, block: Span) -> Option<Date> {
         let headings = &self.index.markdown.headings;
         let mut heading_index = self.heading_index_above(block)?;
-        // The title's date is that of the whole index, and says nothing of one line.
-        // `sections` has the positions of the outermost headings below the title, so the climb ends at one of those.
+        // The loop climbs from each heading to its parent. It never reads the title, whose date is that of the whole
+        // index. `sections` has the positions of the outermost headings below the title, where the climb ends.
         while Some(&heading_index) >= self.sections.first() {
             let heading = headings.get(heading_index)?;
             if let Some(date) = day_or_month_in(self.index.slice(heading.title)) {
@@ -83,9 +85,10 @@ impl FoldPlanner<'_> {
         oldest < newest && outside().filter(|date| *date > oldest).min().is_none_or(|next| next <= newest)
     }
 
-    /// Reorders `pieces`, which come least needed first. The dated ones swap places so that the oldest is first.
-    /// Recent ones go after all but the guidance (feedback and preferences). The very newest is dropped from the
-    /// list, so it stays in the index, unless it is too large to count as recent.
+    /// Returns `pieces` in the order in which to move them out. They arrive sorted by priority, with the guidance
+    /// (feedback and preferences) last, where it stays. The other dated pieces swap places so that the oldest is first,
+    /// and the recent pieces go just before the guidance. The newest recent piece is left off the list, so it stays in
+    /// the index.
     pub(super) fn oldest_first(&self, mut pieces: Vec<Piece>) -> Vec<Piece> {
         let is_dated = |piece: &Piece| piece.date.is_some() && piece.priority != Priority::Guidance;
         let mut dated: Vec<Piece> = pieces.iter().copied().filter(is_dated).collect();
@@ -102,7 +105,8 @@ impl FoldPlanner<'_> {
         pieces
     }
 
-    /// Counts the last of `dated` that are recent and together fill at most half of the target.
+    /// Counts the recent pieces at the end of `dated`, which is sorted oldest first. Together they may fill at most
+    /// half of the target. A *weight* is a size that puts lines and characters on one scale.
     fn count_recent(&self, dated: &[Piece]) -> usize {
         let newest = dated.last().and_then(|piece| piece.date);
         let room = self.weight_of(self.target.lines, self.target.chars) / 2;
@@ -133,7 +137,8 @@ impl FoldPlanner<'_> {
         let in_age_order =
             |position: usize, trend: isize| if trend < 0 { usize::MAX - position } else { position };
         pieces.sort_by_cached_key(|piece| {
-            // Asking from its end gives a whole section its own heading, or the last one in it, and not the one before.
+            // The heading is looked up from the piece's end. A whole section starts with its own heading, so a look-up
+            // from its start would give the heading of the section before.
             let heading = self.heading_index_above(Span::at(piece.span.end()));
             let trend = under_heading.get(&heading).copied().unwrap_or(0);
             (

@@ -60,8 +60,10 @@ struct Piece {
     date: Option<Date>,
 }
 
+/// A line that counts towards the host's limit.
 struct CountedLine {
     start: usize,
+    /// The total units of the counted lines above this one.
     units_before: usize,
 }
 
@@ -80,7 +82,7 @@ struct FoldPlanner<'a> {
     counted_lines: Vec<CountedLine>,
     /// The size to fold down to. Its `chars` are units.
     target: Limits,
-    /// The indexes of the headings at the outermost level below the title.
+    /// The positions, among the index's headings, of those at the outermost level below the title.
     sections: Vec<usize>,
     /// What the owner has marked to stay, in order.
     marked_to_keep: Vec<Span>,
@@ -224,11 +226,13 @@ impl<'a> FoldPlanner<'a> {
             let is_worth_a_file = lines > MIN_SUB_INDEX_SIZE.lines || units > MIN_SUB_INDEX_SIZE.chars;
             let can_spare =
                 piece.priority == Priority::History || (piece.priority == Priority::Ordinary && is_modest);
+            // `mixes_ages` says that the section's dates span those of other lines, or run up to the index's newest
+            // line. Moving such a section whole would break the oldest-first order.
             is_worth_a_file && can_spare && !self.mixes_ages(piece.span)
         };
         let mut sections: Vec<Piece> = Vec::new();
-        // The heading of the current outermost section, if it is a *diary*: a section with both old and newer lines,
-        // which therefore cannot go whole.
+        // The heading of the current outermost section, if it is a *diary*: a section that cannot go whole because it
+        // `mixes_ages`.
         let mut diary: Option<usize> = None;
         let end = self.index.markdown.headings.len();
         for heading_index in self.sections.first().copied().unwrap_or(end)..end {
@@ -266,6 +270,7 @@ impl<'a> FoldPlanner<'a> {
         let rest = blocks(self.index, body).into_iter().filter(|span| !overlaps_any(&section_spans, *span));
         let entries: Vec<Piece> =
             rest.filter_map(|span| self.movable_piece(span, self.heading_index_above(span))).collect();
+        // The total weight of each group's pieces.
         let mut sizes: BTreeMap<Option<usize>, usize> = BTreeMap::new();
         for piece in sections.iter().chain(&entries) {
             *sizes.entry(piece.group).or_default() += self.weight(piece.span);
@@ -318,6 +323,7 @@ impl<'a> FoldPlanner<'a> {
         const MAX_POINTER_LEN: usize = 200;
         let Cost { mut lines, mut units } = self.cost(Span::new(0, self.index.text.len()));
         let mut groups = std::collections::BTreeSet::new();
+        // `oldest_first` reorders the dated pieces by age, and leaves out the newest so that it stays in the index.
         let needed = self.oldest_first(pieces).into_iter().take_while(|piece| {
             let is_over = lines > self.target.lines || units > self.target.chars;
             let pointers = usize::from(groups.insert(piece.group));

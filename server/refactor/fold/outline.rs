@@ -22,8 +22,8 @@ pub(super) fn outermost_sections(index: &Note) -> Vec<usize> {
         .collect()
 }
 
-/// Returns what each `<!-- memls-keep -->` covers: its own line, the next one too if it stands alone, and
-/// the whole section if that line is a heading.
+/// Returns the text that each `<!-- memls-keep -->` marks to stay. The comment marks its own line or, if it is alone
+/// there, also the next line that is not blank. If the marked line is a heading, its whole section is marked.
 pub(super) fn marked_to_keep(index: &Note) -> Vec<Span> {
     let mut marked = Vec::new();
     for &comment in &index.markdown.comments {

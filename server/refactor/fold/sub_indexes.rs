@@ -40,16 +40,17 @@ impl FoldPlanner<'_> {
             if let Some(last) = spans.last_mut() {
                 *last = without_outer_blank_lines(self.index, *last);
             }
-            let is_whole_section = group.is_some_and(|index| spans == [section_body(self.index, index)]);
+            let is_whole_section = group.is_some_and(|at| spans == [section_body(self.index, at)]);
             let title = self.group_title(group);
-            // The first heading may be the title of the whole index, which names no topic. It is not the title if it
-            // is among `sections`, the outermost headings below any title.
+            // Heading 0 may be the title of the whole index, such as `# Memory`, which names no topic. `sections` lists
+            // the outermost headings other than such a title, so heading 0 is a topic only if it is listed there.
             let is_topic = !slug(&title).is_empty() && (group != Some(0) || self.sections.contains(&0));
             let name = if is_topic { file_stem(&title) } else { "more".to_owned() };
             // The file goes in the tree's root, under a name that is not taken.
             let rel = unused_rel(self.tree, /* folder */ "", &format!("MEMORY-{name}"), &chosen_rels);
             chosen_rels.push(rel.clone());
             let label = if is_whole_section { "Full section" } else { "More" };
+            // `style` writes the line in the form that the index's own entries have.
             let pointer = self.style.line_with(label, &rel, &self.summary(&spans));
             let opening = format!("# {}\n\n", if is_topic { &title } else { "More memory" });
             Extraction { rel, opening, spans, pointer }
@@ -80,6 +81,7 @@ impl FoldPlanner<'_> {
             used += topic.chars().count() + 2;
             used <= MAX_CHARS
         });
+        // `cost` counts the lines as the host does for its limit on the index.
         let line_counts = spans.iter().map(|span| self.cost(*span).lines);
         let size = counted(line_counts.sum(), "line");
         let list = escape::inline(&topics.join("; "));

@@ -1,10 +1,9 @@
 //! Rebuilds an entrypoint: the file, such as `db/_db.md`, that lists a folder's content in the Open Forge format.
 //!
-//! A line reads `- [Description](file.md) - #Tag #Other`. Whatever follows the tags is called its ending. That is the
-//! owner's own text, and stays with the line.
+//! A line reads `- [Description](file.md) - #Tag #Other`. Whatever follows the tags is called its *ending*. The user
+//! wrote the ending, so it stays with the line.
 //!
-//! A line stands for a *child*: a note in the folder, or the entrypoint of a folder within it. Open Forge calls its
-//! notes *records*, and so does this file.
+//! A line stands for a *child*: a note in the folder, or the entrypoint of a folder within it.
 
 use std::collections::BTreeSet;
 
@@ -34,7 +33,8 @@ pub fn of_folder(tree: &Tree, folder: &str) -> Vec<NoteId> {
     let found = open_forge::entrypoint_names(name).filter_map(|name| tree.at(&join(folder, &name)));
     let (with_entries, others): (Vec<_>, Vec<_>) =
         found.partition(|&id| open_forge::entries_section(tree.note(id)).is_some());
-    // Beside a real entrypoint, a `references.md` with no entries is just a record.
+    // Beside a real entrypoint, a `references.md` with no entries is just a note, although Open Forge allows that name
+    // for an entrypoint.
     if with_entries.is_empty() { others } else { with_entries }
 }
 
@@ -44,16 +44,21 @@ fn children(tree: &Tree, entrypoint: &Note) -> Vec<NoteId> {
     let entrypoints = of_folder(tree, folder);
     let is_listed = |card: &Card| open_forge::is_listed_note(card) || open_forge::is_entrypoint(&card.rel);
     let files = tree.lookup(Key::Folder(folder)).iter().copied();
-    let records = files.filter(|id| !entrypoints.contains(id) && is_listed(tree.card(*id)));
+    let notes = files.filter(|id| !entrypoints.contains(id) && is_listed(tree.card(*id)));
+    // `Key::Entrypoints` finds the files in the subfolders that are named like entrypoints. One is kept per subfolder.
     let stands_for_folder = |&id: &NoteId| of_folder(tree, tree.card(id).folder()).first() == Some(&id);
     let folders = tree.lookup(Key::Entrypoints(folder)).iter().copied().filter(stands_for_folder);
-    folders.chain(records).collect()
+    folders.chain(notes).collect()
 }
 
-/// Compares the `## Entries` section with the folder. Outdated lines are rewritten, those of notes that are gone or
-/// private are removed as far as `removals` allows, and missing ones are added at the end. Prose and private lines
-/// stay. `None` if the note has no such section.
-pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Option<Rebuild> {
+/// Compares the `## Entries` section with the folder. Outdated lines are rewritten, the lines of notes that are gone or
+/// private are removed, and missing lines are added at the end. Prose and private lines stay. Returns `None` if the
+/// note has no such section.
+///
+/// `rebuild_scope` says which lines may be removed or lose words. It is `Full` if the user asked for the rebuild, and
+/// then covers every line. It is `Only(paths)` if the rebuild follows a change to those files, such as a move, and
+/// then covers only their lines.
+pub(super) fn rebuild(tree: &Tree, note: &Note, rebuild_scope: RemovalScope) -> Option<Rebuild> {
     let open_forge::EntriesSection { heading, entries } = open_forge::entries_section(note)?;
     let children = children(tree, note);
     let mut unlisted: BTreeSet<NoteId> = children.iter().copied().collect();
@@ -68,11 +73,9 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
         let first_link = note.links.get(note.links.partition_point(|link| link.path.start() < line.start));
         let is_public_entry = open_forge::is_entry(line.text) && !note.is_private_at(line.span());
         let link = first_link.filter(|link| is_public_entry && link.span.start() == line.start + BULLET_LEN);
-        // A rebuild that the user asked for may remove any line. One within another change may remove only the lines
-        // of that change's files.
         let may_remove = |link: &Link| {
             let target = join(note.card.folder(), &link.target(note).text);
-            removals.covers(|rel| rel == target)
+            rebuild_scope.covers(|rel| rel == target)
         };
         let Some(link) = link else {
             lines.push(line.text.to_owned());
@@ -80,18 +83,18 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, removals: RemovalScope) -> Optio
         };
         let entry = ListedChild::at(note, link);
         let has_ending = !plain_words(entry.ending).trim().is_empty();
-        // Whether the line can go without losing words. In a move, which has the scope `Only`, it always can, as the
-        // note takes the owner's words to its new entrypoint.
+        // Whether the line can go without losing words. Under `Only` the note has been moved, and the move copies the
+        // user's words to the new entrypoint with `ending_of` and `add_ending`.
         let can_go_without_loss = |card| {
-            matches!(removals, RemovalScope::Only(_)) || !(has_ending || entry.is_worded_by_hand(card))
+            matches!(rebuild_scope, RemovalScope::Only(_)) || !(has_ending || entry.is_worded_by_hand(card))
         };
         match tree.destination(note, link) {
-            // A private note's line is withdrawn, unless the owner has added words to it.
+            // A private note's line is withdrawn, unless the user has added words to it.
             Destination::Note(id) if tree.card(id).is_private && may_remove(link) && !has_ending => {
                 rebuild.removed_as_private += 1
             }
-            // This is a child's first line. An update that would lose words is made only if the line could also be
-            // removed.
+            // This is the first line that links to this child. An update that would lose words is made only if
+            // `rebuild_scope` covers the line.
             Destination::Note(id) if unlisted.remove(&id) && !tree.card(id).is_private => {
                 let card = tree.card(id);
                 let loses_words = entry.says_more_than(card);
@@ -143,7 +146,7 @@ struct ListedChild<'a> {
     /// The link's text.
     text: &'a str,
     tags: BTreeSet<&'a str>,
-    /// The owner's words after the tags.
+    /// The user's words after the tags.
     ending: &'a str,
 }
 
@@ -161,7 +164,9 @@ impl<'a> ListedChild<'a> {
         says_more_than(self.text, &format!("{} {} {}", card.description, card.title, card.rel))
     }
 
-    /// Whether the text or the tags hold a word that the record does not. A status tag changes with the state.
+    /// Whether the text or the tags hold a word that the note does not. A status tag, such as `CurrentTruth`, is not
+    /// counted, as memls replaces it when the note's state changes. Nor is the text if the note has no description,
+    /// as the text is then never outdated.
     fn says_more_than(&self, card: &Card) -> bool {
         let is_generated = |tag: &&str| {
             open_forge::STATUS_TAGS.contains(tag) || card.tags.iter().any(|card_tag| **card_tag == **tag)
@@ -171,13 +176,13 @@ impl<'a> ListedChild<'a> {
     }
 
     /// Whether a person wrote the link's text, as opposed to its being an outdated description. A generated line needs
-    /// a record with a description, and has tags just if the record has some. Any other line is a person's.
+    /// a note with a description, and has tags exactly when the note does. Any other line is a person's.
     fn is_worded_by_hand(&self, card: &Card) -> bool {
         let could_be_generated = !card.description.is_empty() && self.tags.is_empty() == card.tags.is_empty();
         !could_be_generated && self.text_says_more_than(card)
     }
 
-    /// Returns the line as it should be, or `None` if it agrees with its record.
+    /// Returns the line as it should be, or `None` if it agrees with its note.
     fn updated(&self, entrypoint: &Note, card: &Card) -> Option<String> {
         let wanted_tags: BTreeSet<&str> = card.tags.iter().map(|tag| &**tag).collect();
         // A malformed tag is never written to a line, so with one the two sets could never agree.
@@ -192,20 +197,20 @@ impl<'a> ListedChild<'a> {
         Some(line + &self.hand_worded_ending(card) + self.ending)
     }
 
-    /// Returns the link's text as an ending, if the owner worded it.
+    /// Returns the link's text as an ending, if the user worded it.
     fn hand_worded_ending(&self, card: &Card) -> String {
         if self.is_worded_by_hand(card) { format!(" - {}", self.text) } else { String::new() }
     }
 }
 
 /// Returns the offset in `tail`, the text after a line's link, at which the tags end. The rest, such as ` - applies
-/// to …`, is the owner's.
+/// to …`, is the user's.
 fn end_of_tags(tail: &str) -> usize {
     let generated = tail.split_whitespace().take_while(|word| *word == "-" || word.starts_with('#'));
     generated.filter(|word| word.starts_with('#')).last().map_or(0, |last| Span::locate(tail, last).end())
 }
 
-/// A record's line in the entrypoint of its folder.
+/// A note's line in the entrypoint of its folder.
 struct ListingLine<'a> {
     entrypoint: &'a Note,
     link: &'a Link,
@@ -226,7 +231,7 @@ fn line_listing(tree: &Tree, id: NoteId) -> Option<ListingLine<'_>> {
     })
 }
 
-/// Returns the owner's words at the end of the record's line, as they must read in the folder `to`.
+/// Returns the user's words at the end of the note's line, as they must read in the folder `to`.
 pub fn ending_of(tree: &Tree, id: NoteId, to: &str) -> String {
     let Some(ListingLine { entrypoint: note, link, tail }) = line_listing(tree, id) else {
         return String::new();
@@ -237,8 +242,9 @@ pub fn ending_of(tree: &Tree, id: NoteId, to: &str) -> String {
     let rebased = links.filter(|link| !link.path.is_empty()).map(|link| {
         path_edit(note, link, &path_from_folder(tree, to, &join(note.card.folder(), &link.target(note).text)))
     });
-    let head = apply_edits(note.text.before(tail.end()), &rebased.collect::<Vec<_>>());
-    ListedChild::at(note, link).hand_worded_ending(tree.card(id)) + head.after(start).trim_end()
+    // All the edits lie after `start`, so that offset still holds in the edited text.
+    let rebased_text = apply_edits(note.text.before(tail.end()), &rebased.collect::<Vec<_>>());
+    ListedChild::at(note, link).hand_worded_ending(tree.card(id)) + rebased_text.after(start).trim_end()
 }
 
 /// Appends `ending` to the note's line in its entrypoint. Does nothing if it has no line, or the line has those

@@ -1,7 +1,7 @@
 //! Rebuilds the indexes that are generated from their files. There are two kinds: the table of a folder of decision
 //! records (`record_index`), and the list that each folder has in the Open Forge format (`entrypoint`).
 //!
-//! `record_row` sees to the cells of the table, and `rebuild` has the result that both kinds return.
+//! `record_row` handles the cells of the table. The module `rebuild` defines `Rebuild`, which both kinds return.
 
 pub mod entrypoint;
 pub mod rebuild;
@@ -20,11 +20,13 @@ use crate::syntax::paths::{folder, join};
 
 use crate::workspace::{NoteId, Tree};
 
-/// Compares a generated index with its files. `None` if the note is not one.
+/// Compares a generated index with its files, and returns the edits that would bring it up to date. `None` if the note
+/// is not a generated index.
 pub fn rebuild(tree: &Tree, note: &Note) -> Option<Rebuild> {
     rebuild_with(tree, note, RemovalScope::Full)
 }
 
+/// `removals` says which stale lines may be removed: all of them (`Full`), or only the lines of some files (`Only`).
 fn rebuild_with(tree: &Tree, note: &Note, removals: RemovalScope) -> Option<Rebuild> {
     if !may_be_generated(tree, &note.card) {
         None

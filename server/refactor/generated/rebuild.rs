@@ -1,5 +1,5 @@
-//! The result of comparing a generated index with its files. Both kinds return it: the table of a log of decision
-//! records, and an Open Forge entrypoint.
+//! The result of comparing a generated index with the files that it lists. There are two kinds of generated index: the
+//! table of a log of decision records, and an Open Forge entrypoint.
 
 use crate::change::{Edit, edits};
 use crate::note::Note;
@@ -10,9 +10,9 @@ use crate::syntax::Span;
 pub struct Rebuild {
     /// Where the finding about an outdated index is shown: the table's header, or the list's heading.
     pub anchor: Span,
-    /// All the generated lines.
+    /// The whole generated part of the index, from `anchor` to the last row or entry.
     pub extent: Span,
-    /// What brings the index up to date. Empty if it is.
+    /// The edits that bring the index up to date. There are none if it is up to date already.
     pub edits: Vec<Edit>,
     /// How many lines are added, changed and removed.
     pub added: usize,
@@ -27,12 +27,13 @@ pub struct Rebuild {
     pub is_reordered: bool,
 }
 
-/// What a rebuild may take away.
+/// Which stale lines a rebuild may remove. Under `Only`, a title or tags that a person worded also stay as they are.
 #[derive(Clone, Copy)]
 pub(super) enum RemovalScope<'a> {
     /// The user asked for the rebuild, so any stale line may go.
     Full,
-    /// It is a step of a change to the files at these paths, and removes the lines of no others.
+    /// Only the lines for the notes at these paths in the tree may go. A command such as `memls move` rebuilds the
+    /// indexes around the notes that it changes, and passes the paths of those notes.
     Only(&'a [&'a str]),
 }
 
@@ -46,7 +47,8 @@ impl RemovalScope<'_> {
     }
 }
 
-/// Returns minimal edits that make `extent`, which starts at the end of the line above, read as `lines`.
+/// Returns minimal edits that replace the lines in `extent` with `lines`. `extent` starts with the line break before
+/// its first line, and ends before the line break of its last.
 pub(super) fn replace_lines(note: &Note, extent: Span, lines: &[String]) -> Vec<Edit> {
     let new: String = lines.iter().flat_map(|line| [note.eol(), line]).collect();
     let edits = edits::between(note.slice(extent), &new);

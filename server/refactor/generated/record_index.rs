@@ -51,7 +51,10 @@ pub fn create_missing(tree: &Tree) -> Change {
 /// Compares the index's tables with the records beside it. Rows are brought up to date, and each record without one
 /// gets a row in the first table, unless it is private or git ignores it but not the index. `None` if the index is
 /// not one that memls keeps.
-pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Option<Rebuild> {
+///
+/// `rebuild_scope` is `Full` if the user asked for the rebuild, and then any stale row may go. It is `Only(paths)`
+/// if the rebuild is a side effect of a change to those files, and then only their rows may go.
+pub(super) fn rebuild(tree: &Tree, index: &Note, rebuild_scope: RemovalScope) -> Option<Rebuild> {
     let mut tables = adr::tables(index);
     // A numbered list of something else may stand above the log's table.
     tables.drain(..tables.iter().position(lists_records).unwrap_or(0));
@@ -62,8 +65,8 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
     for card in records.iter().filter(|card| adr::label(card).is_some()) {
         unlisted.entry(record::number_of(card.file_name()).unwrap_or(0)).or_default().push_back(card);
     }
-    // A log numbered in another way keeps its index by hand. With no records at all, the index is rebuilt only if it
-    // has a log's table.
+    // If the records have other names, such as `0007-title.md`, the owner keeps the index by hand. With no records at
+    // all, the index is rebuilt only if its text looks like a log's index.
     if unlisted.is_empty() && (!records.is_empty() || !record::has_index_table(&index.text)) {
         return None;
     }
@@ -71,14 +74,13 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, removals: RemovalScope) -> Opti
     let anchor = first.header.span();
     // `anchor` is where a finding about the index goes, and `extent` grows to cover all of its tables.
     let mut rebuild = Rebuild { anchor, extent: anchor, ..Rebuild::default() };
-    // No row is ever removed from a hand-written table. `Only` allows the removal of the listed files' rows, so an
-    // empty list allows none.
+    // Even a full rebuild removes no row from a hand-written table. `Only(&[])` names no file, so it lets no row go.
     let rows_of = |table| {
-        let removals = match removals {
+        let rebuild_scope = match rebuild_scope {
             RemovalScope::Full if is_hand_written(table, first, &unlisted) => RemovalScope::Only(&[]),
-            _ => removals,
+            _ => rebuild_scope,
         };
-        surviving_rows(tree, index, table, removals, &mut unlisted, &mut rebuild)
+        surviving_rows(tree, index, table, rebuild_scope, &mut unlisted, &mut rebuild)
     };
     let mut all_rows: Vec<Vec<Row>> = tables.iter().map(rows_of).collect();
     let mut is_kept_out = must_not_be_listed_in(tree, &index.card);
@@ -108,18 +110,18 @@ fn is_hand_written(table: &Table, first: &Table, unlisted: &BTreeMap<u32, VecDeq
     table.header.start != first.header.start && (table.columns != first.columns || !lists_a_record)
 }
 
-/// Puts new rows in their places. Returns true if the others were out of order.
+/// Adds `new_rows` and sorts the rows by number. Returns true if the existing rows were out of order.
 fn insert_in_order(rows: &mut Vec<Row>, new_rows: Vec<Row>) -> bool {
-    let last = rows.iter().rposition(|row| row.number.is_some()).map_or(0, |at| at + 1);
-    // A row without a number, such as `| **Web** | | |`, heads a group, and only the owner knows what goes where.
-    // So nothing is sorted, and new rows follow the highest number.
-    if rows.iter().take(last).any(|row| row.number.is_none()) {
+    let numbered_end = rows.iter().rposition(|row| row.number.is_some()).map_or(0, |at| at + 1);
+    // A row without a number, such as `| **Web** | | |`, heads a group if numbered rows follow it. Only the owner knows
+    // which group a record belongs in. So nothing is sorted, and new rows follow the highest number.
+    if rows.iter().take(numbered_end).any(|row| row.number.is_none()) {
         let newest = rows.iter().enumerate().max_by_key(|(_, row)| row.number).map_or(0, |(at, _)| at + 1);
         rows.splice(newest..newest, new_rows);
         return false;
     }
     let numbers = || rows.iter().filter_map(|row| row.number);
-    // An owner who keeps the newest on top has chosen to.
+    // If the rows run from newest to oldest, that order is the owner's choice, and it stays.
     let is_descending = numbers().next() > numbers().next_back() && numbers().rev().is_sorted();
     let was_out_of_order = !is_descending && !numbers().is_sorted();
     rows.extend(new_rows);
@@ -140,7 +142,7 @@ fn surviving_rows<'t>(
     tree: &Tree,
     index: &Note,
     table: &Table,
-    removals: RemovalScope,
+    rebuild_scope: RemovalScope,
     unlisted: &mut BTreeMap<u32, VecDeque<&'t Card>>,
     rebuild: &mut Rebuild,
 ) -> Vec<Row> {
@@ -151,8 +153,8 @@ fn surviving_rows<'t>(
         let has_manual_cell = || cells_in(table, row.text, Column::HandFilled).any(|cell| !means_none(cell));
         let is_row_for =
             |card: &Card| row.text.contains(card.file_name()) || (card.is_archived() && has_manual_cell());
-        // Whether the row is for a record in another folder: it names that file, or has the owner's words on an
-        // archived record.
+        // Whether the row is for a record of this number in another folder, and so must stay. Either the row has that
+        // record's file name, or the record is archived and the row has a cell that the owner filled in.
         let is_elsewhere = |number| {
             cards_under(tree, Key::Number(number))
                 .any(|card| card.folder() != index.card.folder() && is_row_for(card))
@@ -162,11 +164,12 @@ fn surviving_rows<'t>(
             let record = records.find(|card| card.folder() == index.card.folder() || card.is_archived());
             has_manual_cell() || is_worded_by_hand(tree, table, row.text, record)
         };
-        // Whether this rebuild may remove the row. One that is a step of another change removes only the rows of that
-        // change's files.
-        let may_remove = |number| removals.covers(|rel| record::number_of(file_name(rel)) == Some(number));
+        // A full rebuild may remove any row. Otherwise `rebuild_scope` must name a file with the row's number.
+        let may_remove =
+            |number| rebuild_scope.covers(|rel| record::number_of(file_name(rel)) == Some(number));
+        // Whether the change that causes this rebuild is archiving the row's record.
         let is_being_archived = |number| {
-            let RemovalScope::Only(rels) = removals else { return false };
+            let RemovalScope::Only(rels) = rebuild_scope else { return false };
             cards_under(tree, Key::Number(number))
                 .any(|card| card.is_archived() && rels.contains(&&*card.rel))
         };
@@ -183,7 +186,7 @@ fn surviving_rows<'t>(
                 surviving.extend(left.map(|text| Row { number, text }));
             }
             Some((_, Some(card))) if !card.is_private => {
-                let updated = updated_row(tree, table, row.text, card, removals, rebuild);
+                let updated = updated_row(tree, table, row.text, card, rebuild_scope, rebuild);
                 rebuild.changed += usize::from(updated != row.text);
                 surviving.push(Row { number, text: updated });
             }

@@ -21,7 +21,7 @@ const NOTHING: &str = "—";
 /// What sets the owner's remark off from a cell's value.
 const REMARK_MARKS: [&str; 4] = [" (", " — ", " - ", "; "];
 
-/// The words of a status that was copied from a record. Any other was put in the table by hand.
+/// The words of a status that was copied from a record. Any other word was put in the table by hand.
 const STATUS_WORDS: &str =
     "proposed draft accepted approved implemented rejected deprecated superseded by adr";
 
@@ -49,8 +49,9 @@ pub fn names_record(table: &Table, row: &str, card: &Card) -> bool {
         || cells_in(table, row, Column::Title).any(|cell| agrees(Column::Title, cell, &title))
 }
 
-/// Whether a row has words that no rebuild could have written, and so must not be dropped. `record` is the record
-/// with the row's number, if one still exists: it has another row already, or is archived.
+/// Whether a row has words that no rebuild could have written, and so must not be dropped. This is asked of a row that
+/// is about to be removed. `record` is the record with the row's number, which may still exist if this row is a
+/// duplicate or the record is archived.
 pub(super) fn is_worded_by_hand(tree: &Tree, table: &Table, row: &str, record: Option<&Card>) -> bool {
     let successors = record.map(|card| successors(tree, card)).unwrap_or_default();
     let cells = table::cells(row);
@@ -58,13 +59,14 @@ pub(super) fn is_worded_by_hand(tree: &Tree, table: &Table, row: &str, record: O
     has_extra_cell
         || cells.into_iter().zip(&table.columns).any(|(cell, &column)| match record {
             Some(card) => is_hand_worded_cell(column, cell, &column.cell(card, &successors), card.stem()),
-            // With its record gone, any plain title may be a copy.
+            // With the record gone there is no title to compare, so only a remark shows the owner's hand.
             None if column == Column::Title => REMARK_MARKS.iter().any(|mark| cell.contains(mark)),
             None => is_hand_worded_cell(column, cell, /* wanted */ "", /* stem */ ""),
         })
 }
 
-/// Whether a cell holds more than an outdated copy. A record's file `stem` usually keeps its first title.
+/// Whether a cell has words of the owner's, and is not just an outdated copy. `stem` is the record's file name without
+/// `.md`. It usually keeps the record's first title, so its words count as copied too.
 fn is_hand_worded_cell(column: Column, cell: &str, wanted: &str, stem: &str) -> bool {
     let without_numbers = || cell.replace(char::is_numeric, " ");
     match column {
@@ -113,14 +115,17 @@ pub(super) fn new_row(tree: &Tree, table: &Table, card: &Card) -> String {
     format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
 }
 
-/// Rewrites the cells that disagree with the record. The owner's wording stays, in brackets. `rebuild.overwritten_wordings`
-/// counts the changed cells that the owner may have worded.
+/// Rewrites the cells that disagree with the record. A cell that the owner worded keeps those words in brackets, as in
+/// `Accepted (was On hold)`. Adds to `rebuild.overwritten_wordings` each changed cell that the owner may have worded.
+///
+/// Nothing is removed here. `rebuild_scope` only tells why the table is rebuilt: it is `Full` if the user asked for a
+/// rebuild, and `Only` if the rebuild is a side effect of another change, such as archiving a record.
 pub(super) fn updated_row(
     tree: &Tree,
     table: &Table,
     row: &str,
     card: &Card,
-    removals: RemovalScope,
+    rebuild_scope: RemovalScope,
     rebuild: &mut Rebuild,
 ) -> String {
     let successors = successors(tree, card);
@@ -136,11 +141,12 @@ pub(super) fn updated_row(
         let old = link.map_or(cell, |(text, _)| text);
         let is_hand_worded = is_hand_worded_cell(column, old, &wanted, card.stem());
         let is_free_text = matches!(column, Column::Title | Column::Tags);
-        // The owner's own title or tags are touched only by a rebuild that the user asked for. `Only` marks
-        // one that is a step of some other change.
-        if is_hand_worded && is_free_text && matches!(removals, RemovalScope::Only(_)) {
+        // A title or tags that the owner worded are rewritten only if the user asked for the rebuild.
+        let is_side_effect = matches!(rebuild_scope, RemovalScope::Only(_));
+        if is_hand_worded && is_free_text && is_side_effect {
             continue;
         }
+        // A tag that only the table has looks like an outdated copy, but the owner may have added it.
         let loses_a_tag = column == Column::Tags && !means_none(cell) && says_more_than(cell, &wanted);
         rebuild.overwritten_wordings += usize::from(is_hand_worded || loses_a_tag);
         let new = link.map_or(wanted.clone(), |(_, target)| format!("[{wanted}]({target}"));

@@ -1,4 +1,4 @@
-//! Tells an index's entries from its prose, and which entry of one version is which of another.
+//! Tells an index's entries from its prose, and matches up the entries of different versions of the index.
 //!
 //! Git's merge driver for indexes uses it. The three versions are ours, the base and theirs, in that order.
 
@@ -17,13 +17,12 @@ pub enum Subject<'a> {
     Note(&'a str),
     /// A decision record's number. A linked file is preferred, as two branches may give one number to two records.
     Number(u32),
-    /// The line `- none - No entries - #Empty`, which an entrypoint has while it lists nothing.
+    /// The line `- none - No entries - #Empty`, which an Open Forge index has while it lists nothing.
     Nothing,
 }
 
-/// Returns what a list item or a table's row is about. `None` if the line is prose. That is the note that it links
-/// (`- [Pool](pool.md)`), else the number in its first cell (`| ADR-007 |`), else a file name that it opens with
-/// (`- pool.md: …`).
+/// Returns what a list item or a table's row is about: the note that it links (`- [Pool](pool.md)`), else the number in
+/// its first cell (`| ADR-007 |`), else a file name that it opens with (`- pool.md: …`). `None` if the line is prose.
 pub fn subject_of(line: &str) -> Option<Subject<'_>> {
     let line = line.trim();
     if line == open_forge::NO_ENTRIES {
@@ -102,7 +101,7 @@ pub fn differ_about_one_note(ours: &[&str], theirs: &[&str]) -> bool {
     !notes_only_in(ours, theirs).is_disjoint(&notes_only_in(theirs, ours))
 }
 
-/// Two runs of lines, as the start and the end that they share, and the middle of each.
+/// Our run of lines and their run, split into the `start` and `end` that both share, and the middle part of each.
 pub struct SplitRuns<'s, 'a> {
     pub start: &'s [&'a str],
     pub ours: &'s [&'a str],
@@ -123,8 +122,9 @@ pub fn split_shared<'s, 'a>(ours: &'s [&'a str], theirs: &'s [&'a str]) -> Split
 pub fn join_additions<'a>(ours: &[&'a str], theirs: &[&'a str]) -> Vec<&'a str> {
     let SplitRuns { start, ours, theirs, end } = split_shared(ours, theirs);
     let is_entry = |line: &&str| subject_of(line).is_some();
-    // The more deeply indented run goes first, to stay under the item above. Then a run of only entries, as the
-    // other may open a new section. Then the lower record number. In a tie, ours is first.
+    // Three tests decide in turn which run goes first. The more deeply indented run does, to stay under the item above.
+    // Next, a run of only entries does, as the other run may open a new section. Last, the run that starts with the
+    // lower record number does. In a tie, ours is first.
     let order = |lines: &[&str]| {
         let depth = std::cmp::Reverse(lines.first().map_or(0, |line| indent(line)));
         let number = match lines.first().and_then(|line| subject_of(line)) {

@@ -44,14 +44,16 @@ impl<'a> Hunk<'a> {
     }
 
     /// Returns the lines with both sides' changes made. `None` if a person must decide: both sides changed the
-    /// prose, which is every line but the entries, or they word one note's entry differently.
+    /// prose, which is every line but the entries, or they word one note's entry differently. `is_entry` tells
+    /// whether a line is an entry, which is an index's line for one note.
     pub fn resolve(&self, is_entry: &dyn Fn(&str) -> bool) -> Option<Vec<&'a str>> {
         let prose = |lines: &[&'a str]| -> Vec<&'a str> {
             lines.iter().copied().filter(|line| !is_entry(line)).collect()
         };
-        // This is the prose that the result must have: that of the side which changed it, if either did.
+        // The result must have the prose of the side that changed it, or the base's prose if neither side did.
         let merged_prose = super::three_way(prose(&self.ours), prose(&self.base), prose(&self.theirs))?;
-        // If prose such as a heading or a parent item goes, an entry could land under another one than its own.
+        // If a side removed a line of prose, such as a heading, the other side's entries could land under the wrong
+        // heading. In a nested list a changed line of prose is as risky, since it may be the parent item of entries.
         let count_nonblank = |lines: &[&str]| lines.iter().filter(|line| !line.trim().is_empty()).count();
         let loses_prose = count_nonblank(&merged_prose) < count_nonblank(&prose(&self.base));
         let is_nested = || self.ours.iter().chain(&self.theirs).any(|line| indent(line) > 0);
@@ -59,9 +61,10 @@ impl<'a> Hunk<'a> {
         if loses_prose || changes_parent || differ_about_one_note(&self.ours, &self.theirs) {
             return None;
         }
-        // Each side is compared with the base: which of its lines went, and what was added before each.
+        // Each side is compared with the base. `removed` has the positions of the base's lines that either side
+        // removed. `added` has a side's new lines, by the position of the base's line that they come before.
         let mut removed = BTreeSet::new();
-        let [ours, theirs] = [&self.ours, &self.theirs].map(|side| {
+        let [our_additions, their_additions] = [&self.ours, &self.theirs].map(|side| {
             let mut added: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
             for difference in TextDiff::from_slices(&self.base, side).ops() {
                 if difference.tag() != DiffTag::Equal {
@@ -74,7 +77,8 @@ impl<'a> Hunk<'a> {
         });
         let mut merged = Vec::new();
         for at in 0..=self.base.len() {
-            let [ours, theirs] = [&ours, &theirs].map(|added| added.get(&at).map_or(&[][..], Vec::as_slice));
+            let [ours, theirs] =
+                [&our_additions, &their_additions].map(|added| added.get(&at).map_or(&[][..], Vec::as_slice));
             merged.extend(join_additions(ours, theirs));
             merged.extend(self.base.get(at).filter(|_| !removed.contains(&at)));
         }
@@ -82,8 +86,8 @@ impl<'a> Hunk<'a> {
         if prose(&merged) == merged_prose { Some(merged) } else { None }
     }
 
-    /// Appends the conflict with its markers. As in git, lines that both sides share go outside them, unless the
-    /// base is shown.
+    /// Appends the conflict with its markers. As in git, the first and last lines that both sides share go outside the
+    /// markers, unless the base is shown.
     pub fn write(&self, markers: &Markers, text: &mut String) {
         let SplitRuns { start, ours, theirs, end } = if markers.shows_base {
             SplitRuns { start: &[], ours: &self.ours, theirs: &self.theirs, end: &[] }

@@ -16,8 +16,8 @@ pub struct KeptBoth {
     pub may_disagree: bool,
 }
 
-/// Plans the edit for the conflict that `opening` starts. `None` if it holds no entry, or if a line would enter or
-/// leave a private block.
+/// Plans the edit for the conflict whose `<<<<<<<` marker is at `opening`. `None` if the conflict holds no index entry,
+/// or if a line would enter or leave a private block.
 pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
     // `Hunk::read` takes lines up to the closing marker, which leaves `end` at the end of the conflict.
     let mut end = opening.end();
@@ -29,7 +29,8 @@ pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
     if !ours.iter().chain(&theirs).any(|line| is_entry(line)) {
         return None;
     }
-    // Where the base is shown, it tells an entry that the other side removed or reworded from a new one.
+    // An entry that only one side has is new, unless the base has it too. In that case the other side removed or
+    // reworded the entry, so it is dropped.
     let [our_lines, their_lines] = [(&ours, &theirs), (&theirs, &ours)].map(|(side, other)| {
         let is_outdated = |line: &&str| is_entry(line) && base.contains(line) && !other.contains(line);
         side.iter().copied().filter(|line| !is_outdated(line)).collect::<Vec<_>>()
@@ -39,13 +40,14 @@ pub fn keep_both(text: &str, opening: Span) -> Option<KeptBoth> {
     let has_subject = |lines: &[&str], line: &str| {
         lines.iter().any(|other_line| subject_of(other_line) == subject_of(line))
     };
-    // A line of the base that neither side kept as it was, while at least one still lists its note.
+    // An entry of the base is disputed if both sides reworded it, or one side reworded it and the other removed it.
     let is_disputed = |line: &&str| {
         is_entry(line)
             && !ours.contains(line)
             && !theirs.contains(line)
             && (has_subject(&ours, line) || has_subject(&theirs, line))
     };
+    // Prose that only one side has is in doubt too, as nothing shows whether it rewords a line of the other side.
     let may_disagree = differ_about_one_note(&our_lines, &their_lines)
         || base.iter().any(is_disputed)
         || ours.iter().chain(&theirs).any(|line| is_prose(line) && is_one_sided(line));

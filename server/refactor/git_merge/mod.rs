@@ -1,9 +1,9 @@
 //! Merges two versions of an index by entry, for git's merge driver. Two branches that each add a line at the end
 //! of `MEMORY.md` then do not conflict.
 //!
-//! Each entry's result is decided first, wherever its line stands, and written into all three versions. Git then
-//! merges those, and so sees only prose, additions and moves. Where git reports a conflict only because two such
-//! changes are adjacent, both are made. Three versions always come in git's order: ours, the base, theirs.
+//! Each entry's result is decided first, wherever its line stands, and written into all three versions. Git then merges
+//! the rewritten versions, which differ only in prose, additions and moves. Where git reports a conflict only because
+//! two such changes are adjacent, both are made. Three versions always come in git's order: ours, the base, theirs.
 //!
 //! `entries` recognises entries, `hunk` handles one conflict, `encoding` sets line endings aside, and `privacy`
 //! checks the result. `keep_both` resolves a conflict that is in a file already.
@@ -41,8 +41,9 @@ pub struct Markers<'a> {
 /// A merged text, and whether it is free of conflicts.
 pub type Merged = (String, bool);
 
-/// Merges by entry, on top of `merge_lines`, which is git's merge. If that would move a line into or out of a
-/// private block, git's own result is used. If that would too, the whole difference becomes one conflict.
+/// Merges by entry, on top of `merge_lines`, which is git's merge. If the merge by entry would move a line into or
+/// out of a private block, git's own result is used. If git's result has that fault too, the whole difference becomes
+/// one conflict.
 pub fn git_merge<E>(
     texts: [&str; 3],
     markers: Markers,
@@ -103,10 +104,11 @@ fn merge_entries<E>(
         resolutions.applied(base, Version::Base),
         resolutions.applied(theirs, Version::Side),
     ];
-    // No line of the texts can be taken for a marker of this size.
+    // Git's markers are made longer than any run of marker characters that starts a line, so no line is taken for one.
     let marker_length = |line: &&str| line.len() - line.trim_start_matches(['<', '|', '=', '>']).len();
     let size = versions.iter().flatten().map(marker_length).max().unwrap_or(0) + DEFAULT_MARKER_SIZE;
-    // Git's conflicts are read back below, with the base's lines. Only those that remain get the user's `markers`.
+    // Git's conflicts are parsed below, which needs the base's lines. A conflict that cannot be resolved there is
+    // written again with the user's `markers`.
     let (git_result, _) =
         merge_lines(settled.each_ref().map(String::as_str), Markers { size, shows_base: true, ..markers })?;
 
@@ -116,6 +118,7 @@ fn merge_entries<E>(
     let mut written = BTreeSet::new();
     let mut lines = git_result.split_inclusive('\n');
     while let Some(line) = lines.next() {
+        // The lines to write next: this line, or the resolution of the conflict that it opens.
         let mut run = vec![line];
         if is_marker(line, '<', size) {
             let hunk = Hunk::read(&mut lines, size);
@@ -162,7 +165,8 @@ enum Version {
 struct Resolutions<'a> {
     /// The line that each entry gets, or `None` if it is removed.
     lines: BTreeMap<Subject<'a>, Option<&'a str>>,
-    /// The entries that the sides changed in different ways, by the line that stands in for the conflict.
+    /// The entries that the sides changed in different ways. The key is the line that git is shown in place of the
+    /// conflict: our line, or theirs if we removed the entry.
     disputed: BTreeMap<&'a str, Hunk<'a>>,
 }
 
@@ -198,7 +202,7 @@ impl<'a> Resolutions<'a> {
         lines.iter().filter_map(resolved_line).filter(|line| !(is_base && is_half_removed(line))).collect()
     }
 
-    /// Gives each side of a wider conflict its own wording of the disputed entries back.
+    /// Takes a conflict that git found, and replaces each stand-in line of `disputed` with that side's own wording.
     fn with_disputes_restored(&self, hunk: &Hunk<'a>) -> Hunk<'a> {
         let restore = |lines: &[&'a str], side: fn(&Hunk<'a>) -> Vec<&'a str>| {
             lines.iter().flat_map(|line| self.disputed.get(line).map_or_else(|| vec![*line], side)).collect()

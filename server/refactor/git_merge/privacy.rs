@@ -1,6 +1,7 @@
 //! Checks that a merge leaves each line as private or as public as its writer had it.
 //!
-//! A line is private if it is between `<private>` and `</private>`. `texts` are ours, the base and theirs.
+//! A line is private if it is between `<private>` and `</private>`. `texts` are the three versions that git merges: our
+//! side, the common ancestor (the base), and their side.
 
 use std::collections::BTreeSet;
 
@@ -13,12 +14,14 @@ use crate::syntax::text::{lines, overlaps_any, without_bom};
 pub fn changes_privacy(texts: [&str; 3], merged: &str) -> bool {
     let [ours, base, theirs] = texts.map(lines_with_privacy);
     lines_with_privacy(merged).into_iter().any(|same| {
+        // `same` is a line with the privacy that the merge gave it, and `opposite` is that line with the other privacy.
         let opposite = LinePrivacy { is_private: !same.is_private, ..same };
-        // This side moved the line into or out of a private block, and the merge has undone that.
+        // The side moved the line into or out of a private block, and the merge has undone that.
         let undoes_change_of = |side: &BTreeSet<_>| {
             !side.contains(&same) && side.contains(&opposite) && !base.contains(&opposite)
         };
-        // Or a side has the line the other way, and neither has it as the merge does.
+        // It is also an accident if a side has the line with the opposite privacy, and neither side agrees with the
+        // merge.
         let a_side_has_opposite = ours.contains(&opposite) || theirs.contains(&opposite);
         let a_side_has_same = ours.contains(&same) || theirs.contains(&same);
         undoes_change_of(&ours) || undoes_change_of(&theirs) || (a_side_has_opposite && !a_side_has_same)

@@ -28,7 +28,7 @@ use crate::syntax::paths::relative;
 use crate::workspace::{NoteId, Tree, must_not_be_listed_in, status, sub_indexes, unreached, update_reach};
 
 /// Returns the list that takes a new line: `MEMORY.md`, or once that is nearly full the sub-index whose title suits
-/// the note best. `None` if there is no such list.
+/// the note best. `None` if there is no `MEMORY.md`, or if it is nearly full and has no sub-index.
 fn list_for(tree: &Tree, card: &Card) -> Option<NoteId> {
     let id = tree.index()?;
     if claude::load(tree.note(id), tree.settings.index_limits).percent < NEARLY_FULL {
@@ -46,8 +46,9 @@ fn add_line(tree: &Tree, list: NoteId, card: &Card) -> Change {
     Change::editing(list, [insertion(tree, list, card, &line)])
 }
 
-/// Lists a note wherever there is room, and makes `MEMORY.md` if there is none. The change is empty if memls may
-/// not keep an index in this tree, if git ignores the note but not the list, or if the index would overflow.
+/// Lists a note wherever there is room, and makes `MEMORY.md` if there is none. The change is empty if a host
+/// keeps this tree's `MEMORY.md` as prose or generates it, if git ignores the note but not the list, or if the index
+/// would go past the cut.
 pub(super) fn list_note(tree: &Tree, card: &Card) -> Change {
     let overflows = |file: &FileChange| {
         let index = tree.read_note(&file.path, Ok(file.new_text().into()));
@@ -91,18 +92,19 @@ pub fn add_missing_note(tree: &Tree, id: NoteId) -> Plan {
 /// Counts the unreachable notes that got no line.
 pub struct LeftOut {
     pub for_lack_of_room: usize,
-    /// Git ignores these notes and tracks the index, so a line would publish their words.
+    /// Git ignores these notes and tracks the index, so a line would commit words from an ignored note.
     pub ignored_by_git: usize,
 }
 
-/// Rebuilds the generated indexes, making any that a log lacks, and adds a line for each note that cannot be reached.
+/// Rebuilds the generated indexes, and creates the one that a folder of decision records lacks. Then adds a line for
+/// each note that `MEMORY.md` does not lead to.
 pub fn bring_up_to_date(tree: &Tree) -> Plan<(Change, LeftOut)> {
     let mut draft = Draft::of(tree);
     draft.step(|tree| Ok(record_index::create_missing(tree)))?;
     draft.step(|tree| Ok(generated::rebuild_all(tree)))?;
     let mut missing = tree.ids_by_path();
     missing.retain(|&id| unreached(tree, id).is_some() && should_get_line(tree, id));
-    // `must_not_be_listed_in` makes a test for the notes that git ignores while it tracks the index.
+    // `must_not_be_listed_in` returns a predicate, which is true of a note that git ignores while it tracks the index.
     let mut is_kept_out = tree.index().map(|index| must_not_be_listed_in(tree, tree.card(index)));
     let ignored_by_git = missing
         .extract_if(.., |id| is_kept_out.as_mut().is_some_and(|is_kept_out| is_kept_out(tree.card(*id))))

@@ -16,7 +16,7 @@ use crate::workspace::Tree;
 /// What a heading scores for naming the note's type, kind or folder. A word of its title or description scores 1.
 const CATEGORY_SCORE: usize = 4;
 
-/// Scores how well a heading suits a note.
+/// Scores how well the heading whose text is `title` suits the note of `card`.
 pub(super) fn suitability(title: &str, card: &Card) -> usize {
     let title_and_description = format!("{} {}", card.title, card.description).to_lowercase();
     // Plurals match. Words of up to three letters, such as "the", say too little.
@@ -60,7 +60,7 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
     // is the text before any heading.
     let mut sections: BTreeMap<usize, Vec<Entry>> =
         (1..=headings.len()).map(|section_number| (section_number, Vec::new())).collect();
-    // A section that has only a link to a sub-index (a further index file) is not a list of notes.
+    // An entry that points to a sub-index (a further index file) does not make its section a list of notes.
     let is_pointer =
         |entry: &Entry| tree.follow(list, entry.link).is_some_and(|id| tree.card(id).kind == Kind::SubIndex);
     for entry in claude::entries(list).filter(|entry| !is_pointer(entry)) {
@@ -118,13 +118,15 @@ pub(super) fn insertion(tree: &Tree, list: &Note, card: &Card, line: &str) -> Ed
         Some(item) if item.text.starts_with("- ") => Edit::above(text, item.start, line),
         _ => {
             let below = lines_from(text, line_at(text, heading.span.end()).next).next();
+            // A blank line parts the new entry from any text that stood right below the heading.
             let gap = if below.is_some_and(|line| !line.is_blank()) { "\n" } else { "" };
             Edit::below(text, heading.span.end(), &format!("\n{line}{gap}"))
         }
     }
 }
 
-/// Whether a paragraph follows the heading. A comment, or a placeholder such as `(none yet)` or `_empty_`, is none.
+/// Whether a paragraph follows the heading. An HTML comment does not count as a paragraph, and neither does a
+/// placeholder such as `(none yet)` or `_empty_`.
 fn opens_with_prose(list: &Note, heading: Span) -> bool {
     let mut below = lines_from(&list.text, line_at(&list.text, heading.end()).next);
     let first = below.find(|line| !line.is_blank());
@@ -132,7 +134,8 @@ fn opens_with_prose(list: &Note, heading: Span) -> bool {
         .is_some_and(|line| after_bullet(line.text).is_none() && !line.text.starts_with(['#', '<', '(', '_']))
 }
 
-/// Puts `line` at the end, or above all sections if it would read as a part of the last one's prose.
+/// Places `line` when no section can take it. It goes at the end of the index, unless the last section is prose, of
+/// which it would seem a part. Then it goes above the first heading of level 2 or deeper.
 fn outside_prose(list: &Note, line: &str) -> Edit {
     let mut sections = list.markdown.headings.iter().filter(|heading| heading.level > 1);
     let ends_in_prose = sections.clone().next_back().is_some_and(|last| opens_with_prose(list, last.span));
@@ -142,7 +145,7 @@ fn outside_prose(list: &Note, line: &str) -> Edit {
     }
 }
 
-/// Puts `line` below all else, but above a private block or fence that never closes.
+/// Puts `line` below all else, but above a private block or a code fence that is never closed.
 pub fn at_end(list: &Note, line: &str) -> Edit {
     let end = list.span_of(list.body()).end();
     let is_open_fence =

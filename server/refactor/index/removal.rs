@@ -30,9 +30,9 @@ struct Listing<'a> {
 /// Like `entries_for`, for several notes. Each list is read once, however many the notes.
 fn entries_for_all<'a>(tree: &'a Tree, ids: &[NoteId]) -> Vec<Listing<'a>> {
     let wanted: BTreeSet<NoteId> = ids.iter().copied().collect();
-    // `rebuild` gives `None` for one that is not generated.
     let lists =
         tree.referrers_of_any(ids).into_iter().filter(|&id| is_current_hand_kept_index(tree.card(id)));
+    // `rebuild` gives `None` for an index that is not generated, so this keeps the hand-written indexes.
     let by_hand = lists.map(|id| tree.note(id)).filter(|list| generated::rebuild(tree, list).is_none());
     let entries = by_hand.flat_map(|list| claude::entries(list).map(move |entry| (list, entry)));
     let followed =
@@ -58,8 +58,9 @@ pub fn unique_summaries(tree: &Tree, ids: &[NoteId]) -> BTreeMap<NoteId, Vec<Str
     summaries
 }
 
-/// Returns the mask through which to read the note's line. The usual one also hides lines about private notes.
-/// These words go into the private note itself, so for it only private text and secrets are hidden.
+/// Returns the mask through which to read the line that `list` has for the note of `card`. `mask_in_tree` hides every
+/// line about a private note. But a private note may be given the words of its own line, so for such a note the mask
+/// hides only the index's private text and secrets.
 fn mask_for<'a>(tree: &Tree, card: &Card, list: &'a Note) -> Mask<'a> {
     if card.is_private { Mask::of(list) } else { mask_in_tree(tree, list) }
 }
@@ -82,7 +83,7 @@ fn link_text(link: &str) -> Option<&str> {
     title.or_else(alias).map(|text| text.trim_matches(['[', ']']))
 }
 
-/// Takes a superseded note's lines out of the index, as `replace_entries` does. Unlike that, it saves the words that
+/// Takes a superseded note's lines out of the index, as `replace_entries` does. In addition, it saves the words that
 /// only those lines had, by adding them to the end of the old note.
 pub fn retire_entries(tree: &Tree, old: NoteId, successor: NoteId) -> Change {
     let note = tree.note(old);
@@ -95,8 +96,8 @@ pub fn retire_entries(tree: &Tree, old: NoteId, successor: NoteId) -> Change {
         .collect();
     let mut change = replace_entries(tree, old, Some(successor));
     if !lines.is_empty() {
-        // A record's last section is often "Superseded By". These words get a heading, or they would be read as a
-        // successor.
+        // A record's last section is often "Superseded By". The added lines get their own heading, or they would fall
+        // in that section and be read as naming a successor.
         if note.card.kind == Kind::Record {
             lines.insert(0, "## Index line\n".to_owned());
         }
@@ -106,7 +107,7 @@ pub fn retire_entries(tree: &Tree, old: NoteId, successor: NoteId) -> Change {
     change
 }
 
-/// Takes out the lines of a note that is being deleted. One with words of its own loses only its link.
+/// Takes out the lines of a note that is being deleted. A line with words that the note lacks loses only its link.
 pub fn unlink_entries(tree: &Tree, id: NoteId) -> Change {
     let card = tree.card(id);
     let mut change = Change::default();
@@ -137,9 +138,9 @@ fn is_removable(list: &Note, entry: &Entry) -> bool {
     entry.is_alone && !list.is_private_at(entry.whole)
 }
 
-/// Takes a note's lines out of the index. A successor that has no line takes the first one's place. The successor gets
-/// no line in a table, whose cells memls cannot fill, nor if the successor is private, or ignored by git while the
-/// index is not.
+/// Takes a note's lines out of the index. If the successor has no line, one for it replaces the first line removed. The
+/// successor gets no line in a table, whose cells memls cannot fill, nor if the successor is private, or ignored by git
+/// while the index is not.
 pub fn replace_entries(tree: &Tree, old: NoteId, successor: Option<NoteId>) -> Change {
     let needs_line = |&new: &NoteId| entries_for(tree, new).is_empty() && !tree.card(new).is_private;
     let mut unlisted = successor.filter(needs_line).map(|new| tree.card(new));

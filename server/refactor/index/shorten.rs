@@ -10,7 +10,7 @@ use crate::workspace::{NoteId, Tree, status};
 
 /// How many characters of a summary stay.
 const MAX_SUMMARY_CHARS: usize = 120;
-/// Fewer than this many bytes would not tell the agent when to open the note.
+/// A summary cut to fewer bytes than this would not tell the agent when to open the note.
 const MIN_SUMMARY_BYTES: usize = 40;
 
 /// The plan for one entry: its summary is replaced by the opening words, and the note keeps it whole.
@@ -28,7 +28,7 @@ impl Shortening {
         let note = tree.follow(index, entry.link)?;
         let card = tree.card(note);
         let summary = index.span_of(entry.summary());
-        // Only an ordinary note takes the words. In a private one they would be hidden.
+        // Only an ordinary note can take the summary. In a private note the summary would be hidden.
         let can_receive = card.kind == Kind::Note && !card.is_private && !card.is_unreadable;
         // An entry may go on below its first line. Nested items can stay, but a wrapped sentence would be cut in two.
         let next =
@@ -36,8 +36,8 @@ impl Shortening {
         let is_wrapped = next.is_some_and(|line| after_bullet(line.text).is_none());
         // A comment may mark the line itself, and a row's cells belong to its table.
         let is_plain = !entry.line.text.starts_with('|') && !entry.summary().contains("<!--");
-        // A relative link would lead elsewhere from another folder. And a summary with more than two links is about
-        // them all, not about this note.
+        // A summary with links can move only to a note in the index's folder, where relative links still work. One with
+        // more than two links stays, as it is about all of the linked notes and not about this one.
         let links = index.links.iter().filter(|link| summary.covers(link.span)).count();
         let keeps_links = links == 0 || (links <= 2 && card.folder() == index.card.folder());
         let can_move = is_plain && !is_wrapped && keeps_links && !mask.hides(entry.line.span());
@@ -57,7 +57,7 @@ impl Shortening {
         let words = index.slice(self.summary);
         let mut change = Change::editing(index, [Edit::replace(self.summary, &self.short_summary)]);
         if !one_line(&note.text).contains(&one_line(words)) {
-            // So the note is written before the index loses the words.
+            // `receives_text` has the note written before the index, so a killed process cannot lose the words.
             change.amend_file(note, |file| file.receives_text = true);
             change.edit(note, [Edit::append_block(&note.text, &format!("**The index said:** {words}"))]);
         }

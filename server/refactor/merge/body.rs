@@ -29,7 +29,8 @@ pub(super) fn merge_blocker(note: &Note) -> Option<&'static str> {
         // The second case is an opening line with nothing after it.
         is_fence && (!text.ends_with(['`', '~']) || text.trim_matches(['`', '~']).is_empty())
     };
-    // A comment that closes is no prose. Within a line, or indented as code, an unclosed `<!--` is only text.
+    // `is_prose` is false in code and in a closed comment, so a `<!--` in prose is never closed. It swallows the text
+    // below only if it starts its line and is not indented as code.
     let opens_unclosed_comment = |line: Line| {
         let text = line.text.trim_start();
         text.starts_with("<!--") && line.indent() < 4 && note.markdown.is_prose(note.span_of(text).start())
@@ -75,13 +76,13 @@ fn pieces_to_add<'p, 'a>(
     pieces.iter().enumerate().filter(is_new).map(|(_, piece)| piece).collect()
 }
 
-/// Returns the survivor's piece after which `piece` keeps its meaning, given that `depth` of its headings are there.
-/// `None` is the top of the body.
+/// Returns the survivor's piece after which `piece` can go and keep its meaning. `None` stands for the top of the body.
+/// `depth` is how many of the headings above `piece`, from the outermost, the survivor has too.
 fn piece_to_follow<'p, 'a>(piece: &Piece, ours: &'p [Piece<'a>], depth: usize) -> Option<&'p Piece<'a>> {
     let in_section = ours.iter().filter(|our_piece| shared_depth(our_piece, piece) == depth);
     // The survivor lacks this heading, so the piece starts a new section.
     if let Some(heading) = piece.heading_path.get(depth) {
-        // After a higher heading, the new section would become a part of that one.
+        // A new `###` section goes before our first `##` heading here, or it would become a part of that section.
         return in_section
             .take_while(|our_piece| {
                 our_piece.heading_path.get(depth).is_none_or(|our_heading| our_heading.level >= heading.level)
@@ -91,8 +92,9 @@ fn piece_to_follow<'p, 'a>(piece: &Piece, ours: &'p [Piece<'a>], depth: usize) -
     // The section's own pieces, without those of its subsections.
     let mut direct_pieces = in_section.filter(|our_piece| our_piece.section.len() == depth);
     let last = direct_pieces.clone().next_back()?;
-    // At the end of the section, the piece could fall under a lead-in that is not its own. The piece then goes above
-    // that lead-in.
+    // At the end of the section, the piece could fall under a lead-in that is not its own: the section ends with a line
+    // such as "Never run:", or with a list under such a line, which anything but a paragraph would seem to continue.
+    // The piece then goes above that lead-in.
     let would_be_introduced =
         last.text.ends_with(':') || (!last.lead_ins.is_empty() && !piece.is_paragraph());
     if would_be_introduced && piece.lead_ins.is_empty() {
@@ -104,7 +106,7 @@ fn piece_to_follow<'p, 'a>(piece: &Piece, ours: &'p [Piece<'a>], depth: usize) -
     Some(last)
 }
 
-/// Counts the headings, from the outermost, that both stand under.
+/// Counts the headings, from the outermost, that both pieces stand under.
 fn shared_depth(one: &Piece, other: &Piece) -> usize {
     one.section.iter().zip(&other.section).take_while(|(a, b)| a == b).count()
 }
@@ -207,7 +209,7 @@ struct Overlap<'a> {
 fn shared_sentences<'a>(theirs: &[Piece<'a>], ours: &[Piece]) -> Overlap<'a> {
     let mut present_keys: BTreeSet<Key> = ours.iter().map(Piece::key).collect();
     let mut endings = BTreeMap::new();
-    // A piece that both notes have is not the start of another.
+    // A piece that both notes have word for word is matched already, so it takes no ending.
     let their_keys: BTreeSet<Key> = theirs.iter().map(Piece::key).collect();
     let ours: Vec<&Piece> = ours.iter().filter(|our_piece| !their_keys.contains(&our_piece.key())).collect();
     for piece in theirs {
@@ -226,8 +228,8 @@ fn shared_sentences<'a>(theirs: &[Piece<'a>], ours: &[Piece]) -> Overlap<'a> {
     Overlap { present_keys, endings }
 }
 
-/// Inserts `text` with a blank line between it and what follows. It opens with the line breaks that part it from
-/// the block above, which are dropped at the top of the body.
+/// Inserts `text` with a blank line between it and what follows. `text` opens with the line breaks that part it from
+/// the block above. At the top of the body there is no such block, so those line breaks are dropped.
 fn insert_block(note: &Note, offset: usize, text: &str) -> Edit {
     // The top is the start of the body's first line. With no front matter, a byte-order mark may come before it.
     let is_at_top = offset == note.body_start() && line_at(&note.text, offset).start == offset;

@@ -9,7 +9,8 @@ use crate::syntax::yaml;
 
 /// These keys hold a list even when they are written as one value, or with commas.
 const LIST_KEYS: [&str; 4] = ["tags", "aliases", "keywords", "related"];
-/// These say when a note is loaded, or what it replaces, so the survivor does not inherit them.
+/// The survivor does not inherit these keys. The first three say when a note is loaded, and `relations` says which
+/// notes it supersedes, contradicts or supports.
 const UNINHERITED_KEYS: [&str; 4] = ["paths", "globs", "relevance", "relations"];
 
 /// Copies from `source` to the survivor at `rel`. The description is taken only if the survivor has none. A value

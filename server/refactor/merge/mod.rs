@@ -23,7 +23,8 @@ use crate::syntax::paths::display;
 use crate::syntax::text::{after_bullet, line_at, rest_of_line};
 use crate::workspace::{Tree, Workspace};
 
-/// Adds to `survivor` what the others have and it lacks, turns their links to it, and archives them.
+/// Adds to `survivor` the text that only `others` have, points the links to `others` at `survivor`, and archives
+/// `others`.
 pub fn merge(workspace: &Workspace, others: &[Located], survivor: Located) -> Plan {
     check_mergeable(survivor)?;
     // Text must not be merged into a note that is superseded or archived.
@@ -89,21 +90,23 @@ fn check_pair(other: Located, survivor: Located) -> Plan<()> {
 /// Adds to the survivor what `other` has and it lacks, with links rewritten for the survivor's folder.
 fn copy_text(drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
     // Relations such as `supersedes` stay with the archived note, so their links need no rewriting.
-    let is_moving = |link: &Link| link.role == Role::Plain;
-    let text = text_relinked_for(other.tree, other.note(), survivor.tree, survivor.path(), is_moving)?;
-    // It is read under its own tree's settings, which know its secrets.
+    let should_rewrite = |link: &Link| link.role == Role::Plain;
+    let text = text_relinked_for(other.tree, other.note(), survivor.tree, survivor.path(), should_rewrite)?;
+    // The rewritten text is parsed under the settings of `other`'s tree, as those settings say what is a secret in it.
     let source = other.tree.read_note(other.path(), Ok(text.into()));
     let draft = drafts.of(survivor.tree);
     draft.step(|tree| {
         let note = tree.note(survivor.id);
         let mut change = Change::editing(note, body::additions(&source, note)?);
+        // A file that receives text is written first, so a killed process cannot lose the text.
         change.amend_file(note, |file| file.receives_text = true);
         Ok(change)
     })?;
     fields::copy_to_survivor(draft, &source, survivor.note().rel())
 }
 
-/// Points the links to `other`, and the mentions of it, at the survivor. `merged` are all the notes that go.
+/// Points the links to `other`, and the mentions of it, at the survivor. `merged` are all the notes that are being
+/// merged into the survivor, including `other`.
 fn redirect_to_survivor(
     workspace: &Workspace,
     drafts: &mut Drafts,
@@ -112,16 +115,19 @@ fn redirect_to_survivor(
     merged: &[Located],
 ) -> Plan<()> {
     drafts.of(other.tree).step(|tree| Ok(drop_repeated_items(tree, other, survivor, merged)))?;
-    // In the survivor, such a link would lead to the survivor itself, so it becomes plain words. A link to a
-    // heading, which has a `fragment`, stays a link.
+    // The survivor must not link to itself. So its links to `other` become plain words, as do its links to itself,
+    // which may have come with the copied text. A link to a heading, which has a `fragment`, stays a link.
     drafts.of(survivor.tree).step(|tree| {
         let note = tree.note(survivor.id);
-        let is_to_other = |link: &&Link| {
+        let would_be_self_link = |link: &&Link| {
             target_of(tree, note, link).is_some_and(|path| path == other.path() || path == survivor.path())
                 && link.fragment.is_empty()
         };
-        let edits =
-            note.links.iter().filter(is_to_other).filter_map(|link| unlink(note, link, /* remark */ ""));
+        let edits = note
+            .links
+            .iter()
+            .filter(would_be_self_link)
+            .filter_map(|link| unlink(note, link, /* remark */ ""));
         Ok(Change::editing(note, edits))
     })?;
     // The survivor's links were dealt with above, and the merged notes go to the archive with their words unchanged.
@@ -204,6 +210,7 @@ fn drop_repeated_items(tree: &Tree, other: Located, survivor: Located, merged: &
 
 /// Whether `link` is that of an index line which archiving removes, or replaces with the survivor's own.
 fn is_removed_by_archiving(tree: &Tree, list: &Note, link: &Link, survivor: Located) -> bool {
+    // Archiving rebuilds a generated index, such as a table of decision records. `extent` is its generated lines.
     if generated::rebuild(tree, list).is_some_and(|rebuilt| rebuilt.extent.covers(link.span)) {
         return true;
     }
@@ -216,18 +223,18 @@ fn is_removed_by_archiving(tree: &Tree, list: &Note, link: &Link, survivor: Loca
         .links
         .iter()
         .any(|other_link| target_of(tree, list, other_link).is_some_and(|path| path == survivor.path()));
-    // No line is made for a table, or for a note of another tree, so there the old one is kept and pointed at the
-    // survivor.
+    // Archiving cannot write a new entry in a table, or for a survivor in another tree. In those cases the old entry
+    // is kept and pointed at the survivor.
     let can_be_replaced = tree.root == survivor.tree.root && !entry.line.text.starts_with('|');
     // `is_alone` means that the line has no other link and no items under it.
     entry.is_alone && !list.is_private_at(entry.whole) && (is_listed || can_be_replaced)
 }
 
-/// Archives `other`, and follows that move in the other trees.
+/// Archives `other`. Links in other trees that still lead to `other` are pointed at its place in the archive.
 fn archive_merged(workspace: &Workspace, drafts: &mut Drafts, other: Located, survivor: Located) -> Plan<()> {
     let draft = drafts.of(other.tree);
     let successor = other.shares_tree(survivor).then_some(survivor.id);
-    // Archiving records a successor only within the tree, so one in another tree is written here.
+    // Archiving records a successor only within the tree, so a survivor in another tree is recorded here.
     if successor.is_none()
         && other.note().relations(Role::SupersededBy).next().is_none()
         && let Some(path) = portable_path_for(other.tree, survivor.path())

@@ -117,7 +117,8 @@ impl<'a> Piece<'a> {
         }
         let nested = lines(self.text).skip(1).filter(|line| after_bullet(line.text).is_some());
         let indents: Vec<usize> = nested.map(|line| line.indent()).collect();
-        // Only whether each nested item goes in or out counts, so two spaces and four are the same.
+        // Each nested item is recorded only as deeper than, level with or shallower than the item before it. So a list
+        // indented by two spaces equals one indented by four.
         let steps: Vec<_> = indents.iter().zip(indents.iter().skip(1)).map(|(a, b)| a.cmp(b)).collect();
         format!("{} {steps:?}", without_marks(&one_line(self.content())))
     }
@@ -133,7 +134,8 @@ impl<'a> Piece<'a> {
         !self.is_heading && !self.is_lead_in && !has_list && !has_marks && !self.text.starts_with('>')
     }
 
-    /// If it opens with all the sentences of `other`, in the same context, returns what it goes on to say.
+    /// If this piece opens with all the sentences of `other`, under the same headings and lead-ins, returns the rest of
+    /// this piece's text.
     pub fn ending_after(&self, other: &Piece) -> Option<&'a str> {
         if !self.shares_context(other) || !other.text.ends_with(['.', '!', '?']) {
             return None;
@@ -145,7 +147,8 @@ impl<'a> Piece<'a> {
         if self.is_sentences() && other.is_sentences() { Some(rest) } else { None }
     }
 
-    /// Whether `next` takes its meaning from this piece. In doubt it does, which at worst repeats a line.
+    /// Whether `next` takes its meaning from this piece. In doubt the answer is yes, which at worst makes the merge
+    /// repeat a line.
     fn introduces(&self, next: &Piece) -> bool {
         let text = self.text.trim_end_matches(['*', '_']);
         if !self.is_paragraph() || next.is_heading || next.is_thematic_break() {
@@ -183,11 +186,11 @@ fn without_marks(text: &str) -> String {
 /// Returns the pieces of the body, in order.
 pub(super) fn pieces(note: &Note) -> Vec<Piece<'_>> {
     let private = privacy::scan(note).blocks;
-    // All of a private note is one private span, which would make it one block. So it is cut up as a copy in which
-    // only the text between `<private>` tags is private.
-    let outline = Note { private: private.clone().into(), ..note.clone() };
+    // `blocks` never cuts private text, so a note that is private as a whole would be a single block. It is therefore
+    // given a copy of the note in which only the text between `<private>` tags is private.
+    let unmarked_copy = Note { private: private.clone().into(), ..note.clone() };
     let headings = &note.markdown.headings;
-    let mut spans = blocks(&outline, Span::new(note.body_start(), note.text.len()));
+    let mut spans = blocks(&unmarked_copy, Span::new(note.body_start(), note.text.len()));
     spans.extend(
         headings.iter().map(|heading| heading.span.join(line_at(&note.text, heading.span.start()).span())),
     );
@@ -220,7 +223,8 @@ pub(super) fn pieces(note: &Note) -> Vec<Piece<'_>> {
     pieces
 }
 
-/// A lead-in introduces one paragraph, or all the items, tables and fences up to the next paragraph.
+/// Decides whether `previous` is a lead-in, and gives `piece` its lead-ins. A lead-in introduces one paragraph, or all
+/// the items, tables and fences up to the next paragraph.
 fn link_to_lead_ins(previous: &mut Piece, piece: &mut Piece) {
     previous.is_lead_in = previous.introduces(piece);
     if previous.is_lead_in {
@@ -263,8 +267,8 @@ fn section_name(heading: &str) -> String {
     plain_words(heading) + &heading.chars().filter(is_symbol).collect::<String>()
 }
 
-/// Some notes write their title as `##`. An opening heading is a title if the other note lacks it, but has one of the
-/// sections below it.
+/// Takes a title that is written as `##` out of the heading paths of `pieces`. `others` are the pieces of the other
+/// note of the merge. An opening heading is a title if the other note lacks it, but has one of the sections below it.
 pub(super) fn ignore_level_two_title(pieces: &mut [Piece], others: &[Piece]) {
     let Some(title) = pieces.first().and_then(|piece| piece.heading_path.first().copied()) else { return };
     let is_below = |piece: &Piece| piece.heading_path.first() == Some(&title);

@@ -13,7 +13,7 @@ use crate::workspace::Tree;
 
 /// Plans the moves that an editor is about to make itself, with the edits to their references. Each of `renames` is the
 /// old and the new path of a file or a folder. The editor cannot be refused, so a move that memls would refuse, such as
-/// one out of the tree, is logged and gets no edits. The other moves still get theirs.
+/// one out of the tree, is logged and gets no edits. The other moves still get their edits.
 pub fn plan_editor_moves(tree: &Tree, renames: &[(PathBuf, PathBuf)]) -> Change {
     // When the root or a folder above it moves, the notes move together and their links hold.
     let inside = renames.iter().filter(|(from, _)| from.starts_with(&tree.root) && *from != tree.root);
@@ -27,6 +27,7 @@ pub fn plan_editor_moves(tree: &Tree, renames: &[(PathBuf, PathBuf)]) -> Change 
     let notes = tree.ids_by_path().into_iter().map(|id| tree.note(id));
     // A tree may also hold a file such as source code that an instruction file imports. That is no note.
     for note in notes.filter(|note| is_memory_or_rule_name(name_of(&note.path))) {
+        // A note moves if the note itself, or a folder above it, is renamed.
         let new_path_under =
             |from: &Path| Some(new_paths.get(from)?.join(note.path.strip_prefix(from).ok()?));
         let Some(new_path) = note.path.ancestors().find_map(new_path_under) else { continue };

@@ -72,7 +72,8 @@ pub fn move_all_in(draft: &mut Draft, moves: &[Move]) -> Plan<()> {
 /// Returns the *ending* of each note's line in its entrypoint, with the note's new path. That is the owner's words
 /// after the tags, which a rebuilt line would lack: `- [Shard](shard.md) - #Memory - applies to db`.
 fn endings_of<'a>(tree: &Tree, moves: &[&'a Move]) -> Plan<Vec<(&'a str, String)>> {
-    // Finding one note's line takes a pass over its entrypoint, so those with only tags are ruled out first.
+    // Finding one note's line takes a pass over its entrypoint, so the notes whose lines have only tags after the link
+    // are ruled out first.
     let mut notes_with_endings = BTreeSet::new();
     let folders: BTreeSet<&str> = moves.iter().map(|Move { from, .. }| folder(from)).collect();
     for list in folders
@@ -97,7 +98,7 @@ fn endings_of<'a>(tree: &Tree, moves: &[&'a Move]) -> Plan<Vec<(&'a str, String)
     Ok(endings)
 }
 
-/// Returns the move of the file alone.
+/// Returns the move of the note's file, with no edits to the references to it.
 pub(super) fn file_move(tree: &Tree, note: &Note, to: &str) -> Plan<FileChange> {
     if leaves_root(to) {
         return Err(Refusal::LeavesTree(tree.root.clone()));
@@ -163,8 +164,8 @@ impl Mover<'_> {
         self.new_rels.get(&id).copied().unwrap_or(&self.before.card(id).rel)
     }
 
-    /// Returns the `@path` imports of a moving note whose files stay. They are among a note's links only in an
-    /// instruction file, but a note that is imported may import in turn.
+    /// If `source` moves, returns its `@path` imports of Markdown files that do not move. `Note::links` holds imports
+    /// only for an instruction file, but any note that is imported may have imports of its own.
     fn imports_left_behind(&self, source: &Note) -> Vec<Link> {
         let is_moving = |id: Option<NoteId>| id.is_some_and(|id| self.new_rels.contains_key(&id));
         if source.card.kind == Kind::Instruction || !is_moving(self.before.at(source.rel())) {
@@ -202,8 +203,9 @@ impl Mover<'_> {
             return is_affected
                 .then(|| path_edit(source, link, &path_from_folder(self.before, folder(source_rel), &rel)));
         }
-        // The other forms, such as `[[pool]]`, are looked up by name. One is rewritten if its note moves, or if a
-        // moved note would now capture it. A record's number or a note's `name` does not change with the file.
+        // The other forms, such as `[[pool]]`, are looked up by name. Such a link is rewritten if its target moves, or
+        // if its name would now resolve to another note that has moved. A record's number or a note's `name` does not
+        // change with the file.
         let (id, target_rel) = target.map(|id| (id, self.rel_after(id)))?;
         let leads_there = |text: &str| {
             let found = self.after.resolve(source_rel, &Target { form: link.form, text: text.into() });
@@ -216,9 +218,9 @@ impl Mover<'_> {
         if leads_there(&old.text) && (!target_moves || (is_by_name && !is_path)) {
             return None;
         }
-        // A path is tried first from the same folder as before. Otherwise the shortest spelling that leads there is
-        // used.
-        // The bases are the folders that a path may start from, such as the tree's root and the note's own folder.
+        // A *base* is a folder that a path may start from, such as the tree's root or the linking note's folder. A link
+        // that was written as a path keeps its base if it can. Otherwise the shortest spelling that leads to the target
+        // is used.
         let mut bases = self.before.bases(source.rel()).into_iter().zip(self.after.bases(source_rel));
         let same_base = bases.find(|(base, _)| self.before.by_path(base, &old.text) == Some(id));
         let by_path =

@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `transfer` | The way in for a command. It moves a note to any tree |
+//! | `transfer` | Moves a note to any tree, its own or another. Commands call this module |
 //! | `in_tree` | Moves notes within their own tree |
 //! | `other_trees` | Updates what other trees, such as a `CLAUDE.md`, say of the moved notes |
 //! | `by_editor` | Updates references to notes that an editor moves itself |

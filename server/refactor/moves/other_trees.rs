@@ -10,7 +10,7 @@ use crate::syntax::paths::{is_markdown, join, name_of, parent_of, relative_to, w
 use crate::workspace::{Destination, NoteId, Tree, Workspace};
 
 /// Adds to `change`, which moves files of `own_tree`, the edits to every other tree that refers to those files.
-/// Those are mostly instruction files.
+/// The files that need such edits are mostly instruction files.
 pub fn with_other_trees(workspace: &Workspace, own_tree: &Tree, mut change: Change) -> Change {
     let all =
         change.files.iter().filter_map(|file| Some((file.path.clone(), file.destination()?.to_owned())));
@@ -30,7 +30,7 @@ pub fn with_other_trees(workspace: &Workspace, own_tree: &Tree, mut change: Chan
                 .iter()
                 .filter(|link| matches!(link.form, Form::Path | Form::Import | Form::Value | Form::Wiki));
             let edits = by_path.filter_map(|link| {
-                // A file outside the link's own tree is a `File`, and not a `Note`.
+                // A link into another tree resolves to `Destination::File`, even if that file is a note there.
                 let Destination::File(from) = tree.destination(source, link) else { return None };
                 let to = moves.get(&from)?;
                 // A front matter value stays as it is if no path to the new place would work in another clone.
@@ -51,7 +51,8 @@ pub fn with_other_trees(workspace: &Workspace, own_tree: &Tree, mut change: Chan
         // Agents' rule and skill files also name notes, in spellings of their own that are no Markdown links.
         references.extend(crate::refactor::host_references::edits_for_moves(tree, &moves));
     }
-    // A change that spans trees has seen to the references in the files that it edits.
+    // `change` may already edit a file of another tree, as a move between trees does. It has then updated that file's
+    // references itself, so they are not edited twice.
     references.files.retain(|file| change.files.iter().all(|edited| edited.path != file.path));
     change.extend(references);
     change
@@ -67,7 +68,7 @@ fn wiki_path_edit(tree: &Tree, source: &Note, link: &Link, from: &Path, to: &Pat
     Some(replace_link_name(source, link, if is_markdown(written) { &path } else { without_extension(&path) }))
 }
 
-/// Returns the path to `to`: from `~/` if the old link was, and otherwise from the folder of `source`.
+/// Returns the path to `to`: starting with `~/` if the old link did, and otherwise from the folder of `source`.
 fn outside_path(tree: &Tree, source: &Note, link: &Link, to: &Path) -> String {
     match tree.layout.environment.home.as_deref().filter(|_| source.slice(link.path).starts_with("~/")) {
         Some(home) => format!("~/{}", relative_to(home, to)),

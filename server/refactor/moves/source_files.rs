@@ -18,7 +18,7 @@ use crate::syntax::paths::{name_of, normalize, parent_of, relative_to};
 use crate::workspace::{Tree, Workspace, status};
 
 /// Adds to `change` the edits to the current notes and instruction files that name what is about to move. Each of
-/// `renames` is the old and the new path of a file or a folder. Text that `change` edits already is left to it.
+/// `renames` is the old and the new path of a file or a folder. Text that `change` edits already gets no second edit.
 pub fn follow(workspace: &Workspace, renames: &[(PathBuf, PathBuf)], change: &mut Change) {
     let moves = Moves {
         new_paths: renames.iter().map(|(from, to)| (from.as_path(), to.as_path())).collect(),
@@ -27,12 +27,13 @@ pub fn follow(workspace: &Workspace, renames: &[(PathBuf, PathBuf)], change: &mu
     for tree in workspace.trees() {
         for id in tree.ids_by_path() {
             let note = tree.note(id);
-            // An instruction file may import a source file, which is not ours to edit.
+            // A tree also holds the source files that an instruction file imports, and memls must not edit those.
             if !is_memory_or_rule_name(name_of(&note.path)) {
                 continue;
             }
             let mut edits = moves.edits_in(tree, note);
-            // `tells_of_the_past` sees only the note itself, while `status` also knows if another note has retired it.
+            // A note about the past keeps the old paths. `tells_of_the_past` judges by the note alone, while `status`
+            // also knows if another note has superseded it.
             if edits.is_empty() || tells_of_the_past(&note.card) || !status(tree, id).is_current() {
                 continue;
             }
@@ -74,6 +75,7 @@ impl Moves<'_> {
         path.ancestors().find_map(new_path_under).map(|place| normalize(&place))
     }
 
+    /// Like `new_path`, but returns `path` itself if it does not move.
     fn path_after(&self, path: &Path) -> PathBuf {
         self.new_path(path).unwrap_or_else(|| path.to_owned())
     }
@@ -105,7 +107,8 @@ impl Moves<'_> {
         let project = tree.described_project()?;
         let from = resolve_path(tree, note, mention.path)?;
         let to = self.new_path(&from)?;
-        // When a note moves within its tree, the plan for that move has dealt with the mentions of it there.
+        // If the mentioned file is a note of this tree, the plan for that note's move rewrites the mention, unless the
+        // tree's whole folder is what moves.
         // `is_memory_or_rule_name` accepts Markdown and the hosts' rule files, and not source code that a tree only
         // imports.
         let is_note_of_tree = tree.at_path(&from).is_some() && is_memory_or_rule_name(name_of(&from));
@@ -116,7 +119,7 @@ impl Moves<'_> {
         // folders above, and may well stay true.
         let is_bare = !mention.path.contains('/') && !note.text.before(mention.span.start()).ends_with("./");
         let is_tail = is_bare || resolve_directly(tree, note, mention.path).is_none();
-        // A command needs a path that works as it is written, so there a true tail is not enough.
+        // A tail that the new path still ends with is left alone, except in a command, which needs a path that works.
         if is_tail && !mention.is_in_command && to.ends_with(mention.path) {
             return None;
         }

@@ -14,9 +14,10 @@ use crate::syntax::escape::inline;
 use crate::syntax::paths::folder;
 use crate::workspace::{Tree, Workspace};
 
-/// Moves the note to `to` in `tree`. That is the note's own tree or another, which may be empty yet. Between trees,
-/// it is created in the new one and listed there, references to it are redirected, and it is deleted from the old
-/// one. Private text and secrets may not enter a repository that way.
+/// Moves the note `from` to the path `to`, relative to the root of `tree`. `tree` is the note's own tree or another,
+/// which may still be empty. Between trees, the note is created and listed in the new tree, references to it are
+/// redirected, and it is deleted from the old tree. A move that would bring private text or a secret into a
+/// repository is refused.
 pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> Plan {
     if tree.root == from.tree.root {
         return move_note(tree, from.id, to);
@@ -45,12 +46,13 @@ pub fn move_to(workspace: &Workspace, from: Located, tree: &Tree, to: &str) -> P
     }
     new_entrypoint::ensure(draft, folder(to))?;
     generated::rebuild_around(draft, &[to])?;
-    // This gathers the words that only its old index line or entrypoint line had.
+    // The note's line in the old index, or in its Open Forge entrypoint, is about to go. Words that only that line
+    // has must move with the note.
     let old_summary = index::unique_summaries(from.tree, &[from.id]).into_values().flatten();
     let entrypoint_words = entrypoint::ending_of(from.tree, from.id, note.card.folder());
     let old_summary: Vec<String> =
         old_summary.chain([entrypoint_words]).filter(|words| !words.trim().is_empty()).collect();
-    // A new tree starts an index. One that has notes and no index is left without.
+    // An empty tree gets a new index. A tree that already has notes but no index is not given one.
     let takes_line = tree.index().is_some() || tree.is_empty();
     add_index_line(draft, to, &old_summary.join("; "), takes_line)?;
 
@@ -88,6 +90,7 @@ fn add_index_line(draft: &mut Draft, rel: &str, old_summary: &str, takes_line: b
     if !old_summary.is_empty() {
         card.description = PublicText::from_outside(old_summary);
     }
+    // `Superseded` and `Archived` are the last two in the order of `Status`.
     let is_listed = takes_line && !card.is_private && card.status < crate::note::Status::Superseded;
     let line = if is_listed { index::list_note(&draft.tree, &card) } else { Change::default() };
     let line_text: String =

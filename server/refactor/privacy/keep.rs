@@ -26,15 +26,15 @@ fn parse(text: &str) -> Note {
 /// Whether the change leaves text in the file that is no longer marked private.
 pub fn loses_private_marks(file: &FileChange) -> bool {
     let new_text = file.new_text();
-    // A file with no destination is deleted, and leaves no text. Otherwise marks are lost if `carry_over_private_marks` would have to
-    // add some, or cannot.
+    // A file with no destination is deleted, and leaves no text. Otherwise marks are lost if `carry_over_private_marks`
+    // would have to add some, or cannot.
     file.destination().is_some()
         && carry_over_private_marks(file.old_text(), &new_text).is_none_or(|marked| marked != new_text)
 }
 
-/// Returns the private lines of `notes`, each in tags of its own. A caller adds them to the `current` text of
-/// `carry_over_private_marks`, as text may have moved to another note when it became private. Lines of under three words are left
-/// out, as they would match by chance.
+/// Returns the private lines of `notes`, each in tags of its own. A caller appends the result to the `current` argument
+/// of `carry_over_private_marks`, as a line may have moved to another note when it became private. Lines of under three
+/// words are left out, as they would match by chance.
 pub fn private_lines_of<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
     const MIN_WORDS: usize = 3;
     let mut marked_lines = String::new();
@@ -51,7 +51,8 @@ pub fn private_lines_of<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
     marked_lines
 }
 
-/// Returns `earlier` with marks around all that is private in `current`. `None` if some of that cannot be marked.
+/// Takes a file's `current` text and an `earlier` version. Returns `earlier` with marks around all that is private in
+/// `current`, or `None` if some of that cannot be marked.
 pub fn carry_over_private_marks(current: &str, earlier: &str) -> Option<String> {
     let current = parse(current);
     if current.private.is_empty() {
@@ -65,8 +66,6 @@ pub fn carry_over_private_marks(current: &str, earlier: &str) -> Option<String> 
         let text = apply_edits(earlier, &[front::set(&note, "private", "true")]);
         return parse(&text).card.is_private.then_some(text);
     }
-    // There are three passes: for each private block word for word, for each of its lines, and for lines that are
-    // only alike, which are marked whole.
     let blocks: Vec<String> = current.private.iter().map(|span| without_tags(current.slice(*span))).collect();
     let block_lines: Vec<&str> = blocks.iter().flat_map(|block| block.lines()).collect();
     let public_lines: BTreeSet<&str> = lines(&current.text)
@@ -83,6 +82,8 @@ pub fn carry_over_private_marks(current: &str, earlier: &str) -> Option<String> 
         let is_public_today = line.span().covers(span) && public_lines.contains(line.text);
         !is_public_today && !overlaps_private(note, span)
     };
+    // Three passes search the earlier version: for each private block word for word, for each line of such a block, and
+    // for lines that only resemble a private line, which are marked whole.
     let finders: [FindSpans; 3] = [
         &|note| blocks.iter().flat_map(|block| occurrences(&note.text, block)).collect(),
         &|note| block_lines.iter().flat_map(|piece| occurrences(&note.text, piece)).collect(),
@@ -124,7 +125,8 @@ fn occurrences(text: &str, phrase: &str) -> Vec<Span> {
         .collect()
 }
 
-/// Finds the lines that share half of their words with one of `private_lines`, which may be the same line after an edit.
+/// Finds the lines that share at least half of their words with one of `private_lines`. Such a line may be an earlier
+/// wording of the private one.
 fn lines_resembling(note: &Note, private_lines: &[String]) -> Vec<Span> {
     let private_lines: Vec<BTreeSet<&str>> = private_lines.iter().map(|line| words(line).collect()).collect();
     let alike = lines(&note.text).filter(|line| {
@@ -145,7 +147,7 @@ fn lines_resembling(note: &Note, private_lines: &[String]) -> Vec<Span> {
 }
 
 /// Returns the text with tags around each span. `mark_text` widens a span inside code to all of that code, as tags have
-/// no effect there. Where it refuses, as in front matter, the span is wrapped as it is.
+/// no effect there. Where `mark_text` refuses, as in front matter, the tags go right around the span.
 fn with_tags_around(note: &Note, mut spans: Vec<Span>) -> String {
     spans.sort();
     spans.dedup_by(|next, last| {

@@ -1,5 +1,5 @@
-//! Marks a note as private with `private: true`, or a part of one with `<private>` tags. `keep` carries such marks
-//! over to an earlier version of a file.
+//! Marks a note as private with `private: true`, or a part of one with `<private>` tags. The submodule `keep` copies
+//! such marks into an earlier version of a file, so that bringing that version back reveals nothing.
 
 mod keep;
 
@@ -22,14 +22,15 @@ pub fn mark_note(tree: &Tree, id: NoteId) -> Plan {
         generated::rebuild_around(draft, &[&tree.card(id).rel])?;
         // `MEMORY.md` is searched even if it has no link to the note, as it may still show the note's words.
         let lists = tree.backlinks(id).into_iter().map(|(source, _)| source.rel()).chain([INDEX_NAME]);
-        // The lines are the user's words, so they are wrapped and not removed.
+        // The lines that reveal the note are the user's own words, so they are wrapped in tags and not removed.
         lists.filter_map(|rel| tree.at(rel)).try_for_each(|list| {
             draft.step(|tree| {
                 let list = tree.note(list);
-                // These are the lines that show a private note's title or description, and the entries that sum one up
-                // in other words. Each comes with the id of that note.
+                // These are the lines that show a private note's title or description, and the entries that describe a
+                // private note in their own words. Each line comes with the id of the note that it reveals.
                 let all = leaks(tree, list).into_iter().chain(private_summaries(tree, list));
                 let lines = all.filter(|(_, leaked)| *leaked == id).map(|(line, _)| line).collect();
+                // A bullet stays outside the tags, as in `- <private>…</private>`.
                 let item = |line| after_bullet(list.slice(line)).map_or(line, |item| list.span_of(item));
                 let items = join_overlapping(lines).into_iter().map(item);
                 Ok(Change::editing(list, items.flat_map(wrap)))
@@ -42,8 +43,8 @@ fn wrap(span: Span) -> [Edit; 2] {
     [Edit::insert(span.start(), OPEN), Edit::insert(span.end(), CLOSE)]
 }
 
-/// Wraps a selection in private tags, which get lines of their own if it spans several. A tag within code or a
-/// comment has no effect, so the selection is widened to take those in whole.
+/// Wraps a selection in private tags. If it spans several lines, each tag gets a line of its own. A tag has no effect
+/// within code or an HTML comment, so a selection that starts or ends in one is widened to cover all of it.
 pub fn mark_text(note: &Note, selection: Span) -> Plan {
     let selection = selection.trimmed(&note.text);
     let code_at = |offset| span_at(&note.markdown.code, offset).or(span_at(&note.markdown.comments, offset));

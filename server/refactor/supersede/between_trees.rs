@@ -9,8 +9,8 @@ use crate::refactor::redirect::target_of;
 use crate::refactor::{Located, Plan, front, generated, index};
 use crate::syntax::escape::inline;
 
-/// Marks `old` as superseded and takes it out of its index, whose words for it move to the note's end. `new` gets a
-/// line in its own index if nothing leads to it. Does nothing if `old` names `new` as its successor already.
+/// Marks `old` as superseded and removes its index line. Words that only that line had move to the end of `old`. `new`
+/// gets a line in its own index if nothing leads to it. Does nothing if `old` names `new` as its successor already.
 pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Located) -> Plan<()> {
     [old, new].iter().try_for_each(|located| {
         located.require_plain_note("take part in a supersession between memory folders")
@@ -40,12 +40,13 @@ pub(super) fn supersede_between_trees(drafts: &mut Drafts, old: Located, new: Lo
             let note = tree.note(old.id);
             let mut change =
                 Change::editing(note, [Edit::append_block(&note.text, &closing_lines.join("\n"))]);
-            // This has the note saved before the index loses those words, so that a killed process drops none.
+            // A file that receives text is written first, so a killed process cannot lose the words of the index line.
             change.amend_file(note, |file| file.receives_text = true);
             Ok(change)
         })?;
     }
     draft.step(|tree| Ok(index::remove_entries(tree, &[old.id])))?;
+    // Generated indexes, such as the entrypoint of the old note's folder, are made again from their files.
     generated::rebuild_around(draft, &[rel])?;
     // `new` gets `supersedes` only if `old` got `superseded_by` above, and a path works in this direction too.
     if let Some(path) = portable_path_for(old.tree, new.path()).and(portable_path_for(new.tree, old.path())) {

@@ -18,8 +18,8 @@ use crate::syntax::{Slice, escape, yaml};
 use crate::workspace::{Key, NoteId, Tree, descends_from, direct_successors, related};
 use between_trees::supersede_between_trees;
 
-/// Makes `old` say that `new` replaces it, under the spelling of the key that it has already. A record with no such
-/// key says so in its text.
+/// Makes `old` say that `new` replaces it. The front-matter key is `superseded_by`, unless `old` already has another
+/// spelling of that key. A decision record that has none of the spellings says it in its text instead.
 pub fn add_superseded_by(tree: &Tree, old: NoteId, new: NoteId) -> Change {
     let old = tree.note(old);
     let new = tree.card(new);
@@ -98,7 +98,7 @@ fn below_title(note: &Note, paragraph: &str) -> Edit {
 }
 
 /// Makes `new` say that it replaces `old`. A record says so in its text. A note uses the key `supersedes`, or an
-/// item under `relations` if that is its habit or the tree's.
+/// item under `relations` if the note already writes it so, or if more of the tree's notes do so than use the key.
 pub fn add_supersedes(tree: &Tree, new: NoteId, old: NoteId) -> Change {
     let new = tree.note(new);
     let old = tree.card(old);
@@ -154,8 +154,8 @@ pub fn supersede(old_notes: &[Located], new: Located) -> Plan {
 /// Does what `supersede` does, for two notes of one draft.
 pub fn supersede_in(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<()> {
     let (old, new) = write_pointers(draft, old_rel, new_rel)?;
-    // The old note's index line gives way to the new note's, and the words that only it had move to the end of the old
-    // note.
+    // The old note's index line gives way to the new note's, and any words that only the old line had move to the
+    // end of the old note.
     draft.step(|tree| Ok(index::retire_entries(tree, old, new)))?;
     generated::rebuild_around(draft, &[old_rel, new_rel])
 }

@@ -1,10 +1,11 @@
 //! Finds the passages that quote an error which a command has just printed.
 //!
-//! - `vocabulary` sorts a message's words by how much they tell.
+//! - `vocabulary` sorts a message's words by how well they tell one error from another.
 //! - `output` holds the output's lines, and decides whether a text quotes one.
 //!
-//! The index knows which words a passage has, but not their order. So this file first asks it for the *candidates*,
-//! which have every word of a telling phrase, and reads only the best of those.
+//! The index knows which words a passage has, but not their order. So this file first asks it for the *candidates*:
+//! the passages that have every word of some phrase of the output which is rare enough to identify an error. Only the
+//! strongest candidates are read. A phrase's `Strength` counts its distinctive words, and then all its words.
 
 mod output;
 mod vocabulary;
@@ -28,7 +29,8 @@ use crate::syntax::words::words;
 use crate::workspace::parallel_map;
 
 const MAX_CANDIDATES: usize = 24;
-/// A code that more passages name, and no more of its message, is too common for any of them to explain it.
+/// The most passages that may match by an error code alone, such as `TS2345`. If more do, the code is too common for
+/// any of them to explain this error, and none is returned.
 const MAX_BARE_CODES: usize = 3;
 
 /// A passage that quotes the error.
@@ -52,7 +54,8 @@ struct Candidate<'a> {
 
 /// Returns the passages that quote the error best.
 pub fn passages_quoting<'a>(trees: &'a [TreeIndex], output: &ErrorOutput) -> Vec<Quoting<'a>> {
-    // A list is an index or a template, which says nothing itself. A retired note has no version `in_force`.
+    // `is_list` marks an index or a template, which explains nothing itself. `in_force` is the note itself or its
+    // latest successor, and is `None` if that note is retired or private.
     let sources: Vec<Located> = all_documents(trees)
         .filter(|source| !source.file.is_list && source.file.in_force.is_some())
         .collect();
@@ -69,16 +72,18 @@ pub fn passages_quoting<'a>(trees: &'a [TreeIndex], output: &ErrorOutput) -> Vec
     let mut found: Vec<Quoting> =
         candidates.iter().filter_map(|candidate| candidate.confirm(output)).collect();
     let Some(best) = found.iter().map(|quoting| quoting.strength).max() else { return found };
-    // Beside a passage that quotes the whole message, one that shares a part of it is about something else.
+    // Beside a passage that quotes the whole message, one with at most half as many distinctive words is about
+    // something else.
     found.retain(|quoting| quoting.strength.distinctive_words * 2 > best.distinctive_words);
+    // Only an error code can match as a phrase of one word.
     if best.words == 1 && found.len() > MAX_BARE_CODES {
         return Vec::new();
     }
     found
 }
 
-/// Returns the strongest candidates. The output's lines take turns, so that a long one whose words many passages have
-/// by chance does not crowd out the error.
+/// Returns the strongest candidates. The best candidate of each output line comes first, then the second best of each,
+/// and so on. Otherwise a long line whose words many passages have by chance would crowd out the real error.
 fn most_promising(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     candidates.sort_by_key(|candidate| Reverse(candidate.strength));
     let mut turns_by_line: FxHashMap<usize, usize> = FxHashMap::default();
@@ -136,6 +141,8 @@ impl<'a> OutputTerms<'a> {
     fn best_phrase(&self, has_term: &[bool]) -> Option<(Strength, usize)> {
         let mut best = None;
         for (line, (words, numbers)) in self.output.lines.iter().zip(&self.lines).enumerate() {
+            // A run is a stretch of the line whose words the passage all has. Whether the note puts it in quotes is not
+            // known yet, so it is rated as `WholeQuotation`, for which the fewest words are enough.
             let mut start = 0;
             for run in numbers.split(|number| has_term.get(*number) != Some(&true)) {
                 if let Some(phrase) = words.get(start..start + run.len()).filter(|phrase| !phrase.is_empty())
@@ -167,7 +174,8 @@ impl<'a> Candidate<'a> {
         Some(Quoting { passage, strength, phrase: note.slice(span).to_owned() })
     }
 
-    /// Returns the texts whose words the index counts as the candidate's.
+    /// Returns the spans whose words the index files under the candidate: the passage and its context, such as the
+    /// headings above it. For a candidate with no position, they are the front matter and the title.
     fn spans(&self, note: &Note) -> Vec<Span> {
         let outline = Outline::of(note);
         let Some(position) = self.position else {
@@ -186,6 +194,6 @@ impl<'a> Candidate<'a> {
 pub fn passage_quoting(note: &Note, mask: &Mask, output: &ErrorOutput) -> Option<Span> {
     let found = output.find_in(note, mask, note.span_of(note.body()))?;
     let passages = passages::split(note, note.span_of(note.body()));
-    // If the error is a heading, its passage is the first below that.
+    // If the error is quoted in a heading, this finds the first passage below the heading.
     passages.into_iter().map(|passage| passage.span).find(|span| span.end() > found.span.start())
 }

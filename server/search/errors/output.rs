@@ -1,7 +1,8 @@
 //! Tells whether a note's text quotes an error in a command's output.
 //!
-//! The two must share a *phrase*: the same words in the same order, within one line of the output. `strength` says which
-//! phrases are enough. An ordinary failing test shares only common ones, such as `expected true`.
+//! The note and the output must share a *phrase*: the same words in the same order, within one line of the output.
+//! `strength` says which phrases are enough. An ordinary failing test shares only common phrases, such as
+//! `expected true`.
 
 use rustc_hash::FxHashSet;
 
@@ -12,12 +13,13 @@ use crate::syntax::{Slice, Span};
 
 /// Of a longer line, only the start is a message. The rest is data, or minified code.
 const MAX_LINE_BYTES: usize = 400;
-/// How many lines that could be errors are kept of each end. A compiler's first error is the cause, and a script's last.
+/// How many possible error lines are kept from each end of the output. The cause of a failure is usually a compiler's
+/// first error, but a script's last.
 const LINES_AT_EACH_END: usize = 30;
 /// A phrase with this many distinctive words names one error, whatever else the note quotes with it.
 const SURE_DISTINCTIVE_WORDS: usize = 3;
 
-/// The lines of a failed command's output that could be errors. It may hold a secret, so it is never stored or shown.
+/// The lines of a failed command's output that could be errors. They may hold a secret, so are never stored or shown.
 pub struct ErrorOutput {
     pub(super) lines: Vec<Vec<Word>>,
 }
@@ -29,18 +31,19 @@ pub struct ErrorMatch {
     pub strength: Strength,
 }
 
-/// How much a phrase tells. Of two with equally many distinctive words, the longer is the stronger.
+/// How much a phrase tells. More distinctive words make it stronger, and the number of all words breaks a tie.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Strength {
     pub distinctive_words: usize,
     pub words: usize,
 }
 
-/// How a phrase stands in a note.
+/// What surrounds a phrase in a note. This has nothing to do with the user's settings.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Setting {
     /// It is all of a quotation, a code span or a line.
     WholeQuotation,
+    /// It is part of a longer sentence or quotation.
     RunningText,
 }
 
@@ -96,7 +99,7 @@ impl ErrorOutput {
                 matches.extend(phrases.into_iter().filter_map(|phrase| judge(note, phrase, line)));
             }
         }
-        // Of equals, `max_by_key` returns the last.
+        // `max_by_key` returns the last of equal matches, so `rev` makes the first one win.
         matches.into_iter().rev().max_by_key(|found| found.strength)
     }
 }
@@ -104,6 +107,7 @@ impl ErrorOutput {
 /// Returns each longest run of `note_words` that `line` has too.
 fn shared_phrases<'a>(note_words: &'a [Word], line: &[Word]) -> Vec<&'a [Word]> {
     let mut phrases = Vec::new();
+    // The index in `note_words` at which the last phrase ended. A run that ends no later is part of that phrase.
     let mut covered_to = 0;
     for start in 0..note_words.len() {
         let rest = note_words.get(start..).unwrap_or_default();
@@ -143,8 +147,8 @@ fn setting_of(text: &str, phrase: Span) -> Setting {
     }
 }
 
-/// Whether the phrase is in code, and the output's `line` has no more than half of that code's distinctive words. A note
-/// on `ECONNREFUSED 127.0.0.1:5433` says nothing of `ECONNREFUSED 127.0.0.1:6379`.
+/// Whether the phrase is in code, and the output's `line` has no more than half of that code's distinctive words. A
+/// note on `ECONNREFUSED 127.0.0.1:5433` says nothing of `ECONNREFUSED 127.0.0.1:6379`.
 fn quotes_another_error(note: &Note, phrase: Span, line: &[Word]) -> bool {
     let Some(code) = span_at(&note.markdown.code, phrase.start()) else { return false };
     // Of a fenced block, only the phrase's own line counts.

@@ -9,7 +9,7 @@ const FAILURE_WORDS: &str = "abort aborted already bad can't cannot couldn't cra
     exceeded exception fail failed failing fails failure fatal forbidden illegal invalid missing no not panic refused \
     refusing rejected timed timeout unable unauthorized undefined unexpected unknown unsupported";
 
-/// So many unrelated errors have these that they tell none from another.
+/// These words occur in so many unrelated errors that they do not help to tell one error from another.
 const COMMON_WORDS: &str = "127.0.0.1 argument arguments build call code command create defined directory equal exist \
     exists exit expected false fetch file files find found function got info int last line load localhost match may \
     method module more most must name near new nil none null object one only open option out package parse permission \
@@ -20,13 +20,14 @@ const COMMON_WORDS: &str = "127.0.0.1 argument arguments build call code command
 const SYSTEM_CODES: &str = "EACCES EADDRINUSE EAI_AGAIN EBUSY ECONNREFUSED ECONNRESET EHOSTUNREACH EINTEGRITY EMFILE \
     ENOMEM ENOSPC ENOTEMPTY ENOTFOUND EPERM EPIPE ERESOLVE EROFS ETIMEDOUT EXDEV";
 
-/// Before digits, these make the name of a standard or a ticket, such as `SHA256`, and no error's code.
+/// Followed by digits, these prefixes name a standard or a ticket, such as `SHA256`, rather than an error.
 const OTHER_PREFIXES: &str = "ADR AES ES FNV HS ISO PEP PR RFC RS RSA SHA X";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     /// A stop word, such as `the`.
     Filler,
+    /// A word that many unrelated errors have, such as `file`, or a very short word.
     Common,
     /// It says that something went wrong.
     Failure,
@@ -88,9 +89,9 @@ fn is_error_class(word: &str) -> bool {
     word.starts_with(char::is_uppercase) && (word.ends_with("Error") || word.ends_with("Exception"))
 }
 
-/// Whether it is like `EMFILE`, `ERR_REQUIRE_ESM`, `TS2345` or `StaleLeaseError`.
+/// Whether the word names one error by itself, like `EMFILE`, `ERR_REQUIRE_ESM`, `TS2345` or `StaleLeaseError`.
 fn is_code(word: &str) -> bool {
-    /// A class with fewer, such as `TypeError`, is a language's own and is thrown for many causes.
+    /// A class with fewer capitals, such as `TypeError`, is usually built into its language and has many causes.
     const MIN_CLASS_CAPITALS: usize = 3;
     let digits = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
     let prefix = word.before(word.len() - digits.len());

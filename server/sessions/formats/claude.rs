@@ -26,8 +26,8 @@ pub(super) static FORMAT: Format =
 const BOOKKEEPING_TYPES: [&str; 6] =
     ["summary", "file-history-snapshot", "queue-operation", "progress", "system", "attachment"];
 
-/// How the texts start that the host writes in the user's name: notices, hooks' replies, and the input and output of
-/// what it runs by itself, such as `/clear` or `! ls`.
+/// Claude Code writes some messages itself, with the type `user`, and each starts with one of these. They are notices,
+/// hooks' replies, and the input and output of commands that it runs without the model, such as `/clear` or `! ls`.
 const INJECTED_STARTS: [&str; 10] = [
     "[Request interrupted by user",
     "Caveat: The messages below were generated",
@@ -72,7 +72,7 @@ struct Message {
     usage: Option<Usage>,
 }
 
-/// A text, a tool's call, which has a `name`, or its result, which has a `tool_use_id`.
+/// One part of a message. A text has `text`, a tool's call has `name`, and a tool's result has `tool_use_id`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Block {
@@ -98,7 +98,8 @@ struct Usage {
     cache_read_input_tokens: Option<u64>,
 }
 
-/// What the host adds to a request. One whose `command_mode` is `prompt` was typed while the agent was at work.
+/// Something that the host adds to a request to the model. If `command_mode` is `prompt`, it is a message that the user
+/// typed while the agent was at work.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Attachment {
@@ -138,6 +139,7 @@ impl Reader for ClaudeReader {
             return kind;
         }
         if let Some(folder) = record.cwd.take() {
+            // There is no header line. `start` keeps only its first call, so the first `cwd` is where the agent began.
             recorder.start(Header { folder: Some(folder.clone()), ..Header::default() });
             recorder.folder = folder;
         }
@@ -183,13 +185,15 @@ fn read_user_message(message: Message, line: &str, recorder: &mut Recorder) {
     recorder.message(Speaker::User, &texts.join("\n"));
 }
 
-/// A command that ran and failed gives `Exit code 2` and its output. Any other error is the host's refusal.
+/// A command that ran and failed gives `Exit code 2` and its output. An error that starts with one of `refusals`
+/// means that the user, a hook or the host kept the tool from running.
 fn outcome_of_error(output: &str) -> Outcome {
     let refusals = [REFUSAL_START, "<tool_use_error>", "[Request interrupted", "Permission ", "PreToolUse:"];
     if refusals.iter().any(|start| output.starts_with(start)) { Outcome::NotRun } else { Outcome::Failed }
 }
 
-/// Records what the host passes on as a tool's result, though no tool printed it.
+/// Records three things that the host delivers as a tool's result: the user's reason for refusing a call, the user's
+/// answers to the agent's questions, and a newly created task.
 fn read_result_text(output: &str, line: &str, recorder: &mut Recorder) {
     if let Some((_, reason)) =
         output.strip_prefix(REFUSAL_START).and_then(|rest| rest.split_once(REASON_MARK))
@@ -219,7 +223,7 @@ fn read_agent_message(message: Message, recorder: &mut Recorder) {
     recorder.message(Speaker::Agent, &texts.join("\n"));
     for Block { id, name, input, .. } in &message.content.0 {
         match name.as_deref() {
-            Some("TodoWrite") => recorder.set_tasks(&input["todos"], "content"),
+            Some("TodoWrite") => recorder.set_tasks(&input["todos"], /* text_key */ "content"),
             Some("TaskUpdate") => {
                 if let (Some(task), Some(status)) = (input["taskId"].as_str(), input["status"].as_str()) {
                     recorder.set_task_status(task, status);

@@ -25,7 +25,7 @@ use crate::syntax::paths::name_of;
 pub(super) static FORMAT: Format =
     Format { host: &HOST, find, new_reader: || Box::new(CodexReader), is_replayed: false };
 
-/// How the texts start that the host writes in the user's name, besides those that `is_host_element` knows.
+/// Codex writes some messages itself, with the role `user`. Each starts with one of these, or passes `is_host_element`.
 const INJECTED_STARTS: [&str; 8] = [
     "# AGENTS.md instructions",
     "Another language model started to solve this problem",
@@ -73,7 +73,7 @@ struct Payload {
 fn find(places: &Places) -> Vec<Found> {
     let folders = ["sessions", "archived_sessions"].map(|name| places.host_folder.join(name));
     let files = folders.iter().flat_map(|folder| places.disk.files_under(folder, |_| true));
-    // While the host packs or unpacks a rollout, both forms exist.
+    // While the host packs or unpacks a rollout, both forms exist. Only the plain one is then taken.
     let is_rollout = |path: &PathBuf| {
         name_of(path).ends_with(".jsonl")
             || (name_of(path).ends_with(".jsonl.zst") && !places.disk.exists(&path.with_extension("")))
@@ -143,9 +143,10 @@ fn read_function_call(call_id: &str, name: &str, arguments: &Value, recorder: &m
                 recorder.command(call_id, &script, arguments["workdir"].as_str());
             }
         }
-        // With this the agent waits for a command that was still running.
+        // The agent calls this to wait for a command that was still running. The result of this call then counts as
+        // that command's result.
         "write_stdin" => recorder.continue_call(&process_key(&arguments["session_id"].to_string()), call_id),
-        "update_plan" => recorder.set_tasks(&arguments["plan"], "step"),
+        "update_plan" => recorder.set_tasks(&arguments["plan"], /* text_key */ "step"),
         _ => recorder.tool_call(&HOST, call_id, name, arguments),
     }
 }
@@ -181,6 +182,8 @@ fn read_output(call_id: &str, text: &str, recorder: &mut Recorder) {
     let (status, output) = text.split_once("\nOutput:").unwrap_or((text, text));
     let field = |label: &str| status.lines().find_map(|line| line.strip_prefix(label));
     if let Some(process_id) = field("Process running with session ID ") {
+        // The command has no result yet, so it stays open under its process's id until a `write_stdin` call takes it
+        // over. Its output so far may have secrets, which must be masked if the agent repeats them.
         recorder.learn_secrets(output);
         recorder.continue_call(call_id, &process_key(process_id));
     } else if text.starts_with("Success. Updated the following files") {
@@ -202,6 +205,7 @@ fn users_words(text: &str) -> Option<&str> {
     if is_host_element(text) || INJECTED_STARTS.iter().any(|start| text.starts_with(start)) {
         return None;
     }
+    // The heading counts only in a text that itself starts with a heading, as the editor extension's text does.
     let request = text.split_once(REQUEST_HEADING).filter(|_| text.starts_with("# "));
     Some(request.map_or(text, |(_, request)| request))
 }

@@ -21,7 +21,7 @@ use crate::sessions::session::{ContextUse, Outcome, Speaker};
 pub(super) static FORMAT: Format =
     Format { host: &HOST, find, new_reader: || Box::new(CopilotReader), is_replayed: false };
 
-/// How the types of the lines start that come before anything is said.
+/// A line whose type starts with one of these is no part of the conversation, and may come before the first message.
 const BOOKKEEPING_PREFIXES: [&str; 3] = ["session.", "hook.", "system."];
 
 #[derive(Deserialize)]
@@ -48,7 +48,7 @@ struct Data {
     tool_call_id: String,
     tool_name: String,
     arguments: Value,
-    /// This is true also of a command that ran and failed.
+    /// Whether the tool ran. It is true even for a shell command whose exit code is not 0.
     success: bool,
     result: Option<ToolResult>,
     tool_telemetry: Value,
@@ -73,6 +73,7 @@ impl Reader for CopilotReader {
         let Some(Record { r#type, timestamp, agent_id, data }) = parse(line) else {
             return LineKind::Unknown;
         };
+        // A subagent's line is recognised as conversation, but nothing of it is recorded.
         if agent_id.is_some() || data.parent_tool_call_id.is_some() {
             return LineKind::Conversation;
         }
@@ -84,6 +85,7 @@ impl Reader for CopilotReader {
                 recorder.start(Header { id: data.session_id, folder, is_subagent: false });
                 return LineKind::Bookkeeping;
             }
+            // A message that a skill or a hook wrote in the user's name is skipped.
             "user.message" if data.source.as_deref().is_some_and(|source| source != "user") => {}
             "user.message" => recorder.message(Speaker::User, &data.content.into_text()),
             "assistant.message" => recorder.message(Speaker::Agent, &data.content.into_text()),
@@ -101,7 +103,7 @@ impl Reader for CopilotReader {
     }
 }
 
-/// Returns the name that a tool has in a hook's payload, by which the host's description lists it.
+/// Translates a tool's name in a transcript to its name in a hook's payload. `HOST` lists tools by the latter.
 fn hook_name(tool: &str) -> &str {
     match tool {
         "bash" | "powershell" => "Bash",

@@ -30,7 +30,7 @@ use crate::syntax::paths::name_of;
 pub(super) static FORMAT: Format =
     Format { host: &HOST, find, new_reader: || Box::<Replay>::default(), is_replayed: true };
 
-/// How the texts start that the host writes in the user's or the model's name.
+/// Gemini CLI writes some messages itself, as if from the user or the model. Each starts with one of these.
 const INJECTED_STARTS: [&str; 9] = [
     "<session_context>",
     "This is the Gemini CLI. We are setting up the context",
@@ -48,7 +48,8 @@ const FILES_HEADING: &str = "--- Content from referenced files ---";
 /// The summary that a compaction leaves ends with this.
 const SUMMARY_END: &str = "</state_snapshot>";
 
-/// The fields of all the kinds of line. A line that is a message has no other field than `id` here.
+/// The fields of all the kinds of line. Of a line that is a message, only `id` is read here, and the line is then
+/// parsed again as a `Message`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Record {
@@ -115,7 +116,7 @@ fn find(places: &Places) -> Vec<Found> {
     let slugs = project_slugs(environment, disk);
     let mut folders: FxHashMap<String, PathBuf> =
         slugs.into_iter().map(|(folder, slug)| (slug, folder)).collect();
-    // Older versions have no list of slugs, and use the SHA-256 of the folder's path as one.
+    // Older versions have no list of slugs, and name a project's data folder by the SHA-256 of the project's path.
     let hash = |folder: &Path| hex(&Sha256::digest(folder.as_os_str().as_encoded_bytes()));
     folders.extend(roots.iter().chain([&environment.cwd]).map(|folder| (hash(folder), folder.clone())));
     // When the host resumes a `.json`, it goes on in a `.jsonl` copy of the same name.
@@ -125,6 +126,7 @@ fn find(places: &Places) -> Vec<Found> {
     };
     let mut found = Vec::new();
     for data_folder in disk.children(&host_folder.join("tmp")) {
+        // If the slug is not known, the file `.project_root` may hold the project's path.
         let marked = || Some(PathBuf::from(disk.text(&data_folder.join(".project_root"))?.trim()));
         let Some(folder) = folders.remove(name_of(&data_folder)).or_else(marked) else { continue };
         let files = disk.children(&data_folder.join("chats")).into_iter().filter(is_transcript);
@@ -139,8 +141,8 @@ struct Replay {
     messages: Vec<Option<Message>>,
     /// Each message's position in `messages`, by its id.
     positions: FxHashMap<String, usize>,
-    /// Whether a compaction's summary has come, and the removal that goes with it has not. That removal is skipped,
-    /// as the messages were said all the same.
+    /// A compaction adds a summary, and then removes the messages that it sums up. This is true between the two steps.
+    /// That removal is skipped, because the session's record should keep everything that was said.
     is_compacting: bool,
 }
 
@@ -187,6 +189,7 @@ impl Replay {
         self.messages.get_mut(*self.positions.get(id)?)?.as_mut()
     }
 
+    /// Replaces the list, unless `messages` has a compaction's summary. The earlier messages are then kept.
     fn replace_all(&mut self, messages: Vec<Message>) {
         if !messages.iter().any(Message::is_summary) {
             *self = Self::default();
@@ -264,7 +267,8 @@ impl ToolCall {
         };
         // The call and its result come together, so they need no id to pair them.
         recorder.tool_call(&HOST, "", &self.name, &self.args);
-        // The host puts a label before the output's first line, where git reports a commit.
+        // The recorder finds a commit by a line that starts like `[main 9843002]`. The host puts `Output: ` before the
+        // first line of the output, so that label is removed.
         recorder.tool_result("", outcome, &output.replace("Output: [", "["));
     }
 }

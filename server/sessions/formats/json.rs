@@ -20,7 +20,8 @@ pub(super) fn parse<T: DeserializeOwned>(line: &str) -> Option<T> {
 }
 
 /// A message's content, which hosts write as `"Hello"` or as a list of parts such as `[{"text": "Hello"}]`. A string
-/// gives one part, and `null` or an object none. Serde's `untagged` would copy every part first, images included.
+/// gives one part, and `null` or an object none. `Deserialize` is written by hand, because serde's `untagged` would
+/// first copy every part, images included.
 pub(super) struct Content<Part>(pub Vec<Part>);
 
 /// A part of which only the text matters.

@@ -21,10 +21,12 @@ pub(super) static FORMATS: [&Format; 4] =
 
 pub(super) struct Format {
     pub host: &'static Host,
-    /// Returns the transcripts that may be the project's. Their headers decide which are.
+    /// Returns the transcripts that may be the project's. The caller then keeps each one whose agent was started in
+    /// the project, as `Found::folder` or the transcript's header shows.
     pub find: fn(&Places) -> Vec<Found>,
     pub new_reader: fn() -> Box<dyn Reader>,
-    /// Whether a line can take back or change earlier ones, so that every reading must start at the top.
+    /// Whether a line can take back or change earlier lines. If so, a transcript is always read from its start, and
+    /// never from where the last reading stopped.
     pub is_replayed: bool,
 }
 
@@ -50,7 +52,8 @@ impl Found {
     }
 }
 
-/// What a reader made of a line. A file with unknown lines and no conversation is reported to the user.
+/// What a reader made of a line. A transcript with `Unknown` lines and no `Conversation` line is reported to the user
+/// as unreadable.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum LineKind {
     /// A message or a tool's call or result, even if it gave no turn.
@@ -63,6 +66,6 @@ pub(super) enum LineKind {
 pub(super) trait Reader {
     fn read_line(&mut self, line: &str, recorder: &mut Recorder) -> LineKind;
 
-    /// Records what had to wait for the last line.
+    /// Is called after the last line, so that a reader which holds messages back can record them.
     fn finish(&mut self, _recorder: &mut Recorder) {}
 }

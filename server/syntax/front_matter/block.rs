@@ -16,7 +16,7 @@ pub struct Block {
     pub faults: Vec<BlockFault>,
 }
 
-/// How far down a block that should have been first is looked for.
+/// The most lines that may stand above a misplaced block of front matter for it still to be found.
 const MAX_LINES_BEFORE: usize = 10;
 
 /// Returns the front matter of `text`. A block that is not on the first line is returned too, with a fault, if its
@@ -35,7 +35,7 @@ pub fn find(text: &str) -> Option<Block> {
     }
     let mut block = block_at(text, opening).filter(|block| has_note_keys(text, block.inner))?;
     let is_blank = before.of(text).trim().is_empty();
-    // Below prose, only a sound block is taken for front matter rather than for two horizontal rules.
+    // Below prose, only a block with no other fault is taken for front matter rather than for two horizontal rules.
     if !is_blank && !block.faults.is_empty() {
         return None;
     }
@@ -124,14 +124,15 @@ fn holds_prose(text: &str, inner: Span) -> bool {
     false
 }
 
-/// Ends a block that has no closing fence at its last line of YAML.
+/// Returns a block that has no closing fence, and takes its last line of YAML as its end. `rest` is the text below
+/// `opening` in which that line is looked for.
 fn unclosed_block(text: &str, opening: Line, rest: Span) -> Block {
     let mut following = lines_in(text, rest).skip_while(|line| !has_content(line)).peekable();
     let mut last = opening;
     while let Some(line) = following.next_if(|line| has_content(line) && is_yaml_line(line)) {
         last = line;
     }
-    // With more keys further down, the fence could go in either place.
+    // If another key follows after a gap, the closing fence could go above or below that key, so no repair is offered.
     let is_certain = following.find(has_content).is_none_or(|line| !has_usual_key(&line));
     let fence = format!("{}---", line_ending(text));
     let fault = BlockFault {
@@ -144,7 +145,8 @@ fn unclosed_block(text: &str, opening: Line, rest: Span) -> Block {
     Block { span: Span::new(opening.start, last.next), inner, faults: vec![fault] }
 }
 
-/// Returns a fault if the body opens with a second block of front matter.
+/// Returns a fault if the body opens with a second block of front matter. `first` is the lines between the first
+/// block's fences.
 fn stacked_block(text: &str, first: Span, first_closing: Line) -> Option<BlockFault> {
     let mut rest = lines_from(text, first_closing.next).skip_while(Line::is_blank);
     let opening = rest.next().filter(is_fence)?;

@@ -9,7 +9,7 @@ pub struct BlockFault {
     pub span: Span,
     /// The finding's message. It never quotes the file, which may be private.
     pub problem: String,
-    /// `None` if there is no one right answer.
+    /// `None` if memls cannot tell which repair the author would want.
     pub repair: Option<Repair>,
 }
 

@@ -26,9 +26,9 @@ pub struct ValueFault {
 /// What YAML does with a value, other than load it as it was typed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Misread {
-    /// It does not load, for this cause.
+    /// It does not load. The text says why.
     Fails(&'static str),
-    /// Only the text at this span is loaded, for this cause.
+    /// Only the part at this span is loaded. The text says why.
     CutTo(Span, &'static str),
     /// It loads as something else, such as "a list" or "a number".
     NotText(&'static str),
@@ -36,8 +36,8 @@ pub enum Misread {
     AccidentalEscape,
 }
 
-/// Returns the faults that quoting repairs, and adds any others to `block_faults`. `inner` is the text between the
-/// fences.
+/// Returns the faults that quoting repairs, and adds any others to `block_faults`. The *block* is the front matter as a
+/// whole, and `inner` is its span in `text` without the two `---` lines.
 pub fn find(
     text: &str,
     inner: Span,
@@ -62,9 +62,9 @@ pub fn conflict(text: &str, inner: Span) -> Option<BlockFault> {
     Some(BlockFault { span: marker.span(), problem: problem.into(), repair: None })
 }
 
-/// Whether every line is a `key: value` that is sure to load, so that most notes need no run of the loader. A key
-/// must be at the top, or two spaces in below a key that has no value of its own. A value must be plain text, a word,
-/// a quoted text with no escapes, or a list of words such as `[a, b]`.
+/// Whether every line is a `key: value` that is sure to load, so that most notes need no run of a YAML parser. A key
+/// must be unindented, or be indented by two spaces below an unindented key that has no value of its own. A value must
+/// be plain text, a word, a quoted text with no escapes, or a list of words such as `[a, b]`.
 fn is_simple(text: &str, inner: Span, fields: &[Field]) -> bool {
     let column = |field: &Field| field.key.start() - line_at(text, field.key.start()).start;
     let is_simple_field = |field: &Field| {
@@ -247,7 +247,7 @@ fn duplicate_keys(text: &str, fields: &[Field]) -> Vec<BlockFault> {
     faults
 }
 
-/// What the loader still objects to once every faulty value is quoted.
+/// Returns what the YAML parser still objects to once every faulty value is quoted.
 fn remaining_failure(text: &str, inner: Span, faults: &[ValueFault]) -> Option<BlockFault> {
     let mut repaired = String::new();
     let mut copied_to = inner.start();
@@ -262,14 +262,14 @@ fn remaining_failure(text: &str, inner: Span, faults: &[ValueFault]) -> Option<B
     let message = error.to_string();
     let reason = message.split(" at line ").next().unwrap_or_default();
     let reason = reason.split(" at position ").next().unwrap_or_default();
-    // A line with no colon is noticed only on the line after it, but the message names the right one.
+    // A line with no colon is noticed only on the next line, but "simple key at line N" names the faulty line.
     let after_key = message.split_once("simple key at line ");
     let key_line = after_key.and_then(|(_, rest)| rest.split(' ').next()?.parse::<usize>().ok());
     // Lines are counted from 1, within the block.
     let number = key_line.or(error.location().map(|place| place.line())).unwrap_or(1);
     let line = lines_in(text, inner).take(number.max(1)).last()?;
-    // The loader puts the path of keys before some reasons, as in "metadata.type: …". That is the user's text, so it
-    // is dropped. A reason that quotes a colon, as the one above does, is the parser's own and stays whole.
+    // The parser puts the path of keys before some reasons, as in "metadata.type: …". That is the user's text, so it
+    // is dropped. A reason that quotes a colon, such as "could not find expected ':'", stays whole.
     let reason = if reason.contains("':") { reason } else { reason.rsplit(": ").next().unwrap_or(reason) };
     let problem = format!(
         "The front matter fails to load at this line ({reason}). Write it as 'key: value', in line with its neighbours."

@@ -62,13 +62,12 @@ pub fn key_of(line: &str) -> Option<(&str, &str)> {
 }
 
 /// Returns the key and value of a line whose common key has the wide colon of Chinese and Japanese, or no space after
-/// its colon.
-/// For example, `type：user` or `type:user`.
+/// its colon. For example, `type：user` or `type:user`.
 pub fn malformed_key(line: &str) -> Option<(&str, &str)> {
     COMMON_KEYS.iter().find_map(|key| {
         let rest = line.strip_prefix(key)?;
-        let tight = rest.strip_prefix(':').filter(|value| !value.is_empty() && !value.starts_with(' '));
-        Some((line.before(key.len()), tight.or(rest.strip_prefix('：'))?.trim_start()))
+        let unspaced = rest.strip_prefix(':').filter(|value| !value.is_empty() && !value.starts_with(' '));
+        Some((line.before(key.len()), unspaced.or(rest.strip_prefix('：'))?.trim_start()))
     })
 }
 
@@ -127,13 +126,13 @@ impl<'a> Reader<'a> {
         // Each `- ` opens a list item, whose key is an empty span. In `- type: a` the rest is a field inside the
         // item.
         while let Some(item) = after_dash(rest) {
-            let at = Span::at(Span::locate(self.text, rest).start());
-            let dash = column(rest);
-            self.close_fields(dash, LineKind::ListItem);
+            let empty_key = Span::at(Span::locate(self.text, rest).start());
+            let dash_column = column(rest);
+            self.close_fields(dash_column, LineKind::ListItem);
             if after_dash(item).is_none() && key_of(item).is_none() {
-                return self.read_value(at, dash, item);
+                return self.read_value(empty_key, dash_column, item);
             }
-            self.add_field(at, at, dash);
+            self.add_field(empty_key, empty_key, dash_column);
             rest = item;
         }
         let malformed = malformed_key(rest);
@@ -188,13 +187,14 @@ impl<'a> Reader<'a> {
         let is_prose = key.of(self.text) == "description";
         let mut raw = Span::locate(self.text, value);
         let first_below = self.upcoming().next().map(|(_, line)| line);
-        let has_children = first_below.is_some_and(|line| has_yaml_syntax(line.text.trim_start()));
+        let is_yaml_below = first_below.is_some_and(|line| has_yaml_syntax(line.text.trim_start()));
         // The line has no value of its own: nothing, a comment, or only an anchor such as `&base`.
         let is_bare =
             value.is_empty() || value.starts_with('#') || (value.starts_with('&') && !value.contains(' '));
         let is_prose_below = is_prose && first_below.is_some_and(|line| line.indent() > column);
         // A bare key above nested fields, such as `tags:` above `- db`, leaves those lines to be read as fields.
-        if (!is_bare || !has_children || is_prose_below)
+        // A bare `description:` does not, as the indented lines below it are its text.
+        if (!is_bare || !is_yaml_below || is_prose_below)
             && let Some((index, last)) = self.last_continuation(value, column, is_prose)
         {
             raw = Span::new(raw.start(), last.end()).trimmed(self.text);

@@ -1,5 +1,5 @@
-//! What is refused before a YAML loader sees it: loaders take time and memory out of all proportion
-//! on deep nesting and on aliases.
+//! Refuses front matter that is too large or complex to hand to a YAML parser. Deep nesting and aliases cost a parser
+//! time and memory out of all proportion.
 //!
 //! An *alias*, `*name`, repeats the value that has the *anchor* `&name`. Aliases of aliases multiply its size.
 
@@ -65,5 +65,6 @@ fn count_aliases(yaml: &str) -> usize {
     let tokens = yaml.split(|c: char| c.is_whitespace() || "[]{},".contains(c));
     let anchors: HashSet<&str> = tokens.clone().filter_map(|token| token.strip_prefix('&')).collect();
     let starred = tokens.filter_map(|token| token.strip_prefix('*'));
+    // An alias that is used as a key, as in `*name: 1`, has a colon after it.
     starred.filter(|name| anchors.contains(name.trim_end_matches(':'))).count()
 }

@@ -97,7 +97,8 @@ impl FrontMatter {
         block_faults.extend(block.faults);
         let mut value_faults = Vec::new();
         match faults::conflict(text, block.inner) {
-            // Nothing else can be judged, or repaired, until one side is chosen.
+            // A git merge left a marker such as `<<<<<<<` in the block. No other fault can be judged, or repaired,
+            // until the user has resolved the conflict.
             Some(conflict) => block_faults = vec![conflict],
             None => value_faults = faults::find(text, block.inner, &fields, &mut block_faults),
         }
@@ -145,10 +146,12 @@ impl FrontMatter {
         outward.find(|&index| self.fields.get(index).is_some_and(|field| !field.is_item()))
     }
 
-    /// Returns all that is nested under the field, with indexes. Those fields follow it directly in `fields`.
+    /// Returns the fields nested at any depth under the field `index`, each with its own index. They follow it directly
+    /// in `fields`.
     fn descendants(&self, index: usize) -> impl Iterator<Item = (usize, &Field)> {
         let following = self.fields.iter().enumerate().skip(index + 1);
-        // They end at the first field that is at the top, or whose parent stands before this one.
+        // The descendants end at the first field that has no parent (`None` sorts first), or whose parent stands before
+        // the field `index`.
         following.take_while(move |(_, field)| field.parent() >= Some(index))
     }
 

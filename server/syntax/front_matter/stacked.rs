@@ -62,13 +62,14 @@ fn top_fields(text: &str, inner: Span) -> Vec<(&str, Span)> {
 /// do.
 fn says_the_same(one: &str, other: &str) -> bool {
     let loaded = |field| yaml_serde::from_str::<yaml_serde::Value>(field).ok();
-    // A comment is not loaded, and must not be dropped.
+    // Loading ignores a YAML comment, so a field with a comment is dropped only for one that is written alike.
     let has_comment = yaml::without_comment(one).len() < one.trim_end().len();
     one.trim() == other.trim() || (!has_comment && loaded(one).is_some() && loaded(one) == loaded(other))
 }
 
-/// Whether a key at the top has another value further in, as `type` may under `metadata`.
-/// The one at the top wins when a note is read, so merging would change what the note says.
+/// Whether a key stands both unindented and nested, with different values, as with `type: user` at the top and
+/// `type: project` under `metadata`. The unindented key wins when a note is read, so merging would change what the note
+/// says.
 fn hides_a_nested_key(yaml: &str) -> bool {
     let top: HashMap<_, _> = lines(yaml).filter_map(|line| key_of(line.text)).collect();
     let mut all = lines(yaml).filter_map(|line| key_of(line.text.trim_start()));

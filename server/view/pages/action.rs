@@ -17,7 +17,7 @@ use crate::view::page::{Frame, Link, PageError, Reply, Request, html, not_found}
 use crate::view::urls;
 use crate::write::diff::FileDiff;
 
-/// The diffs of further files are left out, and the files only named.
+/// `preview.html` shows the diffs of this many files, and only names any further files.
 const MAX_DIFFS: usize = 40;
 
 #[derive(Template)]
@@ -63,7 +63,7 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
         "restore" => Proposal::restore(scope, note, request.field("at").parse().unwrap_or_default()),
         // This takes over the home memory in `folder`, which was kept for the project's old path.
         "adopt" => Proposal::adopt(scope, request.field("folder")),
-        // No page sends any other action, so that has no error of its own. This one reads "name a note".
+        // No page sends any other action, so an unknown action borrows the error that reads "name a note".
         _ => Err(SelectError::NoNote.into()),
     })
 }
@@ -89,8 +89,8 @@ fn back(request: &Request) -> Link {
     }
 }
 
-/// Returns the error page for an action that wrote nothing. If the files changed after the preview, it links to a new
-/// one.
+/// Returns the error page for an action that wrote nothing. If the files changed after the preview, the page links to a
+/// new preview.
 fn refusal(request: &Request, error: &ops::Error) -> PageError {
     let next_link = match error.downcast_ref() {
         Some(ops::NotAsShown) => Link::new(
@@ -152,7 +152,7 @@ pub fn done(request: &Request) -> Reply {
     }
 }
 
-/// Returns what happens to the file, and its name.
+/// Returns what happens to the file, and its name. The templates `preview.html` and `done.html` call this.
 fn file_heading(file: &FileDiff) -> (&'static str, String) {
     match (&file.old_path, &file.new_path) {
         (Some(old), Some(new)) if old == new => ("edit", old.to_string()),

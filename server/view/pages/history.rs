@@ -22,7 +22,7 @@ struct HistoryPage {
 
 pub fn show(request: &Request) -> Reply {
     let skip = request.rows_before_page(CHANGES_PER_PAGE);
-    // Reading the history is slow, so it works on a copy of the trees and keeps no other request waiting.
+    // Reading the history is slow, so it is done on a copy of the trees and keeps no other request waiting.
     let NoteHistory { path, title, listing } = request
         .app
         .memory
@@ -30,6 +30,7 @@ pub fn show(request: &Request) -> Reply {
     let has_older_changes = listing.older > 0;
     let paging = request.paging(has_older_changes);
 
+    // The frame is what surrounds every page. No link of its navigation is marked as current here.
     html(&HistoryPage { frame: request.frame_outside_sections(), path, title, listing, paging })
 }
 

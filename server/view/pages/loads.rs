@@ -11,7 +11,7 @@ use crate::view::urls;
 
 const LINES_PER_PAGE: usize = 400;
 const MAX_LINE_LEN: usize = 2_000;
-/// The template folds away an agent's smaller files after this many.
+/// `templates/loads.html` lists this many of an agent's files, the largest first, and folds the rest away.
 const MAX_FILES: usize = 8;
 
 #[derive(Template)]
@@ -21,7 +21,8 @@ struct LoadsPage<'a> {
     loads: &'a Loads,
     /// The file whose text is shown, and its agent.
     chosen: Option<(&'a AgentLoad, &'a LoadedFile)>,
-    /// This page of the chosen file's lines. `None` if no file is chosen, or it is an import that is not memory.
+    /// This page of the chosen file's lines. `None` if no file is chosen, or if the file is not memory and so must not
+    /// be shown, as with a `.env` that `CLAUDE.md` imports.
     lines: Option<Vec<Line>>,
     paging: Paging,
 }
@@ -35,8 +36,8 @@ struct Line {
     is_first_lost: bool,
 }
 
-/// Returns the agent and the file in the fields `agent` and `file`. By default, that is an agent which cuts a file
-/// off, and its file that is nearest to a limit.
+/// Returns the agent and the file that the request's fields `agent` and `file` name. The default agent is the first
+/// that cuts a file off, or else the first of all. The default file is the agent's file that is nearest to a limit.
 fn choose<'a>(loads: &'a Loads, request: &Request) -> Option<(&'a AgentLoad, &'a LoadedFile)> {
     let is_cut = |agent: &&AgentLoad| agent.files.iter().any(|file| file.loaded.cut.is_some());
     let named = loads.agents.iter().find(|agent| *agent.key == *request.field("agent"));

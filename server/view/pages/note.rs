@@ -72,6 +72,7 @@ pub fn show(request: &Request) -> Reply {
         is_excerpt: false,
     };
     html(&NotePage {
+        // The frame is the navigation around the page. None of its links is marked as current on a note's page.
         frame: request.frame_outside_sections(),
         note: &note,
         fields: fields(&note.front_matter),
@@ -104,6 +105,7 @@ fn fields(front_matter: &PublicText) -> Vec<(&str, String)> {
 }
 
 impl Finding<'_> {
+    /// Returns the address of the page that previews this finding's fix.
     fn fix_address(&self) -> String {
         urls::with_query("/change", [("do", "fix"), ("note", &*self.row.path), ("rule", self.row.rule)])
     }
@@ -127,7 +129,7 @@ impl<'a> LinkGraph<'a> {
     }
 }
 
-/// Returns a title short enough for the graph.
+/// Returns a title short enough for the graph. The template `note.html` calls it.
 fn label(note: &NoteLabel) -> String {
     shorten(&note.title, MAX_LABEL_CHARS)
 }

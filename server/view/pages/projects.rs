@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+// `counted` is for the template.
 use crate::note::counted;
 use crate::ops::browse::projects::{Overview, Row};
 use crate::view::page::{Frame, PageError, Paging, Reply, Request, html};
@@ -13,7 +14,7 @@ const ROWS_PER_PAGE: usize = 30;
 #[template(path = "projects.html")]
 struct ProjectsPage<'a> {
     frame: Frame,
-    /// `None` until it has been read.
+    /// `None` until the first reading of the projects has finished.
     overview: Option<&'a Overview>,
     rows: Vec<&'a Row>,
     paging: Paging,
@@ -38,7 +39,8 @@ pub fn show(request: &Request) -> Reply {
     })
 }
 
-/// Returns the link that previews `memls adopt`, which copies that memory into this project. The template calls it.
+/// Returns the link that previews `memls adopt`, which copies the row's memory folder into this project. The template
+/// calls this function.
 fn adopt_address(row: &Row) -> String {
     urls::with_query("/change", [("do", "adopt"), ("folder", &*row.memory)])
 }

@@ -34,7 +34,7 @@ struct ReviewPage<'a> {
     paging: Paging,
 }
 
-/// Returns the last worklist, and whether a newer one is being worked out.
+/// Returns the worklist that was worked out most recently, and whether a newer one is being worked out.
 pub fn latest(app: &App) -> Reading<Worklist> {
     let search = app.search.clone();
     // The worklist is worked out again only if the memory's version has changed. It needs the search index to pair
@@ -87,7 +87,7 @@ fn kind_title(kind: &ItemKind) -> &'static str {
 }
 
 /// Returns the link for an item's choice at `position`: the note itself if it must be edited by hand, or else the
-/// preview.
+/// page that previews the change.
 fn choice_address(item: &Item, choice: &Choice, position: &usize) -> String {
     match &choice.action {
         Action::Edit { file, .. } => {
@@ -95,7 +95,7 @@ fn choice_address(item: &Item, choice: &Choice, position: &usize) -> String {
                 item.notes.iter().find(|note| note.file == *file).map(|note| &note.path);
             urls::note(path.map_or("", |path| path))
         }
-        // `action.rs` reads these fields. `way` is the number of the choice.
+        // The `/change` page, in `action.rs`, reads these fields. `way` is the choice's position in the item.
         _ => urls::with_query(
             "/change",
             [("do", "settle"), ("item", &*item.id), ("way", &position.to_string())],

@@ -16,8 +16,8 @@ struct StatusOption {
     status: Option<Status>,
 }
 
-/// The options of the status filter. Two ask for no one status: "In force" leaves out superseded and archived notes,
-/// and "Any" leaves out nothing. "History" is a note that tells of the past, such as a session's.
+/// The options of the status filter. Two options cover several statuses: "In force" leaves out superseded and archived
+/// notes, and "Any" leaves out nothing. "History" finds the notes that tell of the past, such as a session's.
 const STATUSES: [StatusOption; 6] = [
     StatusOption { value: "", label: "In force", status: None },
     StatusOption { value: "current", label: "Current", status: Some(Status::Current) },

@@ -20,6 +20,7 @@ const MIN_BAR_HEIGHT: usize = 4;
 #[template(path = "timeline.html")]
 struct TimelinePage {
     frame: Frame,
+    /// The rows to show, grouped by day, and the chart's count of notes for each recent day (`activity`).
     page: Page,
     paging: Paging,
 }

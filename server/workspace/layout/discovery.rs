@@ -51,7 +51,8 @@ impl Layout {
         info.steps_below_dot_folder =
             if name.starts_with('.') || is_claude_folder { Some(0) } else { inherited };
         let is_matched = parent.ignore_rules.ignores(folder, /* is_folder */ true);
-        // The two differ only in that `is_ignored` is cleared again, below, in a folder that the user asked for.
+        // `matches_ignore_rule` stays set in every folder further down. `is_ignored` does too, except that it is
+        // cleared below for a folder that the user asked for.
         info.matches_ignore_rule |= is_matched;
         info.is_ignored |= is_matched;
         // Memory may still be read in an ignored folder, but not in an excluded one.
@@ -117,8 +118,8 @@ impl Layout {
     ) -> FolderInfo {
         if has(vcs::GIT_FOLDER) {
             // A checkout that only has a name such as `memory`, or lies in such a folder, is a project and no tree.
-            // It stays a tree if more shows that it is memory kept in a repository of its own, as `.claude/memory`
-            // may be.
+            // But memory may be kept in a repository of its own, as `.claude/memory` may be. So the checkout stays a
+            // tree if it is the tree's root and has one of the further signs of memory that `is_memory` tests.
             let is_in_dot_folder = |root: &Path| name_of(parent_of(root)).starts_with('.');
             let is_memory = |root: &Path| {
                 has(INDEX_NAME)
@@ -159,9 +160,9 @@ impl Layout {
         let is_top = info.project.as_deref() == Some(folder) || folder.parent().is_none();
         let file_name = settings::FILE_NAMES.into_iter().find(|name| has(name));
         let has_own_settings = file_name.is_some() || (outer.file.is_none() && is_top);
-        // A project's secret patterns cover the memory that it keeps elsewhere, as in the home folder. That project is
-        // the folder's `owner`. `home_projects` has it for home memory, and `owners` for other trees outside their
-        // project, such as one that `include` names.
+        // A project's secret patterns also cover the memory that it keeps elsewhere. If this folder is such memory,
+        // `owner` is that project. `home_projects` gives the owner of home memory, and `owners` gives the owner of any
+        // other outside tree, such as one that the `include` setting names.
         let owner = self.roots.home_projects.get(folder).or(self.roots.owners.get(folder));
         // An owner above or below the folder is left to the ordinary inheritance, and asking for its settings could
         // recurse.
@@ -209,8 +210,8 @@ impl Layout {
         let is_visible = info.tree.is_some()
             || (!info.is_ignored && !info.ignore_rules.ignores(path, /* is_folder */ false))
             || (is_folder_in_use && reads_ignored_files())
-            // A possible journal is read now, so that it is noticed once its text or an instruction file shows it to
-            // be one.
+            // A file at a journal's usual path is always read. Only its text, or an instruction file, can show later
+            // whether it really is a journal.
             || journals::place_of(path).is_some()
             || is_agent_file();
         (is_markdown(name) || is_agent_file())
@@ -226,14 +227,15 @@ impl Layout {
     /// Whether anything in or below the folder could be read.
     pub(in crate::workspace) fn is_worth_entering(&self, info: &FolderInfo) -> bool {
         let roots = &self.roots;
-        // The folders that the user, the settings or a `.adr-dir` file named. The way to each is always entered.
+        // These are the folders that the user, the settings or a `.adr-dir` file named. Each is always entered, and so
+        // is every folder above it.
         let mut chosen = roots
             .explicit
             .iter()
             .chain(&info.settings.include)
             .chain(&roots.projects)
             .chain(&roots.named_logs);
-        // In such a folder, memory is read even if git ignores it.
+        // In a tree, a dot-folder or a folder of subagents' memory, memory is read even if git ignores it.
         let may_hide_memory = info.tree.is_some()
             || info.steps_below_dot_folder.is_some()
             || claude::SUBAGENT_FOLDERS.contains(&name_of(&info.folder));

@@ -37,7 +37,8 @@ pub struct FolderInfo {
     pub steps_below_dot_folder: Option<u8>,
     /// Whether a pattern of an ignore file, such as `.gitignore`, covers it or a folder above it.
     pub(super) matches_ignore_rule: bool,
-    /// Like `matches_ignore_rule`, but false again in a folder that the user or the settings named.
+    /// Whether memls treats it as ignored. This differs from `matches_ignore_rule` at and below a project's top, or a
+    /// folder that the user or the settings named: what the user asked for is read even if a pattern covers it.
     pub(super) is_ignored: bool,
     /// Whether it is in a folder such as `.git` or `node_modules`, or is excluded by the settings.
     pub(super) is_excluded: bool,

@@ -14,8 +14,8 @@ use crate::workspace::removed_names::RemovedNamesByProject;
 pub struct GitState {
     /// The files that each project has, and those that were moved or deleted.
     pub files: KnownFiles,
-    /// The names, such as those of functions, that each project's code once had and has lost. They outlast a reload of
-    /// the workspace, so that findings do not flicker.
+    /// The names, such as those of functions, that each project's code once had and has lost. They are kept when the
+    /// workspace is reloaded, so that findings about those names do not vanish while git is asked again.
     pub names: Arc<RemovedNamesByProject>,
     /// Asks git itself which paths it ignores.
     ignore_checker: IgnoreChecker,
@@ -53,8 +53,9 @@ impl Layout {
     pub fn git_ignores(&self, path: &Path) -> bool {
         self.git.ignore_checker.ignores(&self.disk, path).unwrap_or_else(|| {
             let info = self.cached_folder_info(parent_of(path));
-            // Unlike `is_ignored`, this stays true in a folder that the user or the settings named, as it would for
-            // git.
+            // `info.is_ignored` will not do here. It is false in a folder that the user or the settings named, which
+            // memls reads whatever the patterns say, but which git still ignores. The last test is for the user's
+            // global ignore file.
             info.matches_ignore_rule
                 || info.ignore_rules.ignores(path, /* is_folder */ false)
                 || vcs::checkout_of(&self.disk, path).is_some_and(|top| vcs::is_globally_ignored(top, path))
@@ -66,7 +67,7 @@ impl Layout {
         self.git_ignores(from) && !self.git_ignores(to)
     }
 
-    /// Whether the settings exclude `path`, or it lies in a folder such as `node_modules`.
+    /// Whether the settings exclude `path`, or it lies in a folder such as `node_modules`. Ignore files play no part.
     pub(in crate::workspace) fn is_excluded(&self, path: &Path) -> bool {
         let info = self.folder_info(parent_of(path));
         info.is_excluded || info.settings.excludes(path)

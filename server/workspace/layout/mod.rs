@@ -3,7 +3,7 @@
 //!
 //! - `roots`: the projects, and the folders and files that memls was told to read.
 //! - `folder_info`: what is known about one folder.
-//! - `discovery`: works that out, and decides which files are read.
+//! - `discovery`: works out each folder's `FolderInfo`, and decides which files are read.
 //! - `purpose`: what a file is for, if it is no ordinary note.
 //! - `git`: git's answers, such as which files it ignores.
 
@@ -51,7 +51,7 @@ pub struct Layout {
     pub settings: SettingsCache,
     /// Set by a server, which must hear of later changes on the disk.
     pub watch: Option<Watch>,
-    /// Each folder that has been looked at. It is `None` in a server, where folders change.
+    /// What is known of each folder that has been looked at. A server has no such cache, as folders change under it.
     folder_cache: Option<DashMap<PathBuf, FolderInfo>>,
     /// The working files of each project that has been asked about. It is `None` in a server too.
     pub(super) working_files_cache: Option<DashMap<PathBuf, Arc<UsageByPath>>>,
@@ -73,10 +73,11 @@ impl Layout {
     /// unsaved text.
     pub fn without_buffers(&self) -> Self {
         let mut layout = Self::new(self.environment.clone(), self.roots.projects.clone());
-        // These say which project a tree in the home folder is about, which logs a `.adr-dir` file names, and whose
-        // secret patterns cover a tree outside its project.
+        // The project that each tree in the home folder is about.
         layout.roots.home_projects = self.roots.home_projects.clone();
+        // The folders of decision records that a `.adr-dir` file names.
         layout.roots.named_logs = self.roots.named_logs.clone();
+        // For a tree outside its project, the project whose secret patterns cover it.
         layout.roots.owners = self.roots.owners.clone();
         layout.settings.from_editor = self.settings.from_editor.clone();
         layout.settings.rule_names = self.settings.rule_names.clone();
@@ -102,9 +103,9 @@ impl Layout {
         all
     }
 
-    /// Fails if a mistake in the settings read so far must stop the work. One that leaves unknown what is secret
-    /// always does. Any mistake does in a strict environment, which is that of a command whose user is there to mend
-    /// it.
+    /// Fails if a mistake in the settings read so far must stop the work. A *blocking* mistake always stops it, as
+    /// memls then cannot tell what is secret. In a strict environment every mistake stops it. A command's environment
+    /// is strict when a user is there to mend the settings.
     pub fn check_settings(&self) -> Result<(), SettingsError> {
         let stops_work = |error: &SettingsError| error.is_blocking || self.environment.is_strict;
         self.settings.errors().into_iter().find(stops_work).map_or(Ok(()), Err)
@@ -121,8 +122,8 @@ impl Layout {
         if self.may_follow_links(path) { self.disk.read(path) } else { None }
     }
 
-    /// Describes a main agent, not a subagent, that starts in `folder` of `project`. A host works out from that which
-    /// files it loads.
+    /// Describes a main agent, not a subagent, that starts in `folder` of `project` and sees every file. A host works
+    /// out from this description which files the agent loads.
     pub fn start<'a>(&'a self, project: &'a Path, folder: &'a Path) -> Start<'a> {
         Start {
             environment: &self.environment,

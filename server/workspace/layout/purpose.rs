@@ -21,11 +21,12 @@ impl Layout {
         if purpose.is_none() && self.is_journal(path) { Some(Purpose::Journal) } else { purpose }
     }
 
-    /// Like `purpose_of`, but quicker, for a file of a dedicated tree, which is never a journal.
+    /// Like `purpose_of`, but skips the test for a journal. That saves time in a dedicated tree, which has no journals.
     pub(in crate::workspace) fn purpose_unless_journal(&self, path: &Path) -> Option<Purpose> {
         // Some of a host's files are known not by their path, but by the files around them.
         let by_neighbours = || HOSTS.iter().find_map(|host| (host.recognises)(&self.disk, path));
-        // A host's folder that a variable has moved is matched as if it were in its usual place.
+        // An environment variable such as `CODEX_HOME` may move a host's folder. The path is matched as if that folder
+        // had its usual name, such as `.codex`.
         Purpose::of(&self.environment.with_default_folders(path))
             .or_else(by_neighbours)
             .or_else(|| self.is_misnamed(path).then_some(Purpose::Misnamed))
@@ -53,8 +54,8 @@ impl Layout {
             && !record::is_record_path(path)
     }
 
-    /// Whether the file lies in a journal's place and shows the evidence that the place asks for. In a dedicated
-    /// tree, it is an ordinary note.
+    /// Whether the file lies in a journal's place and shows the `Sign` that the place requires, such as a key in
+    /// its front matter. A file in a dedicated tree is an ordinary note, and never a journal.
     fn is_journal(&self, path: &Path) -> bool {
         let Some((place, _)) = journals::place_of(path) else { return false };
         let has_sign = match place.sign {

@@ -21,18 +21,18 @@ pub struct Roots {
     pub projects: Vec<PathBuf>,
     /// The folders that are dedicated trees whatever their names.
     pub explicit: Vec<PathBuf>,
-    /// The trees that an agent keeps for itself in the home folder. It is empty unless those were asked for.
+    /// The trees that an agent keeps for itself in the home folder. Only `add_home_memory` fills this in.
     pub home_memory: Vec<PathBuf>,
     /// The project that a tree in the home folder is about, by the tree's root.
     pub home_projects: BTreeMap<PathBuf, PathBuf>,
     /// The folders of decision records that a `.adr-dir` names.
     pub named_logs: Vec<PathBuf>,
-    /// For a tree outside its project, such as one that `include` names: the folder whose settings' secret patterns
-    /// cover it too. The key is the tree's root.
+    /// Maps the root of a tree outside its project, such as one that `include` names, to that project's folder. The
+    /// secret patterns in that folder's settings cover the tree too.
     pub(super) owners: BTreeMap<PathBuf, PathBuf>,
     /// Files that are memory because the user named them.
     pub(super) named_files: Vec<PathBuf>,
-    /// Folders that are looked into, though ignored, because the user named them.
+    /// Folders that the user named. They are walked even if git ignores them, but naming does not make them trees.
     pub(super) named_folders: Vec<PathBuf>,
     /// Claude Code's folder in the home folder, usually `~/.claude`. It is kept here because a walk compares every
     /// folder with it.
@@ -85,9 +85,12 @@ impl Layout {
         }
     }
 
-    /// Takes in a path from the command line. A file is memory because it was named. So is a folder with a name such
-    /// as `memory`, unless it is a checkout of a project called that. A folder in no checkout and no tree counts as a
-    /// project of its own. Any other folder is walked even if git ignores it.
+    /// Takes in a path from the command line. The first of these cases that fits decides:
+    ///
+    /// - A file is memory.
+    /// - A folder with a name such as `memory` is a tree, unless it is the checkout of a project with that name.
+    /// - A folder in no checkout and no tree is a project of its own.
+    /// - Any other folder is walked, even if git ignores it.
     pub fn add_named_path(&mut self, path: &Path) {
         if !self.disk.is_folder(path) {
             self.roots.named_files.push(path.to_owned());
@@ -141,7 +144,7 @@ impl Layout {
     /// Whether `root` is memory that an agent keeps in the home folder.
     pub fn is_home_memory(&self, root: &Path) -> bool {
         self.roots.home_memory.iter().any(|home| home == root)
-            // A tree in Claude Code's folder counts even if home memory was not asked for, and so is not listed.
+            // `home_memory` is empty unless home memory was asked for. A tree in Claude Code's folder counts anyway.
             || self.roots.claude_folder.as_ref().is_some_and(|claude| root.starts_with(claude))
     }
 }

@@ -39,8 +39,8 @@ impl SettingsCache {
         below.map(|pair| pair.value().clone()).collect()
     }
 
-    /// Returns what is wrong with the settings read so far, the blocking errors first. Those leave unknown what the
-    /// user keeps out of sight, so memls does no work until they are mended.
+    /// Returns what is wrong with the settings read so far, the blocking errors first. With a blocking error, memls
+    /// cannot tell what the user wants hidden, so it does no work until the error is mended.
     pub fn errors(&self) -> Vec<SettingsError> {
         let mut errors: Vec<_> = self.by_folder.iter().flat_map(|settings| settings.errors.clone()).collect();
         errors.sort_by_key(|error| (!error.is_blocking, error.to_string()));

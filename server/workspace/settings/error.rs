@@ -11,8 +11,8 @@ pub struct SettingsError {
     /// A file and a line, or the editor.
     place: String,
     problem: Problem,
-    /// Whether it leaves unknown which secrets or files the user keeps out of sight. memls then shows, records and
-    /// writes nothing, as the defaults could leak them.
+    /// Whether the mistake may have lost a setting that protects data, such as a secret's pattern or an excluded file.
+    /// memls then shows, records and writes nothing, as the default settings could leak that data.
     pub is_blocking: bool,
 }
 

@@ -38,7 +38,7 @@ impl Assignment {
         // Up to two typing mistakes, as in `exlcude`.
         let is_near = |typed: &str, word| strsim::damerau_levenshtein(&typed.to_lowercase(), word) <= 2;
         let is_secrets = is_near(if self.table.is_empty() { &self.key } else { &self.table }, "secrets");
-        // Any key of `[secrets]` counts but `allow`: without that one, memls only hides more.
+        // Any key of `[secrets]` counts but `allow`: if `allow` is skipped, memls only hides more.
         ["include", "exclude", "patterns"].into_iter().any(|key| is_near(&self.key, key))
             || (is_secrets && !is_near(&self.key, "allow"))
     }
@@ -81,7 +81,7 @@ pub fn read_editor_section(mut section: Value) -> Vec<Assignment> {
     assignments
 }
 
-/// Whether `settings` is the `memls` section itself, as some editors send it.
+/// Whether an editor sent the `memls` section bare, as `{"rules": …}`, and not as `{"memls": {"rules": …}}`.
 pub fn is_section(settings: &Value) -> bool {
     TOP_KEYS.iter().chain(&TABLES).any(|key| settings.get(key).is_some())
 }

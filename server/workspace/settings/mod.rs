@@ -70,7 +70,7 @@ pub struct Settings {
     pub folder: PathBuf,
     /// The settings file. `None` if there are only the editor's settings and the defaults.
     pub file: Option<PathBuf>,
-    /// What could not be used. Every other key holds.
+    /// The mistakes in the settings. A key with a mistake is skipped, and every other key holds.
     pub errors: Vec<SettingsError>,
     /// More files and folders that are memory.
     pub include: Vec<PathBuf>,
@@ -112,7 +112,7 @@ pub(super) struct SettingsSources<'a> {
     pub disk: &'a Disk,
     pub from_editor: &'a [Assignment],
     pub rule_names: &'a [&'static str],
-    /// The folder from which an error names a settings file.
+    /// The project's top. An error shows a settings file's path relative to it.
     pub project: Option<&'a Path>,
 }
 
@@ -203,7 +203,7 @@ impl Settings {
             ("secrets", "allow") => {
                 self.scanner.allow = texts()?.iter().map(|source| regex(source)).collect::<Result<_, _>>()?;
             }
-            // Patterns add up: one that another file names is no less a secret here.
+            // Unlike other keys, the file's patterns do not replace the editor's. Both apply, so no secret is missed.
             ("secrets", "patterns") => {
                 for pattern in assignment.parse::<Vec<SecretPattern>>()? {
                     self.scanner.extra.push((slug(&pattern.name), regex(&pattern.regex)?));

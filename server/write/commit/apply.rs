@@ -60,7 +60,8 @@ enum RollbackAction {
 struct Transaction<'a> {
     check_abort: AbortCheck<'a>,
     rollback: Vec<RollbackAction>,
-    /// The permissions of new files, which may take text from any of the others.
+    /// The permissions of new files. A new file may take text from any other file of the change, so it is closed to
+    /// other users if any of those files is.
     new_file_mode: Option<fs::Permissions>,
     staging: Staging,
 }
@@ -212,7 +213,7 @@ impl Transaction<'_> {
         Ok(staged.into_temp_path())
     }
 
-    /// Gives the old file a second name, so that undoing needs no free space. Where hard links fail, it is copied.
+    /// Gives the old file a second name, so that a rollback needs no free space. Where hard links fail, it is copied.
     fn back_up(&mut self, path: &Path) -> io::Result<TempPath> {
         (self.check_abort)()?;
         // On Windows, a second name could not be removed while another program has the file open.
@@ -269,7 +270,8 @@ impl Transaction<'_> {
                 }
                 // After a failure, new files and folders stay too.
                 _ if !problems.is_empty() => {}
-                // A folder that something else has written to stays.
+                // The staging folder inside the new folder goes first. `remove_dir` then fails, and the folder stays,
+                // if another program has put a file in it.
                 RollbackAction::RemoveFolder(folder) => {
                     self.staging.clear(&folder);
                     _ = fs::remove_dir(folder);
@@ -284,7 +286,8 @@ impl Transaction<'_> {
         if problems.is_empty() { Ok(()) } else { Err(problems.join("; ")) }
     }
 
-    /// Saves a backup from being dropped, and says where it is.
+    /// Keeps a backup that would otherwise be deleted with its staging folder. Returns words for the error message that
+    /// say where the backup is.
     fn keep_backup(&mut self, backup: TempPath, original: &Path) -> String {
         format!(
             "the old text of {} is in {}",

@@ -8,7 +8,7 @@ const WAIT: Duration = Duration::from_millis(50);
 /// With `WAIT`, this makes two seconds.
 const MAX_RETRIES: u32 = 40;
 
-/// The codes with which Windows refuses such a file. The first is what replacing it gives.
+/// The error codes that Windows gives for a file that is open elsewhere. Replacing one gives `ERROR_ACCESS_DENIED`.
 const ERROR_ACCESS_DENIED: i32 = 5;
 const ERROR_SHARING_VIOLATION: i32 = 32;
 

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 struct Signals {
     /// While this is true, a signal ends the process as usual.
     is_idle: Arc<AtomicBool>,
-    /// The signal that came meanwhile, or 0.
+    /// The number of the signal that arrived during a write, or 0 if none did.
     held_signal: Arc<AtomicUsize>,
 }
 
@@ -26,7 +26,8 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
     signals
 });
 
-/// Runs `write`, which should stop once `check` fails. A signal that came meanwhile takes effect afterwards.
+/// Runs `write`, which should call `check` between its steps and roll back if that fails. A signal that arrives during
+/// the write ends the process once `write` has returned.
 pub(super) fn with_signals_held_back<T>(write: impl FnOnce() -> T) -> T {
     SIGNALS.is_idle.store(false, SeqCst);
     let result = write();

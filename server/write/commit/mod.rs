@@ -37,6 +37,7 @@ pub struct Committed {
 impl Prepared {
     /// Records the change in the history, writes the files that are not left to an editor, and releases the locks.
     pub fn commit(self, scope: &Scope, edits_by: EditsBy) -> Result<Committed> {
+        // `new_folders` are the folders that are made for this change, which the history records too.
         let Self { planned, locked_folders, locks, new_folders } = self;
         // The whole change, for the history, and the part of it that memls writes itself.
         let mut as_saved = Change::default();
@@ -44,13 +45,14 @@ impl Prepared {
         for file in &planned.change.files {
             // The change restated for the file on disk, whose byte-order mark and line endings an editor may hide.
             let saved = for_saved_file(scope.workspace.disk(), file.clone());
+            // Even for an editor, memls itself writes a new file, a file that receives moved text, and Cursor's rule.
             if edits_by.is_for_disk(file) {
                 let saved = saved?;
                 written.files.push(saved.clone());
                 as_saved.files.push(saved);
             } else {
-                // The editor applies this one. If it has unsaved edits, `saved` is an error, and the history takes the
-                // change as it is, with that unsaved text.
+                // The editor applies this one. If the file has unsaved edits, `saved` is an error, and the history
+                // takes the change as it was planned, with that unsaved text.
                 as_saved.files.push(saved.unwrap_or_else(|_| file.clone()));
             }
         }

@@ -49,9 +49,9 @@ impl Staging {
         file
     }
 
-    /// Keeps `backup`, which holds the old text of the file `original`, as `.memls-kept-…/NAME.orig`. It would
-    /// otherwise be removed with its staging folder. If it cannot be moved, that folder is kept instead. Returns where
-    /// it is.
+    /// Keeps `backup`, which holds the old text of the file `original`, as `.memls-kept-…/NAME.orig`. The
+    /// backup would otherwise be removed with its staging folder. If the backup cannot be moved, the staging folder is
+    /// kept instead. Returns the backup's path.
     pub fn keep_backup(&mut self, mut backup: TempPath, original: &Path) -> PathBuf {
         let moved = ignored_folder(parent_of(original), KEPT_PREFIX, "").and_then(|folder| {
             let kept = folder.keep().join(name_of(&original.with_added_extension("orig")));
@@ -64,7 +64,7 @@ impl Staging {
         })
     }
 
-    /// Removes the staging folder inside `folder`.
+    /// Removes the staging folder inside `folder` from the disk, by dropping its `TempDir`.
     pub fn clear(&mut self, folder: &Path) {
         self.by_parent.remove(folder);
     }

@@ -1,4 +1,5 @@
-//! Compares what each agent loads at start with what it loaded before a branch.
+//! Compares what each agent loads at start with what it loaded at the *base*, the commit at which the current branch
+//! began.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -35,7 +36,8 @@ pub enum LoadChangeKind {
 public_types!(LoadChangeKind);
 public_struct!(LoadChange: agent, path, change, bytes_before, bytes, cut_at_line);
 
-/// Covers the agents that are in use on either side, as started in the working folder.
+/// Returns the files that load differently in `base` and `present`, for each agent that is in use in either. Each agent
+/// is taken to start in the folder that `usual_start_folder` picks for the working folder.
 pub(super) fn compare(base: &Scope, present: &Scope) -> Vec<LoadChange> {
     let project = present.project();
     let folder = usual_start_folder(&present.workspace.layout, present.cwd);
@@ -55,7 +57,7 @@ pub(super) fn compare(base: &Scope, present: &Scope) -> Vec<LoadChange> {
             let change = match (old, new) {
                 (None, _) => LoadChangeKind::Added,
                 (_, None) => LoadChangeKind::Removed,
-                // Git's copy may have other line endings than the file on the disk.
+                // The texts are compared by line, as git's copy may have other line endings than the disk's.
                 (Some(old), Some(new))
                     if old.text.lines().eq(new.text.lines()) && cut_at(old) == cut_at(new) =>
                 {

@@ -1,8 +1,8 @@
 //! `memls check --since`: what a branch has done to memory.
 //!
-//! The *base* is the commit at which the branch left the other. Nothing is checked out: the workspace is opened a
-//! second time, on a view of the disk in which the changed files have their old text. A finding is new if that
-//! workspace lacks it.
+//! The *base* is the commit at which the current branch forked from the revision given to `--since`. Nothing is checked
+//! out: the workspace is opened a second time, on a view of the disk in which the changed files have their old text. A
+//! finding is new if that workspace lacks it.
 //!
 //! - `notes_to_read` lists the notes about the files that the branch changed.
 //! - `loads` compares what each agent loads.
@@ -55,7 +55,7 @@ pub(super) struct Branch {
 }
 
 impl Branch {
-    /// Opens what `options` name as it was when the branch left `revision`.
+    /// Opens the workspace that `options` describe, as it was when the branch forked from `revision`.
     pub fn open(scope: &Scope, options: &OpenOptions, revision: &str) -> Result<Self> {
         let disk = scope.workspace.disk();
         let folder = scope.named.paths.first().map_or(scope.cwd, PathBuf::as_path);
@@ -71,14 +71,16 @@ impl Branch {
         Ok(Self { changes, base })
     }
 
-    /// Tells the workspace of the names, such as those of functions, that the branch has removed from the code.
+    /// Reads from git's history the identifiers that the branch has removed from the code, and stores them in the
+    /// workspace's layout. The rule `stale-name` then reports the notes that still mention them.
     pub fn gather_removed_names(&self, scope: &Scope, progress: &dyn Progress) -> Result<()> {
-        // Git's history is slow to read, and most branches remove no name that a note has.
+        // Git's history is slow to read, and most branches remove no name that a note mentions.
         if !self.drops_a_mentioned_name(scope) {
             return Ok(());
         }
         wanted_names(scope.workspace.trees()).gather(progress);
         let commits = self.changes.commits().map_err(CheckError::Since)?;
+        // Removals by commits outside the branch are not the branch's doing, and are forgotten.
         scope.workspace.layout.git.names.keep_removals_by(&commits);
         Ok(())
     }
@@ -100,7 +102,8 @@ impl Branch {
         })
     }
 
-    /// Drops the findings that the base has too, and raises to warnings those that the branch has made stale.
+    /// Drops the findings that the base has too, and raises a finding to a warning if the branch's change to the code
+    /// has made the note stale.
     pub fn keep_new_findings(&self, scope: &Scope, files: &mut [FileFindings]) {
         let mut older = self.base_findings(scope, files);
         for FileFindings { tree, note, findings, .. } in files {
@@ -124,7 +127,8 @@ impl Branch {
         let wanted: FxHashSet<&Path> =
             files.iter().map(|file| file.note.path.as_path()).chain(deleted).collect();
         let mut baseline = Baseline::new(scope, Path::new("base"));
-        // A note that was moved takes its findings along.
+        // A move looks like a deletion and a creation. All such files count as one, so that a moved note's findings are
+        // not taken for new.
         baseline.treat_as_one_file(paths_where(|file| file.is_deleted || file.old_text.is_none()));
         for tree in self.base.workspace.trees() {
             let ids: Vec<_> =
@@ -139,21 +143,24 @@ impl Branch {
     }
 
     /// Whether a new finding is about a path or a name that was true until the branch changed the code. A path that
-    /// the branch itself wrote into a note does not count, as its writer may know that it is gone.
+    /// the branch itself wrote into a note does not count, as its writer may know that it is gone. Nor does a finding
+    /// whose rule has a level in the settings, as the user's level holds.
     fn has_made_stale(&self, tree: &Tree, note: &Note, finding: &Finding) -> bool {
         let is_configured = || tree.settings_for(&note.path).rules.contains_key(finding.rule.name);
         if finding.rule.topic != Topic::Outdated || finding.severity != Severity::Info || is_configured() {
             return false;
         }
-        let had_it = |text: &String| text.contains(note.slice(finding.span));
-        // The rule about names reports only a line that is older than the removal.
+        let has_reported_text = |text: &String| text.contains(note.slice(finding.span));
+        // The rule that needs git's history, `stale-name`, reports only a line that is older than the removal. For
+        // other rules, the note must have had the text at the base.
         finding.rule.needs_git_history
             || match self.base.workspace.disk().text(&note.path) {
-                Some(old_text) => had_it(&old_text),
+                Some(old_text) => has_reported_text(&old_text),
+                // The note is new at this path. It may have been moved, so deleted files of its name are tried.
                 None => {
                     let deleted = self.changes.files.iter().filter(|file| file.is_deleted);
                     let namesakes = deleted.filter(|file| name_of(&file.path) == name_of(&note.path));
-                    namesakes.filter_map(|file| file.old_text.as_deref()).any(had_it)
+                    namesakes.filter_map(|file| file.old_text.as_deref()).any(has_reported_text)
                 }
             }
     }

@@ -1,5 +1,5 @@
 //! Lists the notes that name a file which a branch has edited. No rule can tell whether such a note is still true, so
-//! a reviewer should read it. A file that is gone gives a finding instead.
+//! a reviewer should read it. A note that names a deleted file is not listed for it, as a rule reports that.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -31,10 +31,12 @@ public_struct!(NoteToRead: path, files);
 pub(super) fn find(scope: &Scope, changes: &BranchChanges) -> Vec<NoteToRead> {
     let changed: FxHashSet<&Path> = changes.files.iter().map(|file| file.path.as_path()).collect();
     let edited = changes.files.iter().filter(|file| file.old_text.is_some() && !file.is_deleted);
+    // Any edited file that is not itself memory counts as code.
     let edited_code: FxHashSet<&Path> = edited
         .map(|file| file.path.as_path())
         .filter(|path| scope.workspace.find_markdown(path).is_none())
         .collect();
+    // Comparing file names first saves resolving most of the paths that notes mention.
     let names: FxHashSet<&str> = edited_code.iter().map(|path| name_of(path)).collect();
     let mut notes = Vec::new();
     for (tree, ids) in scope.selected() {
@@ -48,6 +50,8 @@ pub(super) fn find(scope: &Scope, changes: &BranchChanges) -> Vec<NoteToRead> {
                     files.insert(scope.name(&file));
                 }
             }
+            // A history, a decision or a report does not speak of today, so an edit cannot make it untrue. A skill or a
+            // subagent's definition may be a third party's, written for no project in particular.
             if !files.is_empty()
                 && !changed.contains(note.path.as_path())
                 && status(tree, id).is_current()
