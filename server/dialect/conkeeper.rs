@@ -24,7 +24,7 @@ pub static DIALECT: Dialect = Dialect {
     budget,
     has_marker_comments: true,
     is_tag,
-    entries,
+    search_items: entries,
     // The name and the text that an editor offers for an empty file. `$0` is where the cursor goes.
     template: |card| {
         let title = escape::inline(&card.title_from_file_name());

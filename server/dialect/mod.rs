@@ -101,7 +101,7 @@ pub struct Dialect {
     pub is_tag: fn(&str) -> bool,
     /// Splits a note into the items that search finds one by one. If it returns no spans, the note is searched whole.
     /// These items are not the entries of an index.
-    pub entries: fn(&Note) -> Vec<Span>,
+    pub search_items: fn(&Note) -> Vec<Span>,
     /// Returns what an empty file starts as, if the dialect has a template of its own.
     pub template: fn(&Card) -> Option<Template>,
     /// Returns the folder for a new note, from the `type`, `kind` and first `scope` of its front matter.
@@ -142,7 +142,7 @@ impl Dialect {
         has_states: false,
         has_marker_comments: false,
         is_tag: tags::is_plain_tag,
-        entries: |_| Vec::new(),
+        search_items: |_| Vec::new(),
         template: |_| None,
         folder_for: |_, _, _| String::new(),
     };

@@ -24,7 +24,7 @@ pub static DIALECT: Dialect = Dialect {
     name: "refine",
     recognises: |card| card.kind == Kind::Transcript || card.is_under("refine"),
     // Search finds each atom on its own.
-    entries: |note| atoms(note).iter().map(|atom| atom.span).collect(),
+    search_items: |note| atoms(note).iter().map(|atom| atom.span).collect(),
     // This is the text that a new file starts with. `$0` is where the editor puts the cursor.
     template: |card| {
         let title = escape::inline(&card.title_from_file_name());

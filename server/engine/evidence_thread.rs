@@ -24,7 +24,7 @@ pub(super) fn start<S: Subscriber>(engine: Arc<Engine<S>>) -> mpsc::SyncSender<(
             // `gather` returns true if the evidence has changed. Its argument is told of the progress, and `()`
             // ignores that.
             if pool.install(move || wanted.gather(&())) {
-                engine.with(|subscriber| subscriber.live().workspace.name_evidence_changed());
+                engine.with(|subscriber| subscriber.live().workspace.removed_names_changed());
                 // This has the background thread check the notes that the evidence bears on.
                 engine.send(Event::Wake);
             }

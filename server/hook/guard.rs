@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::reply::{Reply, WriteDecision};
+use super::reply::{Reply, ToolDecision};
 use crate::dialect::{claude, is_index};
 use crate::host::{Event, FileWrite};
 use crate::note::Note;
@@ -31,16 +31,16 @@ pub fn judge(workspace: &mut Workspace, event: &Event) -> Option<Reply> {
     all.sort_by_key(|(decision, _)| std::cmp::Reverse(*decision));
     let decision = all.first()?.0;
     let opening = match decision {
-        WriteDecision::Deny => "memls stopped this write, and nothing was saved. Write it again without:",
-        WriteDecision::Ask => "memls: this write silences a check that guards memory.",
+        ToolDecision::Deny => "memls stopped this write, and nothing was saved. Write it again without:",
+        ToolDecision::Ask => "memls: this write silences a check that guards memory.",
     };
     let reasons = PublicText::join(all.iter().take(MAX_NAMED).map(|(_, reason)| reason.escaped()), "\n");
-    Some(Reply::StopWrite(decision, public!("{}\n{}", opening, reasons)))
+    Some(Reply::StopTool(decision, public!("{}\n{}", opening, reasons)))
 }
 
 /// Returns the objections to one write. A write that adds a guarded fault is denied. If the write silences a fault,
 /// with an ignore comment or in the settings, the user is asked. A fault that the file already had is let through.
-fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(WriteDecision, PublicText)> {
+fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(ToolDecision, PublicText)> {
     let path = &write.path;
     let name = PublicText::path(cwd, path);
     let before = workspace.disk().text(path).unwrap_or_default();
@@ -50,13 +50,11 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
     if is_settings_file(path) {
         let mut objections = Vec::new();
         if weakens_settings(&before, &after) {
-            objections.push((
-                WriteDecision::Ask,
-                public!("- {} changes which secrets or files are checked.", name),
-            ));
+            objections
+                .push((ToolDecision::Ask, public!("- {} changes which secrets or files are checked.", name)));
         }
         if turns_triggers_off(&after) && !turns_triggers_off(&before) {
-            objections.push((WriteDecision::Ask, public!("- {} turns triggers off.", name)));
+            objections.push((ToolDecision::Ask, public!("- {} turns triggers off.", name)));
         }
         return objections;
     }
@@ -92,7 +90,7 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
             is_newly_ignored = false;
         }
         if (old_size.is_none() || is_newly_ignored) && objections.len() < MAX_OBJECTIONS {
-            let decision = if is_ignored { WriteDecision::Ask } else { WriteDecision::Deny };
+            let decision = if is_ignored { ToolDecision::Ask } else { ToolDecision::Deny };
             let (line, advice) = (index.line(finding.span.start()) + 1, advice(tree.note(id), &finding));
             objections.push((decision, public!("- {}:{} [{}] {}", name, line, finding.rule.name, advice)));
         }

@@ -119,8 +119,7 @@ fn answer(environment: &Environment, mut event: Event) -> Result<HookOutput, Hoo
     // The project is found from the folder that the payload names, and not from this process's working folder.
     event.cwd = session_folder::find(environment, &event.working_folder);
     // No note is read until a moment needs it.
-    let snapshot =
-        Snapshot::open(&environment.tolerating_bad_settings(&event.cwd), &OpenOptions::on_demand())?;
+    let snapshot = Snapshot::open(&environment.tolerant_in_folder(&event.cwd), &OpenOptions::on_demand())?;
     let mut call = HookCall::new(snapshot.workspace, event);
     let reply = moments::respond(&mut call).map(|reply| session_folder::explain_paths(reply, &call.event));
     if let Some(Reply::KeepGoing(reason)) = &reply {

@@ -1,7 +1,7 @@
 //! Puts memls's own troubles into the answer, as most hosts show nobody the standard error of a hook.
 
 use super::recorder::written_memory;
-use super::reply::{Answer, Reply, WriteDecision, paragraphs};
+use super::reply::{Answer, Reply, ToolDecision, paragraphs};
 use super::session_marks::SessionMarks;
 use crate::host::{Event, Moment, UserMessage};
 use crate::note::{PublicText, public};
@@ -51,11 +51,11 @@ fn allowed_by_settings(reply: Option<Reply>, workspace: &Workspace, event: &Even
                 "memls stopped this write, and nothing was saved. It cannot tell what is secret until its settings are mended:\n- {}\nMend that, or ask the user to, and then write it again.",
                 PublicText::from_outside(error)
             );
-            Some(Reply::StopWrite(WriteDecision::Deny, reason))
+            Some(Reply::StopTool(ToolDecision::Deny, reason))
         }
         // Only a refusal is kept. Here it either stops a change to the settings or comes from a trigger, and neither
         // kind quotes a note while the settings are broken.
-        Err(_) => reply.filter(|reply| matches!(reply, Reply::StopWrite(..))),
+        Err(_) => reply.filter(|reply| matches!(reply, Reply::StopTool(..))),
     }
 }
 

@@ -14,7 +14,7 @@ const ROOM_FOR_NOTICES: usize = 600;
 
 pub enum Reply {
     /// The tool is not to run, for this reason. Despite the name, this also stops a shell command that writes nothing.
-    StopWrite(WriteDecision, PublicText),
+    StopTool(ToolDecision, PublicText),
     /// Text for the model to read.
     Context(PublicText),
     /// The agent is to do this before it ends its turn.
@@ -25,7 +25,7 @@ pub enum Reply {
 
 /// How firmly a tool is stopped. The stronger objection sorts last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum WriteDecision {
+pub enum ToolDecision {
     /// The write silences a check, so the user should decide.
     Ask,
     /// The write must not happen.
@@ -72,12 +72,12 @@ impl Answer {
 impl Reply {
     fn to_value(&self, host: &Host, event_name: &str) -> Value {
         match self {
-            Self::StopWrite(WriteDecision::Deny, reason) => (host.stop_write)("deny", clipped(reason)),
-            Self::StopWrite(WriteDecision::Ask, reason) if host.can_ask => {
+            Self::StopTool(ToolDecision::Deny, reason) => (host.stop_write)("deny", clipped(reason)),
+            Self::StopTool(ToolDecision::Ask, reason) if host.can_ask => {
                 (host.stop_write)("ask", clipped(reason))
             }
             // A host that cannot ask its user would take `ask` for a yes, so the write is denied.
-            Self::StopWrite(WriteDecision::Ask, reason) => {
+            Self::StopTool(ToolDecision::Ask, reason) => {
                 let reason = format!("{} If that is meant, the user can make the edit.", clipped(reason));
                 (host.stop_write)("deny", &reason)
             }

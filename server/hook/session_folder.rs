@@ -36,7 +36,7 @@ pub fn explain_paths(reply: Reply, event: &Event) -> Reply {
     let folder = PublicText::from_outside(event.cwd.display()).escaped();
     let explained = |text: PublicText| public!("{}\nThese paths and commands start from {}.", text, folder);
     match reply {
-        Reply::StopWrite(decision, reason) => Reply::StopWrite(decision, explained(reason)),
+        Reply::StopTool(decision, reason) => Reply::StopTool(decision, explained(reason)),
         Reply::Context(text) => Reply::Context(explained(text)),
         Reply::KeepGoing(reason) => Reply::KeepGoing(explained(reason)),
         Reply::ExtendTask { input, addition } => Reply::ExtendTask { input, addition: explained(addition) },

@@ -54,10 +54,10 @@ pub static HOST: Host = Host {
     tools: &[("apply_patch", patch::read_tool_input)],
     shell_tools: &["Bash"],
     is_sender: |payload| payload.has("turn_id"),
-    // How `memls init` sets Codex up. `by_hand` is the step that it leaves to the user.
+    // How `memls init` sets Codex up. `step_for_user` is the step that it leaves to the user.
     wiring: Some(Wiring {
         toml_hooks_file: Some("config.toml"),
-        by_hand: Some("start Codex here, trust the project, and trust the new hooks under /hooks."),
+        step_for_user: Some("start Codex here, trust the project, and trust the new hooks under /hooks."),
         instruction_file: |start| {
             instructions_in(start, start.project).unwrap_or(start.project.join("AGENTS.md"))
         },
@@ -65,7 +65,7 @@ pub static HOST: Host = Host {
             file: ".codex/config.toml",
             user_file: Some("config.toml"),
             form: super::McpForm::Toml,
-            by_hand: None,
+            step_for_user: None,
         }),
         ..Wiring::BASE
     }),

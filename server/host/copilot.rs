@@ -66,14 +66,14 @@ pub static HOST: Host = Host {
         hooks_file: "hooks/memls.json",
         hook_form: HookForm::Flat,
         timeout: Timeout::Seconds("timeoutSec"),
-        by_hand: Some("start GitHub Copilot here, and trust the folder."),
+        step_for_user: Some("start GitHub Copilot here, and trust the folder."),
         // Copilot also reads Claude Code's `.mcp.json`. It gets a file of its own, so that removing memls from Claude
         // Code does not remove it from Copilot.
         mcp: Some(McpSettings {
             file: ".github/mcp.json",
             user_file: Some("mcp-config.json"),
             form: McpForm::PLAIN_JSON,
-            by_hand: None,
+            step_for_user: None,
         }),
         ..Wiring::BASE
     }),

@@ -62,7 +62,7 @@ pub static HOST: Host = Host {
                 server: r#"{"type": "stdio", "command": "memls", "args": ["mcp", "${workspaceFolder}"]}"#,
             },
             // The user need take no further step before the server runs.
-            by_hand: None,
+            step_for_user: None,
         }),
         ..Wiring::BASE
     }),

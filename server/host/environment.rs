@@ -102,7 +102,7 @@ impl Environment {
 
     /// Returns the environment of a server or a hook that works in `folder`. No user is there to correct a mistake
     /// in the settings, so the server or hook carries on despite a mistake where that is safe.
-    pub fn tolerating_bad_settings(&self, folder: &Path) -> Self {
+    pub fn tolerant_in_folder(&self, folder: &Path) -> Self {
         Self { cwd: folder.to_owned(), is_strict: false, ..self.clone() }
     }
 

@@ -71,13 +71,13 @@ pub static HOST: Host = Host {
         timeout: super::Timeout::Milliseconds("timeout"),
         shows_standard_error: true,
         // What the user must do before the new hooks run.
-        by_hand: Some("start Gemini CLI at the project's top, and trust the folder if it asks."),
+        step_for_user: Some("start Gemini CLI at the project's top, and trust the folder if it asks."),
         instruction_file,
         mcp: Some(super::McpSettings {
             file: ".gemini/settings.json",
             user_file: Some("settings.json"),
             form: super::McpForm::PLAIN_JSON,
-            by_hand: None,
+            step_for_user: None,
         }),
         ..Wiring::BASE
     }),

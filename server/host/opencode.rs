@@ -39,7 +39,7 @@ pub static HOST: Host = Host {
             file: "opencode.json",
             user_file: None,
             form: McpForm::Json { key: "mcp", server: r#"{"type": "local", "command": ["memls", "mcp"]}"# },
-            by_hand: None,
+            step_for_user: None,
         }),
         ..Wiring::BASE
     }),

@@ -29,7 +29,7 @@ pub struct Wiring {
     /// Whether the host's settings can enable the memls plugin, which brings all of memls's hooks with it.
     pub has_plugin: bool,
     /// What the user must do before new hooks run.
-    pub by_hand: Option<&'static str>,
+    pub step_for_user: Option<&'static str>,
     /// Returns the project's instruction file that should lead to its memory. It need not exist.
     pub instruction_file: fn(&Start) -> PathBuf,
     /// One person's instruction file, such as `CLAUDE.local.md`. A line that leads to git-ignored memory goes there.
@@ -50,7 +50,7 @@ pub struct McpSettings {
     pub user_file: Option<&'static str>,
     pub form: McpForm,
     /// What the user must do before the server runs, beyond what hooks need.
-    pub by_hand: Option<&'static str>,
+    pub step_for_user: Option<&'static str>,
 }
 
 /// How memls is written into the list of servers.
@@ -97,7 +97,7 @@ impl Wiring {
         timeout: Timeout::Seconds("timeout"),
         shows_standard_error: false,
         has_plugin: false,
-        by_hand: None,
+        step_for_user: None,
         instruction_file: |start| start.project.join(COMMON_INSTRUCTIONS),
         personal_instructions: None,
         displaced_files: &[],

@@ -60,7 +60,7 @@ impl Session {
     pub fn new(environment: &Environment, outbox: UnboundedSender<Outgoing>) -> Self {
         Self {
             // Unlike a command, the server keeps running after a mistake in the settings, where that is safe.
-            live: LiveState::new(environment.tolerating_bad_settings(&environment.cwd)),
+            live: LiveState::new(environment.tolerant_in_folder(&environment.cwd)),
             features: ClientFeatures::default(),
             documents: FxHashMap::default(),
             published: FxHashMap::default(),

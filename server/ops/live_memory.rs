@@ -100,7 +100,7 @@ impl LiveMemory {
         // The user may have named a file, and then its folder is meant.
         let folder = if disk.is_folder(&path) { &path } else { parent_of(&path) };
         let project = vcs::checkout_of(&disk, folder).unwrap_or(folder).to_owned();
-        let environment = environment.tolerating_bad_settings(&project);
+        let environment = environment.tolerant_in_folder(&project);
         let mut live = LiveState::new(environment.clone());
         live.folders = vec![project.clone()];
         let home_memories = HomeMemories::new(&environment, &disk);

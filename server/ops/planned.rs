@@ -54,7 +54,7 @@ impl Planned {
     pub(super) fn with_callers_text(change: Change) -> Self {
         let mut planned = Self { change, is_callers_text: true, ..Self::default() };
         // Each file of the change counts as named by the user, and so may get words that git ignores.
-        planned.name_all_destinations();
+        planned.allow_ignored_text_anywhere();
         planned
     }
 

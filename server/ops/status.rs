@@ -151,8 +151,9 @@ fn set_up_step(agents: &[AgentStatus]) -> Option<PublicText> {
     }
     if let Some(agent) = agents.iter().find(|agent| agent.hook == HookState::SetUp) {
         // Some hosts run new hooks only after a step that the user must take by hand.
-        let by_hand = crate::host::by_name(agent.name).and_then(|host| host.wiring.as_ref()?.by_hand);
-        let further = by_hand.map(|step| public!(" Also, {}", step)).unwrap_or_default();
+        let step_for_user =
+            crate::host::by_name(agent.name).and_then(|host| host.wiring.as_ref()?.step_for_user);
+        let further = step_for_user.map(|step| public!(" Also, {}", step)).unwrap_or_default();
         return Some(public!(
             "Start {} here and send a prompt. If it still has not called, check that memls is on its PATH.{}",
             agent.title,

@@ -3,7 +3,7 @@
 
 use super::prelude::*;
 use crate::refactor::supersede::{add_all_superseded_by, add_superseded_by, add_supersedes};
-use crate::workspace::{descends_from, named_by, related};
+use crate::workspace::{named_by, related, supersedes_through_chain};
 
 pub static RULE: Rule = Rule {
     name: "one-way-supersedes",
@@ -70,11 +70,11 @@ fn check(cx: &mut Check) {
     for link in note.relations(Role::SupersededBy) {
         let Some(new) = tree.follow(note, link) else { continue };
         let card = tree.card(new);
-        // If this note also replaces its own successor (`descends_from`), that is a cycle, which is left
+        // If this note also replaces its own successor (`supersedes_through_chain`), that is a cycle, which is left
         // to `supersedes-cycle`.
         if !can_hold_relations(card)
             || related(tree, card, Role::Supersedes).contains(&id)
-            || descends_from(tree, id, new)
+            || supersedes_through_chain(tree, id, new)
         {
             continue;
         }
@@ -103,9 +103,10 @@ fn lacks_back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> bool {
         return false;
     }
     let chain = successors(tree, old);
-    // `descends_from(tree, a, b)` is true if `a` replaces `b`, through any number of steps.
-    let names_later_note = || named_successors.iter().any(|&later| descends_from(tree, later, new));
-    !chain.contains(&new) && !descends_from(tree, old, new) && !names_later_note()
+    // `supersedes_through_chain(tree, a, b)` is true if `a` replaces `b`, through any number of steps.
+    let names_later_note =
+        || named_successors.iter().any(|&later| supersedes_through_chain(tree, later, new));
+    !chain.contains(&new) && !supersedes_through_chain(tree, old, new) && !names_later_note()
 }
 
 /// Reports that `old` lacks its back pointer to `new`, with a fix that adds it. That fix retires `old`, so it is a
@@ -157,7 +158,7 @@ fn report<'a>(
         && !names_another
         && retired.kind != Kind::Record
         && claimants.iter().chain([&old]).all(|&id| !tree.card(id).is_private)
-        && claimants.iter().all(|&id| !descends_from(tree, old, id));
+        && claimants.iter().all(|&id| !supersedes_through_chain(tree, old, id));
     let finding = cx.report(span, message).severity(severity);
     if can_name_all {
         let title = public!("Add all {} successors to {}", claimants.len(), retired);

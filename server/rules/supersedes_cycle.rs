@@ -1,7 +1,7 @@
 //! The `supersedes-cycle` rule, which finds notes that replace one another in a circle.
 
 use super::prelude::*;
-use crate::workspace::descends_from;
+use crate::workspace::supersedes_through_chain;
 
 pub static RULE: Rule = Rule {
     name: "supersedes-cycle",
@@ -35,7 +35,7 @@ fn check(cx: &mut Check) {
         let (old, new) = if link.role == Role::Supersedes { (other, id) } else { (id, other) };
         // The link says that `new` replaces `old`. It is a cycle if `old` also replaces `new`, directly or through
         // other notes.
-        if descends_from(tree, old, new) {
+        if supersedes_through_chain(tree, old, new) {
             let through = if other == id { "".into() } else { public!(" through {}", tree.card(other)) };
             let message = public!(
                 "This note supersedes itself{}, so no version of it is in force. Remove one relation.",

@@ -124,7 +124,7 @@ impl<'a> Source<'a> {
         if !self.is_searched() {
             return Vec::new();
         }
-        let items = (self.tree.dialect(&note.card).entries)(note);
+        let items = (self.tree.dialect(&note.card).search_items)(note);
         if items.is_empty() {
             return vec![None];
         }

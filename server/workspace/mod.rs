@@ -100,7 +100,7 @@ pub use resolve::Destination;
 pub use scan::{ListedFile, Scan, ScanDepth};
 pub use settings::{HistoryLimits, Settings, SettingsError};
 pub use severity::Severity;
-pub use supersession::{descends_from, direct_successors, named_by, related, status, successors};
+pub use supersession::{direct_successors, named_by, related, status, successors, supersedes_through_chain};
 pub use tree::Tree;
 pub use usage::Usage;
 pub use working_files::working_file_usage;
@@ -230,7 +230,7 @@ impl Workspace {
     }
 
     /// Marks as out of date the checks that asked which names have been removed from the code.
-    pub fn name_evidence_changed(&mut self) {
+    pub fn removed_names_changed(&mut self) {
         let key = reads::hashed(RemovedNamesByProject::KEY);
         self.trees.values_mut().for_each(|tree| tree.touch(key));
     }

@@ -82,7 +82,7 @@ pub fn direct_successors(tree: &Tree, id: NoteId) -> Vec<NoteId> {
 
 /// Whether `later` is `earlier`, or replaces it through any number of steps. It gives up, with false, after
 /// `MAX_CHAIN_LEN` notes.
-pub fn descends_from(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
+pub fn supersedes_through_chain(tree: &Tree, later: NoteId, earlier: NoteId) -> bool {
     let mut seen = FxHashSet::default();
     let mut pending = vec![earlier];
     while let Some(id) = pending.pop() {
@@ -143,7 +143,7 @@ fn succession_order_of(tree: &Tree) -> FxHashMap<NoteId, usize> {
 #[cfg(test)]
 mod tests {
     use crate::fixture::Fixture;
-    use crate::workspace::descends_from;
+    use crate::workspace::supersedes_through_chain;
 
     #[test]
     fn a_long_chain_runs_one_way_until_it_is_closed() {
@@ -152,8 +152,10 @@ mod tests {
             Fixture::new(&format!("//- memory/n0.md\nText\n{}", (1..=30).map(note).collect::<String>()));
         let (mut tree, first) = fixture.note("memory/n0.md");
         let [early, late] = ["n1.md", "n15.md"].map(|rel| tree.at(rel).unwrap());
-        assert!(descends_from(&tree, late, first) && !descends_from(&tree, early, late));
+        assert!(
+            supersedes_through_chain(&tree, late, first) && !supersedes_through_chain(&tree, early, late)
+        );
         tree.put_text(&tree.path_of("n0.md"), "---\nsupersedes: n30.md\n---\n".to_owned().into());
-        assert!(descends_from(&tree, early, late));
+        assert!(supersedes_through_chain(&tree, early, late));
     }
 }

@@ -54,7 +54,7 @@ impl Planned {
     }
 
     /// Counts every file of the change as named by the user, so that each may get text from a file that git ignores.
-    pub fn name_all_destinations(&mut self) {
+    pub fn allow_ignored_text_anywhere(&mut self) {
         let destinations = self.change.files.iter().filter_map(|file| file.destination());
         self.named_destinations = destinations.map(PathBuf::from).collect();
     }

@@ -16,8 +16,8 @@ pub fn respond(call: &mut HookCall) -> Option<Reply> {
     let by_guard = guard::judge(&mut call.workspace, &call.event);
     call.recorder.before_write(&call.workspace, &call.event);
     match (by_triggers, by_guard) {
-        (Some(Reply::StopWrite(first, reason)), Some(Reply::StopWrite(second, further_reason))) => {
-            Some(Reply::StopWrite(first.max(second), public!("{}\n{}", reason, further_reason)))
+        (Some(Reply::StopTool(first, reason)), Some(Reply::StopTool(second, further_reason))) => {
+            Some(Reply::StopTool(first.max(second), public!("{}\n{}", reason, further_reason)))
         }
         (by_triggers, by_guard) => by_triggers.or(by_guard),
     }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::ToolUse;
 use crate::hook::quoting::{as_text, in_quotes};
-use crate::hook::reply::{Reply, WriteDecision};
+use crate::hook::reply::{Reply, ToolDecision};
 use crate::host::{ChangeKind, is_instruction_name};
 use crate::loading::triggers::{ActiveTrigger, TriggerFiles, Wanted};
 use crate::note::{PublicText, public};
@@ -44,7 +44,7 @@ pub(super) fn judge(tool: &ToolUse, files: &TriggerFiles) -> Option<Reply> {
     }
     let lines = PublicText::join(dropped.iter().take(MAX_NAMED).map(|trigger| describe(tool, trigger)), "\n");
     let reason = public!("memls: this would drop a trigger, which holds agents to a rule.\n{}", lines);
-    Some(Reply::StopWrite(WriteDecision::Ask, reason))
+    Some(Reply::StopTool(ToolDecision::Ask, reason))
 }
 
 /// Whether the tool call changes `file`, or writes another note of the same tree, which may supersede `file`.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::{ToolUse, prerequisites};
 use crate::activity::Place;
 use crate::hook::quoting::{QUOTES_ARE_DATA, as_text, in_quotes};
-use crate::hook::reply::{Reply, WriteDecision};
+use crate::hook::reply::{Reply, ToolDecision};
 use crate::hook::session_marks::SessionMarks;
 use crate::loading::triggers::{ActiveTrigger, TriggerFiles, Wanted};
 use crate::note::{PublicText, public};
@@ -69,7 +69,7 @@ pub(super) fn judge(tool: &ToolUse, files: &TriggerFiles) -> Option<Reply> {
         rules,
         advice
     );
-    Some(Reply::StopWrite(WriteDecision::Deny, text))
+    Some(Reply::StopTool(ToolDecision::Deny, text))
 }
 
 /// Returns `None` if the trigger lets the tool pass.

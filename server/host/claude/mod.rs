@@ -93,7 +93,7 @@ pub static HOST: Host = Host {
         personal_hooks_file: Some("settings.local.json"),
         reads_only_start_folder: true,
         has_plugin: true,
-        by_hand: Some(
+        step_for_user: Some(
             "run `memls init` in each subfolder that you start Claude Code in, as it reads hooks only there.",
         ),
         instruction_file: instructions::file_for_init,
@@ -104,7 +104,7 @@ pub static HOST: Host = Host {
             file: ".mcp.json",
             user_file: None,
             form: super::McpForm::PLAIN_JSON,
-            by_hand: Some("approve the memls server when Claude Code asks."),
+            step_for_user: Some("approve the memls server when Claude Code asks."),
         }),
         ..Wiring::BASE
     }),

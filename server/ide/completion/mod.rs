@@ -100,10 +100,10 @@ pub fn complete(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) 
     let after = line.text.after(column);
     let cursor = Cursor { workspace, tree, note, offset, before, after };
     // The file holds no more than the line being typed.
-    let is_new_file = note.body().len() <= before.len() && !note.has_front_matter();
+    let has_only_lines_of_init = note.body().len() <= before.len() && !note.has_front_matter();
     let candidates = match front::lines_above(&cursor) {
         Some(above) => front::complete(&cursor, &above),
-        None if is_new_file && before.chars().all(char::is_alphanumeric) => templates(&cursor),
+        None if has_only_lines_of_init && before.chars().all(char::is_alphanumeric) => templates(&cursor),
         None => body::complete(&cursor),
     };
     let Some((typed, mut items)) = candidates else { return Completion::default() };

@@ -38,7 +38,7 @@ impl Operation for Restore {
         let mut planned = self.choose_versions(scope)?;
         // A write is refused if words of a git-ignored file land in a file that git sees, unless the user named that
         // destination. The user asked for these files, so each counts as named.
-        planned.name_all_destinations();
+        planned.allow_ignored_text_anywhere();
         Ok(planned)
     }
 

@@ -125,7 +125,7 @@ impl HookFile<'_> {
     }
 
     fn write_added(&self, plan: &mut InitPlan, text: String) -> Result<()> {
-        if let Some(step) = self.wiring.by_hand {
+        if let Some(step) = self.wiring.step_for_user {
             plan.remark(public!("Left for you to do: {}", step));
         }
         plan.write(self.path, Some(text))

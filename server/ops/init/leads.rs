@@ -10,7 +10,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::marked_lines::{REQUEST_END, effective_lines, has_line, is_new_file, with_line, without_lines};
+use super::marked_lines::{
+    REQUEST_END, effective_lines, has_line, has_only_lines_of_init, with_line, without_lines,
+};
 use super::plan::InitPlan;
 use crate::host::{COMMON_INSTRUCTIONS, Host};
 use crate::loading::{self, names_path};
@@ -159,8 +161,8 @@ pub fn remove(plan: &mut InitPlan, host: &Host, label: &str) -> Result<()> {
         // as the displaced file loads by itself again once the personal file is gone.
         let is_needed =
             has_line(&after, MEMORY_LABEL) || (!is_personal && has_line(&after, INSTRUCTIONS_LABEL));
-        // `is_new_file` takes a file that held nothing but leads to have been created by `init`.
-        if is_new_file(&before, &LABELS) && !is_needed {
+        // `has_only_lines_of_init` takes a file that held nothing but leads to have been created by `init`.
+        if has_only_lines_of_init(&before, &LABELS) && !is_needed {
             // `discard` deletes the file. One that git tracks may be older than `init`, and is only emptied.
             let text_if_tracked = String::new();
             plan.discard(&place, text_if_tracked)?;

@@ -31,7 +31,7 @@ pub fn effective_lines<'a>(text: &'a str, scanner: &Scanner) -> Vec<&'a str> {
 pub fn with_line(text: &str, line: &str, scanner: &Scanner) -> Option<String> {
     let insert = |at, added: String| Edit::insert(at, with_line_ending_of(text, &added));
     let at_end = if is_blank(text) {
-        // The text starts with a blank line, so that `is_new_file` does not conclude that `init` made this file.
+        // The text starts with a blank line, so that `has_only_lines_of_init` does not conclude that `init` made this file.
         insert(text.len(), format!("\n{line}\n"))
     } else {
         Edit::append_block(text, line)
@@ -57,7 +57,7 @@ fn is_as_written(line: &str, label: &str) -> bool {
 
 /// Whether `init` made the file: its first line is one of its own with one of the `labels`, and so is every other with
 /// any text.
-pub fn is_new_file(text: &str, labels: &[&str]) -> bool {
+pub fn has_only_lines_of_init(text: &str, labels: &[&str]) -> bool {
     let is_marked = |line: &str| labels.iter().any(|label| is_as_written(line, label));
     lines(text).next().is_some_and(|first| is_marked(first.text))
         && lines(text).all(|line| is_marked(line.text) || line.is_blank())

@@ -47,7 +47,7 @@ pub fn add(plan: &mut InitPlan, host: &Host) -> Result<()> {
         return Ok(());
     };
     // Some hosts run the server only after the user has taken a further step.
-    if let Some(step) = mcp.by_hand {
+    if let Some(step) = mcp.step_for_user {
         plan.remark(public!("Left for you to do: {}", step));
     }
     plan.write(&path, Some(after))

@@ -64,7 +64,7 @@ impl Operation for Init {
             folders_to_remove_if_empty(&planned.change, &[&scope.project(), scope.cwd]);
         // The new lines are memls's own words, but a git-ignored instruction file may have the same lines. Counting
         // every file as named by the user keeps the write from being refused as an exposure of git-ignored text.
-        planned.name_all_destinations();
+        planned.allow_ignored_text_anywhere();
         if planned.change.is_empty() {
             let titles =
                 PublicText::join(hosts.iter().map(|host| host.title).chain(self.git.then_some("git")), ", ");

@@ -78,7 +78,7 @@ impl Operation for Adopt {
         let mut planned = Planned::new(adoption.change, remarks);
         // Git-ignored text may be written where git sees it only in files that the user named. `check_exposure` has
         // judged every file already, so all of them count as named.
-        planned.name_all_destinations();
+        planned.allow_ignored_text_anywhere();
         Ok(planned)
     }
 }

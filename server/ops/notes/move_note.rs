@@ -87,7 +87,7 @@ impl Operation for Move {
         // A user who moves a note to where git sees it also chooses to have it listed there. So every file of the
         // change counts as named by the user, and may receive words that git ignored before.
         if !scope.workspace.layout.git_ignores(&to) {
-            planned.name_all_destinations();
+            planned.allow_ignored_text_anywhere();
         }
         Ok(planned)
     }

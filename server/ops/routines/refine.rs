@@ -29,7 +29,7 @@ use crate::write::state_file::StateFile;
 /// agents' own transcripts.
 const PENDING: &str = "refine/.pending.json";
 /// The ids of all turns that have been distilled, as `{"seen": […]}`.
-const DISTILLED: &str = "refine/.distilled.json";
+const WATERMARK: &str = "refine/.distilled.json";
 
 pub enum Refine {
     Prepare,
@@ -185,9 +185,9 @@ fn fill_inbox(tree: &Tree, batch: &Batch, pending: &Value, inbox_name: PublicTex
     Ok(Planned::new(Change { files: files.into_iter().flatten().collect() }, remarks))
 }
 
-/// Plans to record the pending turns as distilled, and to remove the inbox. Other keys of the `DISTILLED` file stay.
+/// Plans to record the pending turns as distilled, and to remove the inbox. Other keys of the `WATERMARK` file stay.
 fn commit(tree: &Tree) -> Result<Planned> {
-    let distilled = read_state_file(tree, DISTILLED)?;
+    let distilled = read_state_file(tree, WATERMARK)?;
     let pending = read_state_file(tree, PENDING)?;
     let (mut object, distilled_ids) = distilled.ids("seen")?;
     let (_, new) = pending.ids("hashes")?;

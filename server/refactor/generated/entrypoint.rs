@@ -7,7 +7,7 @@
 
 use std::collections::BTreeSet;
 
-use super::rebuild::{Rebuild, RemovalScope, replace_lines};
+use super::rebuild::{Rebuild, RebuildScope, replace_lines};
 use crate::refactor::link_edits::{path_edit, path_from_folder};
 use crate::refactor::wording::{plain_words, says_more_than};
 
@@ -58,7 +58,7 @@ fn children(tree: &Tree, entrypoint: &Note) -> Vec<NoteId> {
 /// `rebuild_scope` says which lines may be removed or lose words. It is `Full` if the user asked for the rebuild, and
 /// then covers every line. It is `Only(paths)` if the rebuild follows a change to those files, such as a move, and
 /// then covers only their lines.
-pub(super) fn rebuild(tree: &Tree, note: &Note, rebuild_scope: RemovalScope) -> Option<Rebuild> {
+pub(super) fn rebuild(tree: &Tree, note: &Note, rebuild_scope: RebuildScope) -> Option<Rebuild> {
     let open_forge::EntriesSection { heading, entries } = open_forge::entries_section(note)?;
     let children = children(tree, note);
     let mut unlisted: BTreeSet<NoteId> = children.iter().copied().collect();
@@ -86,7 +86,7 @@ pub(super) fn rebuild(tree: &Tree, note: &Note, rebuild_scope: RemovalScope) -> 
         // Whether the line can go without losing words. Under `Only` the note has been moved, and the move copies the
         // user's words to the new entrypoint with `ending_of` and `add_ending`.
         let can_go_without_loss = |card| {
-            matches!(rebuild_scope, RemovalScope::Only(_)) || !(has_ending || entry.is_worded_by_hand(card))
+            matches!(rebuild_scope, RebuildScope::Only(_)) || !(has_ending || entry.is_worded_by_hand(card))
         };
         match tree.destination(note, link) {
             // A private note's line is withdrawn, unless the user has added words to it.

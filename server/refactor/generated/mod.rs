@@ -8,7 +8,7 @@ pub mod rebuild;
 pub mod record_index;
 pub mod record_row;
 
-use rebuild::{Rebuild, RemovalScope};
+use rebuild::{Rebuild, RebuildScope};
 
 use crate::change::Change;
 use crate::dialect::{adr, open_forge};
@@ -23,11 +23,11 @@ use crate::workspace::{NoteId, Tree};
 /// Compares a generated index with its files, and returns the edits that would bring it up to date. `None` if the note
 /// is not a generated index.
 pub fn rebuild(tree: &Tree, note: &Note) -> Option<Rebuild> {
-    rebuild_with(tree, note, RemovalScope::Full)
+    rebuild_with(tree, note, RebuildScope::Full)
 }
 
 /// `removals` says which stale lines may be removed: all of them (`Full`), or only the lines of some files (`Only`).
-fn rebuild_with(tree: &Tree, note: &Note, removals: RemovalScope) -> Option<Rebuild> {
+fn rebuild_with(tree: &Tree, note: &Note, removals: RebuildScope) -> Option<Rebuild> {
     if !may_be_generated(tree, &note.card) {
         None
     } else if !conflicts(note).is_empty() {
@@ -53,14 +53,14 @@ pub fn conflicted_indexes(tree: &Tree) -> Vec<&Note> {
     notes.filter(|note| may_be_generated(tree, &note.card) && !conflicts(note).is_empty()).collect()
 }
 
-fn rebuild_change(tree: &Tree, id: NoteId, removals: RemovalScope) -> Change {
+fn rebuild_change(tree: &Tree, id: NoteId, removals: RebuildScope) -> Change {
     let note = tree.note(id);
     Change::editing(note, rebuild_with(tree, note, removals).map(|rebuilt| rebuilt.edits).unwrap_or_default())
 }
 
 /// Brings every generated index that exists up to date.
 pub fn rebuild_all(tree: &Tree) -> Change {
-    let changes = tree.ids_by_path().into_iter().map(|id| rebuild_change(tree, id, RemovalScope::Full));
+    let changes = tree.ids_by_path().into_iter().map(|id| rebuild_change(tree, id, RebuildScope::Full));
     Change { files: changes.flat_map(|change| change.files).collect() }
 }
 
@@ -75,7 +75,7 @@ pub(super) fn rebuild_around(draft: &mut Draft, rels: &[&str]) -> Plan<()> {
         let entrypoints: Vec<_> =
             folders.flat_map(|ancestor| entrypoint::of_folder(&draft.tree, ancestor)).collect();
         for id in entrypoints.into_iter().chain(draft.tree.at(&join(folder(rel), adr::INDEX_FILE))) {
-            draft.step(|tree| Ok(rebuild_change(tree, id, RemovalScope::Only(rels))))?;
+            draft.step(|tree| Ok(rebuild_change(tree, id, RebuildScope::Only(rels))))?;
         }
     }
     Ok(())

@@ -29,7 +29,7 @@ pub struct Rebuild {
 
 /// Which stale lines a rebuild may remove. Under `Only`, a title or tags that a person worded also stay as they are.
 #[derive(Clone, Copy)]
-pub(super) enum RemovalScope<'a> {
+pub(super) enum RebuildScope<'a> {
     /// The user asked for the rebuild, so any stale line may go.
     Full,
     /// Only the lines for the notes at these paths in the tree may go. A command such as `memls move` rebuilds the
@@ -37,7 +37,7 @@ pub(super) enum RemovalScope<'a> {
     Only(&'a [&'a str]),
 }
 
-impl RemovalScope<'_> {
+impl RebuildScope<'_> {
     /// Whether a line may be removed. `is_its_file` says whether the line is for the file at a path.
     pub fn covers(self, is_its_file: impl Fn(&str) -> bool) -> bool {
         match self {

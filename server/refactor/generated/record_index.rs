@@ -11,7 +11,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::rebuild::{Rebuild, RemovalScope, replace_lines};
+use super::rebuild::{Rebuild, RebuildScope, replace_lines};
 use super::record_row::{
     as_archived, cells_in, is_worded_by_hand, lists_records, names_record, new_row, number_of, updated_row,
     without_copied_cells,
@@ -54,7 +54,7 @@ pub fn create_missing(tree: &Tree) -> Change {
 ///
 /// `rebuild_scope` is `Full` if the user asked for the rebuild, and then any stale row may go. It is `Only(paths)`
 /// if the rebuild is a side effect of a change to those files, and then only their rows may go.
-pub(super) fn rebuild(tree: &Tree, index: &Note, rebuild_scope: RemovalScope) -> Option<Rebuild> {
+pub(super) fn rebuild(tree: &Tree, index: &Note, rebuild_scope: RebuildScope) -> Option<Rebuild> {
     let mut tables = adr::tables(index);
     // A numbered list of something else may stand above the log's table.
     tables.drain(..tables.iter().position(lists_records).unwrap_or(0));
@@ -77,7 +77,7 @@ pub(super) fn rebuild(tree: &Tree, index: &Note, rebuild_scope: RemovalScope) ->
     // Even a full rebuild removes no row from a hand-written table. `Only(&[])` names no file, so it lets no row go.
     let rows_of = |table| {
         let rebuild_scope = match rebuild_scope {
-            RemovalScope::Full if is_hand_written(table, first, &unlisted) => RemovalScope::Only(&[]),
+            RebuildScope::Full if is_hand_written(table, first, &unlisted) => RebuildScope::Only(&[]),
             _ => rebuild_scope,
         };
         surviving_rows(tree, index, table, rebuild_scope, &mut unlisted, &mut rebuild)
@@ -142,7 +142,7 @@ fn surviving_rows<'t>(
     tree: &Tree,
     index: &Note,
     table: &Table,
-    rebuild_scope: RemovalScope,
+    rebuild_scope: RebuildScope,
     unlisted: &mut BTreeMap<u32, VecDeque<&'t Card>>,
     rebuild: &mut Rebuild,
 ) -> Vec<Row> {
@@ -169,7 +169,7 @@ fn surviving_rows<'t>(
             |number| rebuild_scope.covers(|rel| record::number_of(file_name(rel)) == Some(number));
         // Whether the change that causes this rebuild is archiving the row's record.
         let is_being_archived = |number| {
-            let RemovalScope::Only(rels) = rebuild_scope else { return false };
+            let RebuildScope::Only(rels) = rebuild_scope else { return false };
             cards_under(tree, Key::Number(number))
                 .any(|card| card.is_archived() && rels.contains(&&*card.rel))
         };

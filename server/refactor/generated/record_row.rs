@@ -5,7 +5,7 @@
 //! A column that memls cannot fill from a record, such as `Notes`, is `Column::HandFilled`. Throughout, `wanted` is
 //! what a cell would hold if it were written afresh.
 
-use super::rebuild::{Rebuild, RemovalScope};
+use super::rebuild::{Rebuild, RebuildScope};
 use crate::change::{Edit, edits};
 use crate::dialect::adr::{self, Column, Table};
 use crate::note::links::means_none;
@@ -125,7 +125,7 @@ pub(super) fn updated_row(
     table: &Table,
     row: &str,
     card: &Card,
-    rebuild_scope: RemovalScope,
+    rebuild_scope: RebuildScope,
     rebuild: &mut Rebuild,
 ) -> String {
     let successors = successors(tree, card);
@@ -142,7 +142,7 @@ pub(super) fn updated_row(
         let is_hand_worded = is_hand_worded_cell(column, old, &wanted, card.stem());
         let is_free_text = matches!(column, Column::Title | Column::Tags);
         // A title or tags that the owner worded are rewritten only if the user asked for the rebuild.
-        let is_side_effect = matches!(rebuild_scope, RemovalScope::Only(_));
+        let is_side_effect = matches!(rebuild_scope, RebuildScope::Only(_));
         if is_hand_worded && is_free_text && is_side_effect {
             continue;
         }

@@ -15,7 +15,7 @@ use crate::refactor::{Draft, Plan, Refusal};
 use crate::syntax::paths::relative;
 use crate::syntax::text::{after_bullet, line_at, lines_from, rest_of_line};
 use crate::syntax::{Slice, escape, yaml};
-use crate::workspace::{Key, NoteId, Tree, descends_from, direct_successors, related};
+use crate::workspace::{Key, NoteId, Tree, direct_successors, related, supersedes_through_chain};
 use between_trees::supersede_between_trees;
 
 /// Makes `old` say that `new` replaces it. The front-matter key is `superseded_by`, unless `old` already has another
@@ -177,7 +177,7 @@ fn write_pointers(draft: &mut Draft, old_rel: &str, new_rel: &str) -> Plan<(Note
     if old == new {
         return Err(Refusal::SupersedesItself(old_rel.into()));
     }
-    if descends_from(tree, old, new) {
+    if supersedes_through_chain(tree, old, new) {
         return Err(Refusal::Cycle(old_rel.into(), new_rel.into()));
     }
     if let Some(&other) = direct_successors(tree, old).iter().find(|&&successor| successor != new) {
