@@ -62,10 +62,10 @@ fn allowed_by_settings(reply: Option<Reply>, workspace: &Workspace, event: &Even
 /// Each notice is told once, as `mark` is true only the first time, and again whenever a session starts.
 fn untold_notices(workspace: &Workspace, event: &Event) -> Vec<PublicText> {
     let told = SessionMarks::in_context(&workspace.layout.environment, event);
-    let mut notices = workspace.layout.notices();
-    notices.retain(|notice| told.mark(("notice", &**notice)) || event.moment == Moment::SessionStart);
-    notices.truncate(MAX_NOTICES);
-    notices
+    let is_due =
+        |notice: &PublicText| told.mark(("notice", &**notice)) || event.moment == Moment::SessionStart;
+    // The filter is lazy, so a notice past the limit is not marked, and is told at the next event.
+    workspace.layout.notices().into_iter().filter(is_due).take(MAX_NOTICES).collect()
 }
 
 fn writes_memory(workspace: &Workspace, event: &Event) -> bool {

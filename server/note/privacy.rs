@@ -157,6 +157,30 @@ pub fn scan_text(text: &str) -> Privacy {
     scan(&Note { text: Arc::new(text.to_owned()), markdown, ..Note::default() })
 }
 
+/// Whether `text` has a private tag anywhere, even in code. It is quick, as no Markdown is parsed.
+pub fn has_tag(text: &str) -> bool {
+    text.contains('<') && tags(&without_markdown(text)).next().is_some()
+}
+
+/// Returns each opening tag of `text` with all up to its closing tag, even in code. The pairs may lie inside each other.
+pub fn closed_pairs(text: &str) -> Vec<Span> {
+    let mut open: Vec<Span> = Vec::new();
+    let mut pairs = Vec::new();
+    for Tag { span, closes } in tags(&without_markdown(text)) {
+        if !closes {
+            open.push(span);
+        } else if let Some(start) = open.pop() {
+            pairs.push(start.join(span));
+        }
+    }
+    pairs
+}
+
+/// Returns a note in which no part of `text` counts as code.
+fn without_markdown(text: &str) -> Note {
+    Note { text: Arc::new(text.to_owned()), ..Note::default() }
+}
+
 /// Returns the lines of a private block that have words, without the block's tags.
 pub fn lines_of_block(block: &str) -> impl Iterator<Item = &str> {
     // Splitting at the brackets leaves the tags' names as pieces of their own, which `has_words` drops.

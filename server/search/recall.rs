@@ -22,6 +22,7 @@ use super::searcher::{Corpus, GitTimeouts, Searcher, query_for_path};
 use super::statement::Statement;
 use super::terms::Class;
 use super::tree_index::TreeIndex;
+use crate::dialect::conkeeper::QUEUE;
 use crate::note::Status;
 use crate::syntax::Slice;
 use crate::workspace::{Layout, Workspace};
@@ -219,7 +220,9 @@ impl Recall {
 /// An agent is never told of an index or a template, nor of a note that is superseded or archived, the last two in the
 /// order of `Status`. One that only tells of the past, such as a session's, may pass.
 fn may_be_told(found: &Found) -> bool {
-    !found.shown.file.is_list && found.shown.file.status < Status::Superseded
+    let file = found.shown.file;
+    // ConKeeper's queue holds prompts, which must not reach another session or another vendor's model unasked.
+    !file.is_list && file.status < Status::Superseded && !file.path.ends_with(QUEUE)
 }
 
 /// Whether the note's name and description have four fifths of the words, and enough for that to mean something.

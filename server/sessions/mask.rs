@@ -4,12 +4,19 @@
 //! found is then hidden in the other texts too. After `password: x7!kq2Lm` from the user, the agent's
 //! `I will use x7!kq2Lm` has no label to give the secret away.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
 
 use crate::note::{Mask, Note, PublicText, privacy};
 use crate::secrets::{Scanner, Secret, copies};
-use crate::syntax::Span;
-use crate::syntax::text::join_overlapping;
+use crate::syntax::text::{join_overlapping, one_line};
+use crate::syntax::{Slice, Span};
+
+/// What stands before the words of a line, and is left out when they are repeated: a reading tool's `12→`, grep's
+/// `notes.md:12:` or `notes.md:`, a patch's `+`, or a list's `-`.
+static LINE_PREFIX: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"^(?:\S+?\.\w+[:-])?(?:\d+(?:[\t→:|-]|\. |\.?$))?[\s+*#-]*").ok());
 
 /// Returns each of `texts` with its secrets redacted and its private parts left out.
 pub(super) fn mask_together(texts: &[String], scanner: &Scanner) -> Vec<PublicText> {
@@ -21,11 +28,11 @@ pub(super) fn mask_together(texts: &[String], scanner: &Scanner) -> Vec<PublicTe
         let start = joined.len();
         let shifted = |secret: Secret| Secret { span: secret.span.shifted(start), ..secret };
         secrets.extend(scanner.scan(text).into_iter().map(shifted));
-        private.extend(privacy::scan_text(text).blocks.into_iter().map(|block| block.shifted(start)));
+        private.extend(private_blocks(text).into_iter().map(|block| block.shifted(start)));
         spans.push(Span::sized(start, text.len()));
         joined.extend([text, "\n"]);
     }
-    private.extend(repeated_private_lines(&joined, &private));
+    private.extend(private_repeats(&joined, &private));
     // `Mask` works on a note, so the joined texts are presented as one.
     let note = Note {
         secret_copies: copies(&joined, &secrets).into(),
@@ -38,12 +45,78 @@ pub(super) fn mask_together(texts: &[String], scanner: &Scanner) -> Vec<PublicTe
     spans.into_iter().map(|span| mask.public(span).map(|text| text.trim().to_owned())).collect()
 }
 
-/// Returns the other places where `text` has a whole line of one of its private `blocks`.
-fn repeated_private_lines(text: &str, blocks: &[Span]) -> Vec<Span> {
-    let lines = blocks.iter().flat_map(|block| privacy::lines_of_block(block.of(text)));
+/// Returns the private blocks of one text, in order. Unlike in a note, a closed pair of tags counts in code too: people
+/// paste logs in fences and leave stray backticks, and no finding tells them that the tags then hide nothing.
+fn private_blocks(text: &str) -> Vec<Span> {
+    if !privacy::has_tag(text) {
+        return Vec::new();
+    }
+    join_overlapping([privacy::scan_text(text).blocks, privacy::closed_pairs(text)].concat())
+}
+
+/// Returns the places where `text` has a whole line or sentence of one of its private `blocks`, however it is wrapped.
+fn private_repeats(text: &str, blocks: &[Span]) -> Vec<Span> {
+    if blocks.is_empty() {
+        return Vec::new();
+    }
+    let unwrapped = Unwrapped::new(text);
+    // `copies` finds the repeats of secrets, so each phrase is added after the text and passed as if it were a secret.
+    let mut searched = unwrapped.text.clone();
+    let mut as_secrets = Vec::new();
+    for phrase in blocks.iter().flat_map(|block| phrases_of(block.of(text))) {
+        searched.push('\n');
+        as_secrets.push(Secret { span: Span::sized(searched.len(), phrase.len()), name: "private".into() });
+        searched.push_str(&phrase);
+    }
+    let repeats = copies(&searched, &as_secrets).into_iter().map(|found| found.copy.span);
+    repeats.filter(|span| span.end() <= unwrapped.text.len()).map(|span| unwrapped.as_written(span)).collect()
+}
+
+/// Returns the lines and the sentences of a private block, each with single spaces between its words.
+fn phrases_of(block: &str) -> Vec<String> {
+    let lines: Vec<&str> = privacy::lines_of_block(block).collect();
+    let bare_lines: Vec<&str> = lines.iter().map(|line| without_line_prefix(line)).collect();
+    let paragraph = bare_lines.join(" ");
+    let phrases = lines.into_iter().chain(bare_lines).chain(paragraph.split(". "));
     // A reply that quotes a sentence often leaves out its full stop.
-    let spans = lines.map(|line| Span::locate(text, line.trim_end_matches(['.', '!', '?'])));
-    // `copies` finds the repeats of secrets, so each private line is passed to it as if it were a secret.
-    let as_secrets: Vec<Secret> = spans.map(|span| Secret { span, name: "private".into() }).collect();
-    copies(text, &as_secrets).into_iter().map(|found| found.copy.span).collect()
+    phrases.map(|phrase| one_line(phrase.trim_end_matches(['.', '!', '?']))).collect()
+}
+
+fn without_line_prefix(line: &str) -> &str {
+    let prefix = LINE_PREFIX.as_ref().and_then(|pattern| pattern.find(line));
+    line.after(prefix.map_or(0, |prefix| prefix.end()))
+}
+
+/// A text with one space after each word, in place of its line breaks, indents and the `>` of its quotations.
+struct Unwrapped {
+    text: String,
+    words: Vec<WordStart>,
+}
+
+/// The offsets at which one word starts.
+struct WordStart {
+    unwrapped: usize,
+    written: usize,
+}
+
+impl Unwrapped {
+    fn new(written: &str) -> Self {
+        let mut text = String::with_capacity(written.len());
+        let mut words = Vec::new();
+        for word in written.split(|c: char| c.is_whitespace() || c == '>').filter(|word| !word.is_empty()) {
+            words.push(WordStart { unwrapped: text.len(), written: Span::locate(written, word).start() });
+            text.extend([word, " "]);
+        }
+        Self { text, words }
+    }
+
+    /// Returns where a span of the unwrapped text lies in the text as it was written.
+    fn as_written(&self, span: Span) -> Span {
+        let written_offset = |offset: usize| {
+            let started = self.words.partition_point(|word| word.unwrapped <= offset);
+            let word = self.words.get(started.saturating_sub(1));
+            word.map_or(offset, |word| word.written + offset - word.unwrapped)
+        };
+        Span::new(written_offset(span.start()), written_offset(span.end()))
+    }
 }

@@ -38,14 +38,17 @@ impl<'a> ProjectSessions<'a> {
     /// Returns the sessions of the project that `folder` is in. `None` if its settings turn the reading off, or have
     /// a mistake that leaves unknown what is secret.
     pub fn of(layout: &'a Layout, folder: &Path) -> Option<Self> {
-        let project = layout.project_of(folder);
-        let settings = [layout.settings_at(folder), layout.settings_at(&project)];
+        let project = project_checkout(layout, folder).unwrap_or(folder).to_owned();
+        let settings = [layout.settings_at(folder), layout.settings_at(&layout.project_of(folder))];
         if !settings.iter().all(|settings| allows_reading(settings)) {
             return None;
         }
         let main = vcs::main_checkout(&layout.disk, &project);
         let mut roots = vcs::linked_worktrees(&layout.disk, &main);
-        roots.extend([main, project.clone()]);
+        if !is_home(layout, &main) {
+            roots.push(main);
+        }
+        roots.push(project.clone());
         let real_roots: Vec<PathBuf> = roots.iter().map(|root| layout.disk.real_path(root)).collect();
         roots.extend(real_roots);
         roots.sort();
@@ -62,10 +65,12 @@ impl<'a> ProjectSessions<'a> {
         })
     }
 
-    /// Reads the transcript that a hook's payload names. `None` if memls has no reader for the host's transcripts.
+    /// Reads the transcript that a hook's payload names. `None` if memls has no reader for the host's transcripts,
+    /// or the settings of the folder in which the session started forbid the reading.
     pub fn read_file(&self, host: &Host, path: &Path) -> Option<Session> {
-        let scanner = self.scanner_for(&self.layout.environment.cwd)?;
-        Some(self.transcript_at(host, path)?.session(&self.layout.disk, &Bookmark::default(), &scanner))
+        let transcript = self.transcript_at(host, path)?;
+        let scanner = self.scanner_for(&self.starting_folder(&transcript))?;
+        Some(transcript.session(&self.layout.disk, &Bookmark::default(), &scanner))
     }
 
     /// Returns how full the agent's context is, from the transcript at `path`. Only the end of the file is read, so
@@ -74,7 +79,11 @@ impl<'a> ProjectSessions<'a> {
         const TAIL_BYTES: u64 = 256 * 1024;
         let disk = &self.layout.disk;
         let tail = Bookmark::at(disk.stamp(path).size().saturating_sub(TAIL_BYTES));
-        self.transcript_at(host, path)?.read_from(disk, &tail).recorder.context
+        let transcript = self.transcript_at(host, path)?;
+        if !allows_reading(&self.layout.settings_at(&self.starting_folder(&transcript))) {
+            return None;
+        }
+        transcript.read_from(disk, &tail).recorder.context
     }
 
     /// Returns the transcript of the session that called the hook. Its agent is taken to work in memls's own working
@@ -82,6 +91,12 @@ impl<'a> ProjectSessions<'a> {
     fn transcript_at(&self, host: &Host, path: &Path) -> Option<Transcript> {
         let format = FORMATS.into_iter().find(|format| format.host.name == host.name)?;
         Some(Transcript { format, path: path.to_owned(), folder: Some(self.layout.environment.cwd.clone()) })
+    }
+
+    /// Returns the folder in which the calling session started. The agent may have left it since, as with `cd ..`.
+    fn starting_folder(&self, transcript: &Transcript) -> PathBuf {
+        let header = transcript.read_header(&self.layout.disk).recorder.header;
+        header.and_then(|header| header.folder).unwrap_or_else(|| self.layout.environment.cwd.clone())
     }
 
     /// Returns every transcript that may be the project's.
@@ -119,7 +134,7 @@ impl<'a> ProjectSessions<'a> {
     /// project is a project of its own.
     fn contains(&self, folder: &Path) -> bool {
         let is_root = |top: &Path| self.roots.iter().any(|root| root == top);
-        folder.ancestors().any(is_root) && vcs::checkout_of(&self.layout.disk, folder).is_none_or(is_root)
+        folder.ancestors().any(is_root) && project_checkout(self.layout, folder).is_none_or(is_root)
     }
 
     /// Returns the scanner for a session that was started in `folder`. A subfolder or a worktree may have settings of
@@ -129,6 +144,17 @@ impl<'a> ProjectSessions<'a> {
         self.settings.iter().for_each(|settings| joined.add_patterns_of(settings));
         if allows_reading(&joined) { Some(joined.scanner) } else { None }
     }
+}
+
+/// Returns the top of the checkout that `folder` is in, unless that is the home folder. A repository of dotfiles there
+/// does not make `~/a` and `~/b` one project.
+fn project_checkout<'a>(layout: &Layout, folder: &'a Path) -> Option<&'a Path> {
+    vcs::checkout_of(&layout.disk, folder).filter(|top| !is_home(layout, top))
+}
+
+fn is_home(layout: &Layout, folder: &Path) -> bool {
+    let Layout { environment, disk, .. } = layout;
+    environment.home.as_ref().is_some_and(|home| disk.real_path(home) == disk.real_path(folder))
 }
 
 fn allows_reading(settings: &Settings) -> bool {

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::mask::mask_together;
 use super::session::{ContextUse, Event, Outcome, Session, Speaker, Turn};
 use crate::host::{self, Host};
-use crate::note::PublicText;
+use crate::note::{PublicText, privacy};
 use crate::secrets::Scanner;
 use crate::syntax::paths::normalize;
 
@@ -104,7 +104,8 @@ impl Recorder {
         self.is_line_needed = true;
     }
 
-    /// Records a call of one of the tools that the description of `host` lists, and ignores any other.
+    /// Records a call of one of the tools that the description of `host` lists. Any other gives no turn, though its
+    /// input may show what is secret.
     pub fn tool_call(&mut self, host: &Host, call_id: &str, name: &str, input: &Value) {
         if host.shell_tools.contains(&name) {
             if let Some(script) = input["command"].as_str() {
@@ -115,9 +116,27 @@ impl Recorder {
             let reads: Vec<_> = paths.map(|path| Event::Read(self.resolve(Path::new(&path)))).collect();
             self.add_call(call_id, reads);
         } else if let Some(writes) = host.writing_tool(name).and_then(|read| read(input)) {
+            for write in &writes {
+                let edits = write.replacements.iter().flat_map(|edit| [&edit.old, &edit.new]);
+                for text in write.content.iter().chain(edits).chain([&write.appended]) {
+                    self.learn_secrets(text);
+                }
+            }
             let changes: Vec<_> =
                 writes.iter().map(|write| Event::Changed(self.resolve(&write.path))).collect();
             self.add_call(call_id, changes);
+        } else {
+            self.learn_secrets_of_input(input);
+        }
+    }
+
+    /// Calls `learn_secrets` on each string in the input of an unknown tool, such as an MCP server's that saves a note.
+    fn learn_secrets_of_input(&mut self, input: &Value) {
+        match input {
+            Value::String(text) => self.learn_secrets(text),
+            Value::Array(items) => items.iter().for_each(|item| self.learn_secrets_of_input(item)),
+            Value::Object(members) => members.values().for_each(|member| self.learn_secrets_of_input(member)),
+            _ => {}
         }
     }
 
@@ -129,12 +148,13 @@ impl Recorder {
         }
     }
 
-    /// Keeps a tool's output if it holds a secret, so that `finish` hides the same secret in the turns. The output
-    /// itself is never shown. After `cat .env`, the agent may repeat a password without the label that gave it away.
-    /// The default scanner is enough, as a project's own patterns match a secret by its shape and need no label.
-    pub fn learn_secrets(&mut self, output: &str) {
-        if !Scanner::default().scan(output).is_empty() {
-            self.add_text(output);
+    /// Keeps what a tool printed or wrote if it holds a secret or a private tag, so that `finish` hides the same text
+    /// in the turns. The text itself is never shown. After `cat .env`, the agent may repeat a password without the label
+    /// that gave it away. The default scanner is enough, as a project's own patterns match a secret by its shape and
+    /// need no label.
+    pub fn learn_secrets(&mut self, text: &str) {
+        if privacy::has_tag(text) || !Scanner::default().scan(text).is_empty() {
+            self.add_text(text);
             self.is_line_needed = true;
         }
     }
@@ -194,11 +214,18 @@ impl Recorder {
 
     /// Masks all that was recorded. `fallback_id` is the id of a session whose header has none.
     pub fn finish(mut self, host: &'static Host, fallback_id: &str, scanner: &Scanner) -> Session {
+        // A file may be named after a secret, so the paths are masked with the texts.
+        let paths: Vec<&mut PathBuf> = self.turns.iter_mut().flatten().filter_map(path_of).collect();
+        let first_path = self.texts.len();
+        self.texts.extend(paths.iter().map(|path| path.to_string_lossy().into_owned()));
         let first_task = self.texts.len();
         self.texts.extend(self.tasks.into_iter().filter(|task| task.is_open).map(|task| task.text));
         let mut texts = mask_together(&self.texts, scanner);
         let mut open_tasks = texts.split_off(first_task);
         open_tasks.retain(|task| !task.is_empty());
+        for (path, masked) in paths.into_iter().zip(texts.split_off(first_path)) {
+            *path = PathBuf::from(&*masked);
+        }
         let turns = self.turns.into_iter().flatten().filter_map(|turn| with_masked_text(turn, &mut texts));
         let header = self.header.unwrap_or_default();
         Session {
@@ -234,6 +261,14 @@ impl Recorder {
 
 fn is_open(task_status: &str) -> bool {
     !["completed", "cancelled", "deleted"].contains(&task_status)
+}
+
+/// Returns the file that the turn read or changed, or the folder of its command.
+fn path_of(turn: &mut Turn<TextId>) -> Option<&mut PathBuf> {
+    match &mut turn.event {
+        Event::Read(path) | Event::Changed(path) | Event::Command { folder: path, .. } => Some(path),
+        Event::Message { .. } | Event::Commit(_) | Event::Compaction => None,
+    }
 }
 
 /// Moves the turn's text out of `masked`. Returns `None` if nothing is left of it, as of a wholly private message.

@@ -247,6 +247,75 @@ fn a_password_that_only_a_tools_output_labels_is_hidden_also_from_a_bookmark() {
 }
 
 #[test]
+fn what_a_tool_wrote_is_hidden_where_the_agent_repeats_it() {
+    let password = ["x7Kq", "2LmZ9v"].concat();
+    let text = format!("DB_PASSWORD={password}\n<private>\nMy narwhal account\n</private>\n");
+    let answer = format!("Use {password} for My narwhal account");
+    let claude = |name: &str, input: Value| tool(name, input, "ok") + &jsonl(&[agent(&answer)]);
+    let patch = format!("*** Begin Patch\n*** Add File: a\n+{}\n*** End Patch\n", text.replace('\n', "\n+"));
+    let codex = [
+        json!({"type": "custom_tool_call", "name": "apply_patch", "input": patch}),
+        json!({"type": "message", "role": "assistant", "content": answer}),
+    ];
+    let call = json!({"name": "write_file", "args": {"file_path": "a", "content": text}});
+    let copilot = [
+        json!({"type": "tool.execution_start", "data": {"toolName": "create", "arguments": {"path": "a", "file_text": text}}}),
+        json!({"type": "assistant.message", "data": {"content": answer}}),
+    ];
+    for (host, transcript) in [
+        ("claude", claude("Write", json!({"file_path": "a", "content": text}))),
+        ("claude", claude("Edit", json!({"file_path": "a", "old_string": "b", "new_string": text}))),
+        ("claude", claude("Edit", json!({"file_path": "a", "old_string": text, "new_string": "b"}))),
+        ("claude", claude("mcp__notes__save", json!({"notes": [{"body": text}]}))),
+        ("codex", jsonl(&codex.map(|payload| json!({"type": "response_item", "payload": payload})))),
+        ("gemini", jsonl(&[json!({"id": "1", "type": "gemini", "content": answer, "toolCalls": [call]})])),
+        ("copilot", jsonl(&copilot)),
+    ] {
+        let said = outline(&read(host, &transcript)).concat();
+        assert!(said.contains("agent: Use <REDACTED") && !said.contains("narwhal"), "{host}: {said}");
+    }
+}
+
+#[test]
+fn private_text_is_hidden_however_it_is_numbered_or_wrapped() {
+    for output in [
+        "<private>My narwhal account is overdrawn.</private>",
+        "     1\t<private>\n     2\tMy narwhal account is\n     3\toverdrawn. Tell nobody.\n     4\t</private>",
+        "1→<private>\n2→- My narwhal account is overdrawn.\n3→</private>",
+        "a.md:1:<private>\na.md-2-My narwhal account is overdrawn.\na.md:3:</private>",
+    ] {
+        let text =
+            bash("look", output) + &jsonl(&[agent("Né: My narwhal\r\n>  account is overdrawn, I see")]);
+        assert_eq!(outline(&read("claude", &text))[1], "agent: Né: , I see", "{output}");
+    }
+}
+
+#[test]
+fn a_closed_pair_of_private_tags_hides_its_text_even_in_code() {
+    for (text, shown) in [
+        ("A ` tick <private>tapir</private> and `code`", "A ` tick  and `code`"),
+        ("```\nHOST=<private>bison</private>\n```", "```\nHOST=\n```"),
+        ("Log:\n\n    <private>ibex</private>", "Log:"),
+        ("The tag `<private>` hides <private>okapi</private> well", "The tag `<private>` hides  well"),
+    ] {
+        assert_eq!(outline(&read("claude", &jsonl(&[user(text)]))), [format!("user: {shown}")]);
+    }
+}
+
+#[test]
+fn a_path_is_masked_with_the_rest_of_its_session() {
+    let password = ["x7Kq", "2LmZ9v"].concat();
+    let text = [
+        jsonl(&[user(format!("DB_PASSWORD={password} <private>Narwhal Ltd</private>"))]),
+        tool("Write", json!({"file_path": format!("{password}.txt"), "content": ""}), ""),
+        tool("Read", json!({"file_path": "to Narwhal Ltd.md"}), ""),
+    ];
+    let summary = Summary::of(&read("claude", &text.concat()), &Disk::default());
+    assert!(summary.files_changed[0].starts_with("<REDACTED"), "{:?}", summary.files_changed);
+    assert_eq!(summary.files_read, ["to .md"]);
+}
+
+#[test]
 fn a_damaged_line_costs_only_itself() {
     let half_an_emoji = jsonl(&[user("cut HALF")]).replace("HALF", "\\ud83d");
     let too_long = jsonl(&[user("a".repeat(MAX_LINE_BYTES))]);

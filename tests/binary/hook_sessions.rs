@@ -159,7 +159,9 @@ fn a_correction_joins_only_a_queue_that_git_ignores_and_nothing_else_fills() {
     project.write(".gitignore", "corrections-queue.md\n");
     prompt(&project, "a", RULE).says("corrections-queue.md");
     prompt(&project, "b", RULE);
-    prompt(&project, "b", &format!("Always use {} to deploy <private>for Mabel</private>.", token()));
+    prompt(&project, "b", &format!("Always use {} to deploy.", token()));
+    prompt(&project, "b", "Always use the blue cluster <private>for Mabel</private>.").says("save_memory");
+    prompt(&project, "b", "Always use the red cluster `<private>for Mabel</private>`.").says("save_memory");
     let queue = project.read(QUEUE);
     assert!(queue.starts_with(HEADING) && queue.ends_with("\r\n"), "{queue}");
     assert_eq!(queue.matches("| correction |").count(), 2, "{queue}");
@@ -170,4 +172,49 @@ fn a_correction_joins_only_a_queue_that_git_ignores_and_nothing_else_fills() {
     project.write(QUEUE, filled);
     prompt(&project, "c", RULE).says("save_memory");
     assert_eq!(project.read(QUEUE), filled);
+}
+
+#[test]
+fn the_queue_gets_the_whole_prompt_and_is_never_quoted() {
+    let project = Project::new(&[(QUEUE, "# Corrections Queue\n"), (".gitignore", "corrections-queue.md\n")]);
+    project.write("AGENTS.md", "Never use camel case for layer names.\n");
+    let with_exception = "From now on, use tabs in `src/pool.ts`. Except in YAML files.";
+    let with_second_rule = format!("{RULE} From now on, never push to main.");
+    for text in [with_exception, &with_second_rule] {
+        prompt(&project, "a", text).says("now waits in");
+        assert!(project.read(QUEUE).contains(text));
+    }
+    project.write("src/pool.ts", "x");
+    let read = json!({"tool_name": "Read", "tool_input": {"file_path": project.root.join("src/pool.ts")}});
+    send(&project, "b", "PostToolUse", read.clone()).hides("tabs");
+    prompt(&project, "c", "rename the layer names to camel case").hides("never push");
+    // The same words in a note are quoted.
+    project.write(".claude/memory/tabs.md", with_exception);
+    send(&project, "d", "PostToolUse", read).says("use tabs");
+}
+
+#[test]
+fn a_session_that_started_where_reading_is_off_gives_no_draft_after_it_moves() {
+    let project = Project::new(&[RECAPS_ON, ("off/memls.toml", "sessions.enabled = false"), ("on/a", "")]);
+    for folder in ["on", "off"] {
+        let path = project.home().join(format!("{folder}.jsonl"));
+        let line =
+            json!({"type": "user", "cwd": project.root.join(folder), "message": {"content": "walrus"}});
+        project.write(&path, format!("{line}\n"));
+        do_real_work(&project, folder);
+        let reply = send(&project, folder, "Stop", json!({"transcript_path": path})).says("<summary>");
+        if folder == "on" {
+            reply.says("walrus");
+        } else {
+            reply.hides("walrus");
+        }
+    }
+}
+
+#[test]
+fn notices_that_a_reply_has_no_room_for_come_with_the_next() {
+    let unknown_keys: String = (1..=7).map(|number| format!("unknown{number} = 1\n")).collect();
+    let project = Project::new(&[("memls.toml", &format!("[hook]\n{unknown_keys}"))]);
+    prompt(&project, "a", "hello").says("unknown5").hides("unknown6");
+    prompt(&project, "a", "hello").says("unknown6").says("unknown7").hides("unknown5");
 }

@@ -252,3 +252,18 @@ fn git_never_sees_an_inbox_of_sessions() {
     project.sh("git add -f memory/refine/.inbox.md");
     project.run(&["refine", "prepare", "--sessions"]).exits(1).says("git tracks");
 }
+
+#[test]
+fn a_repository_at_home_does_not_join_the_folders_below_it() {
+    let project = Project::new(&[]);
+    let home = project.home();
+    project.write(home.join(".git/HEAD"), "");
+    project.write(home.join("a/README.md"), "");
+    codex(&project, "own", &home.join("a/src"), "walrus of this folder");
+    codex(&project, "other", &home.join("b"), "walrus of another");
+    for arguments in [&["sessions"][..], &["search", "--sessions", "walrus"]] {
+        let mut command = project.command(BINARY);
+        command.args(arguments).current_dir(home.join("a"));
+        finish(&mut command, "").says("of this folder").hides("of another");
+    }
+}

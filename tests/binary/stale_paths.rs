@@ -166,3 +166,19 @@ fn a_kind_of_file_and_a_path_that_the_note_knows_to_be_gone_are_left_alone() {
     assert_eq!(found["findings"].as_array().unwrap().len(), 1);
     assert_has(found["findings"][0]["message"].as_str().unwrap(), "'make_all.sh' was deleted");
 }
+
+#[test]
+fn a_mention_that_a_reply_has_no_room_for_does_not_count_as_told() {
+    let project = Project::new(&[]);
+    for name in ["pool", "cache"] {
+        for number in 0..6 {
+            project.write(
+                format!("memory/{name}{number}.md"),
+                format!("Edit `src/{name}.ts` in step {number}.\n"),
+            );
+        }
+    }
+    let input = json!({"command": "rm src/pool.ts src/cache.ts"});
+    let mentions = || told(&project, "Bash", input.clone()).matches(r"\n- memory/").count();
+    assert_eq!([mentions(), mentions(), mentions()], [10, 2, 0]);
+}

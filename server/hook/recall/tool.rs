@@ -205,11 +205,12 @@ fn outdated_mentions(
     let mut parts = Vec::new();
     let mut room = MAX_OUTDATED_MENTIONS;
     for departure in departures {
-        let mut notes = notes_naming_old_path(layout, recall, &project, departure);
+        let mentions = notes_naming_old_path(layout, recall, &project, departure).into_iter();
         // Each pair of note and old path is told once: `mark` is true only the first time. A note that the agent has
         // read is listed too, as the agent may not have noticed that the mention is now outdated.
-        notes.retain(|mention| quotes.told.mark((&mention.note, &departure.from)));
-        notes.truncate(room);
+        let untold = mentions.filter(|mention| quotes.told.mark((&mention.note, &departure.from)));
+        // The filter is lazy, so a mention that has no room is not marked as told.
+        let notes: Vec<_> = untold.take(room).collect();
         room -= notes.len();
         if notes.is_empty() {
             continue;

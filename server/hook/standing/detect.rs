@@ -8,7 +8,6 @@ use super::word_lists::{
     OF_THE_MOMENT, OTHER_VERBS, PROHIBITIONS, REMEMBER, VERBS_OF_WORK,
 };
 use crate::hook::phrases::Words;
-use crate::note::PublicText;
 use crate::syntax::text::after_bullet;
 
 /// A rule of fewer words, such as "never do that", says nothing without the talk around it.
@@ -16,27 +15,20 @@ const MIN_GIST_WORDS: usize = 2;
 /// A remark of up to this many words may come before the rule, as in "that broke it, never push to main".
 const MAX_REMARK_WORDS: usize = 5;
 
-pub struct Instruction {
-    /// As the user wrote it.
-    pub sentence: PublicText,
-    /// Its words, without those that only mark it as standing, such as "from now on".
-    pub gist: String,
+/// Returns the *gist* of each standing instruction: its words, without those that only mark it as standing, such as
+/// "from now on".
+pub fn gists(prompt: &str) -> Vec<String> {
+    typed_sentences(prompt).filter_map(gist_of).map(|gist| gist.as_str().to_owned()).collect()
 }
 
-/// Like `find`, for a prompt that has been masked.
-pub fn find_public(prompt: &PublicText) -> Option<Instruction> {
-    let sentence = prompt.map(|prompt| find(prompt).unwrap_or_default().to_owned());
-    Some(Instruction { gist: gist_of(&sentence)?.as_str().to_owned(), sentence })
-}
-
-/// Returns the first sentence that gives a standing instruction.
-pub fn find(prompt: &str) -> Option<&str> {
+/// Returns the sentences of the prompt's own prose.
+fn typed_sentences(prompt: &str) -> impl Iterator<Item = &str> {
     // Every second part lies between code fences.
     let lines = prompt.split("```").step_by(2).flat_map(str::lines);
     // An indented or quoted line was pasted, and a list is nearly always the specification of a feature.
     let typed = lines.filter(|line| !line.starts_with(['>', '#', '|', '\t']) && !line.starts_with("  "));
     let prose = typed.filter(|line| after_bullet(line).is_none());
-    prose.flat_map(sentences).find(|sentence| gist_of(sentence).is_some())
+    prose.flat_map(sentences)
 }
 
 /// A sentence ends at a mark that a space follows, so `package.json` ends none.
@@ -112,7 +104,7 @@ fn is_order(clause: &Words) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::find;
+    use super::gists;
 
     #[test]
     fn a_rule_for_later_is_found() {
@@ -127,7 +119,8 @@ mod tests {
             "Use pnpm from now on.",
             "Whenever you add a route, make sure that it has a test.",
         ] {
-            assert_eq!(find(&format!("The build is green. {rule}\r\nNow fix the login.")), Some(rule));
+            assert_eq!(gists(rule).len(), 1, "{rule}");
+            assert_eq!(gists(&format!("The build is green. {rule}\r\nNow fix the login.")), gists(rule));
         }
     }
 
@@ -147,7 +140,7 @@ mod tests {
             "Every time you run it, it fails.",
             "Review this:\n```\nAlways use tabs here.\n```\n> Never run it twice.\n- Always use the first row",
         ] {
-            assert_eq!(find(prompt), None, "{prompt}");
+            assert!(gists(prompt).is_empty(), "{prompt}");
         }
     }
 }

@@ -17,12 +17,11 @@ use super::quoting::as_text;
 use super::session_marks::SessionMarks;
 use crate::dialect::conkeeper::{FILLED_BY_CONKEEPER, IGNORED_CORRECTIONS, QUEUE};
 use crate::engine::Target;
-use crate::note::{Note, PublicText, public};
+use crate::note::{Note, PublicText, privacy, public};
 use crate::ops::{self, routines::queue_correction::QueueCorrection};
 use crate::search::{Recall, Statement};
 use crate::workspace::mask_in_tree;
 use crate::workspace::usual_folders::memory_folders;
-use detect::Instruction;
 
 const REQUEST_TO_SAVE: &str = "memls: the user may have just given a standing instruction. If it is meant for later \
     sessions too, offer to keep it with `save_memory` (or `memls new note`).";
@@ -34,21 +33,26 @@ pub fn notice(call: &HookCall) -> Option<PublicText> {
     let settings = layout.settings_at(&event.cwd);
     // Few prompts have an instruction, so the raw prompt is tried first, before the costly scan for secrets. A prompt
     // whose middle was cut out for its length cannot be masked safely, as a `<private>` tag may have gone with it.
-    if settings.is_recall_off || event.is_prompt_cut() || detect::find(&event.prompt).is_none() {
+    if settings.is_recall_off || event.is_prompt_cut() || detect::gists(&event.prompt).is_empty() {
         return None;
     }
-    let instruction = detect::find_public(&Note::of_text(&event.prompt, &settings.scanner).public_text())?;
-    if !SessionMarks::in_session(&layout.environment, event).mark(("instruction", &instruction.gist)) {
+    let prompt = Note::of_text(&event.prompt, &settings.scanner).public_text();
+    let marks = SessionMarks::in_session(&layout.environment, event);
+    let mut gists = detect::gists(&prompt);
+    gists.retain(|gist| marks.mark(("instruction", gist)));
+    if gists.is_empty() {
         return None;
     }
-    if let Some(place) = place_in_memory(call, &instruction) {
+    // `places` is `None` if memory lacks any of the instructions.
+    let places: Option<Vec<PublicText>> = gists.iter().map(|gist| place_in_memory(call, gist)).collect();
+    if let Some(place) = places.iter().flatten().next() {
         return Some(public!(
             "memls: {} seems to have this instruction already, so it may not have been followed. Read it and heed it. \
              If it says otherwise, offer to update it.",
-            as_text(&place)
+            as_text(place)
         ));
     }
-    Some(match add_to_queue(call, instruction) {
+    Some(match add_to_queue(call, prompt) {
         Some(queue) => public!(
             "memls: the user's instruction now waits in {}, for the user to file. Follow it, and leave it there.",
             as_text(&PublicText::path(&event.cwd, &queue))
@@ -58,13 +62,12 @@ pub fn notice(call: &HookCall) -> Option<PublicText> {
 }
 
 /// Returns where a note or an instruction file says the same, such as `CLAUDE.md:12`.
-fn place_in_memory(call: &HookCall, instruction: &Instruction) -> Option<PublicText> {
+fn place_in_memory(call: &HookCall, gist: &str) -> Option<PublicText> {
     let layout = &call.workspace.layout;
     let cwd = &call.event.cwd;
-    let statement = Statement::new(&instruction.gist)?;
+    let statement = Statement::new(gist)?;
     let recall = Recall::open(layout, cwd);
-    // An instruction that only waits in the queue has not been filed in memory yet.
-    if let Some(hit) = recall.stating(&statement).iter().find(|hit| !hit.file.ends_with(QUEUE)) {
+    if let Some(hit) = recall.stating(&statement).first() {
         return Some(public!("{}:{}", hit.path, hit.line));
     }
     // Instruction files such as `CLAUDE.md` are not in the search index, so each is read.
@@ -77,9 +80,13 @@ fn place_in_memory(call: &HookCall, instruction: &Instruction) -> Option<PublicT
 }
 
 /// Adds the instruction to the project's ConKeeper queue, and returns the queue's path. `None` if there is no queue,
-/// ConKeeper's own hook fills the queue, the prompt has a line of the user's `.correction-ignore`, or the write is
-/// refused.
-fn add_to_queue(call: &HookCall, instruction: Instruction) -> Option<PathBuf> {
+/// ConKeeper's own hook fills the queue, the prompt has a private tag or a line of the user's `.correction-ignore`, or
+/// the write is refused.
+fn add_to_queue(call: &HookCall, prompt: PublicText) -> Option<PathBuf> {
+    // Without its private part, a prompt may say something that the user never meant.
+    if privacy::has_tag(&call.event.prompt) {
+        return None;
+    }
     let layout = &call.workspace.layout;
     let project = layout.project_of(&call.event.cwd);
     let root =
@@ -90,7 +97,8 @@ fn add_to_queue(call: &HookCall, instruction: Instruction) -> Option<PathBuf> {
     if is_filled_already || has_line_in(&text_of(&project.join(IGNORED_CORRECTIONS)), &call.event.prompt) {
         return None;
     }
-    let operation = QueueCorrection { text: instruction.sentence };
+    // The whole prompt is queued, as a later sentence may limit the rule: "Use tabs. Except in YAML files."
+    let operation = QueueCorrection { text: prompt };
     let target = Target { root: Some(root), home: false };
     ops::run(&layout.environment, &operation, &target, /* is_dry_run */ false).ok()?;
     Some(queue)
