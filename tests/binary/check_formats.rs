@@ -142,7 +142,7 @@ fn sarif_gets_a_result_for_each_finding() {
     assert_eq!(ran.stderr, "");
     let mut report = ran.json();
     let rules = report["runs"][0]["tool"]["driver"]["rules"].take();
-    assert_eq!(rules.as_array().unwrap().len(), 58);
+    assert_eq!(rules.as_array().unwrap().len(), 59);
     for result in report["runs"][0]["results"].as_array_mut().unwrap() {
         assert!(result.as_object_mut().unwrap().remove("partialFingerprints").is_some());
     }
