@@ -17,7 +17,8 @@ pub fn tracked<T>(work: impl FnOnce() -> T) -> (T, Vec<u64>) {
     (result, KEYS_READ.take().unwrap_or_default())
 }
 
-/// Records that the running check has looked up `key`, and returns true. Outside `tracked` it only returns false.
+/// Records that the running check has looked up `key`, and returns true. Outside `tracked` it only returns false,
+/// which spares the caller a second look through `is_tracking`.
 pub fn record(key: impl Hash) -> bool {
     KEYS_READ.with_borrow_mut(|keys| keys.as_mut().map(|keys| keys.push(hashed(key))).is_some())
 }

@@ -90,7 +90,7 @@ fn check(cx: &mut Check) {
             limit_in_message
         ),
     };
-    let choices = cx.choices_if_requested(span, || {
+    let choices = cx.choices_if_editor_asks(span, || {
         let parts = split::parts(tree, note).into_iter().take(MAX_CHOICES);
         parts.map(|part| Fix::planned(part.action_title(), move |tree| split::split(tree, id, &part)))
     });

@@ -56,7 +56,7 @@ fn check(cx: &mut Check) {
         let file = if link.path.is_empty() { "This file".into() } else { cx.quote(link.path) };
         let message =
             public!("{} has no heading for '#{}'. Correct the link.", file, cx.quote(link.fragment));
-        let choices = cx.choices_if_requested(link.span, || nearest_headings(cx, link, &linked));
+        let choices = cx.choices_if_editor_asks(link.span, || nearest_headings(cx, link, &linked));
         let severity = if status(tree, id).is_current() { Severity::Warning } else { Severity::Info };
         cx.report(link.fragment, message).fixes(choices).severity(severity);
     }

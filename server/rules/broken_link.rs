@@ -154,7 +154,7 @@ fn report_link<'c>(cx: &'c mut Check, link: &Link) -> &'c mut Finding {
         let spelling = crate::syntax::escape::destination(&real);
         vec![Fix::replace(public!("Point at {}", shown), link.path, spelling).rated_safe()]
     } else {
-        cx.choices_if_requested(link.path, || super::broken_relation::fixes_to_likely_notes(cx, link))
+        cx.choices_if_editor_asks(link.path, || super::broken_relation::fixes_to_likely_notes(cx, link))
     };
     cx.report(link.path, message).fixes(fixes)
 }

@@ -61,7 +61,7 @@ fn check(cx: &mut Check) {
     let lower_ids: Vec<&str> = lower_rules.iter().flat_map(|rule| tiers::patchable_ids(rule)).collect();
     for id in tiers::patched_ids(note).into_iter().filter(|id| !lower_ids.contains(id)) {
         let span = note.span_of(id);
-        let choices = cx.choices_if_requested(span, || {
+        let choices = cx.choices_if_editor_asks(span, || {
             // A fix shows its id, so ids in private text or secrets are not offered.
             let public_ids = lower_rules.iter().flat_map(|rule| {
                 let mask = mask_in_tree(tree, rule);

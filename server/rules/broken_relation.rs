@@ -60,7 +60,7 @@ fn check(cx: &mut Check) {
         {
             continue;
         }
-        let choices = cx.choices_if_requested(link.span, || {
+        let choices = cx.choices_if_editor_asks(link.span, || {
             let mut fixes = fixes_to_likely_notes(cx, link);
             if note.front.span.covers(link.span)
                 && let Some(edit) = front::remove_value(note, link.path)

@@ -80,7 +80,7 @@ impl Check<'_> {
     }
 
     /// Calls `choices` for the fixes of a finding at `span`, but only if an editor has asked for the fixes there.
-    pub fn choices_if_requested<F: IntoIterator<Item = Fix>>(
+    pub fn choices_if_editor_asks<F: IntoIterator<Item = Fix>>(
         &self,
         span: Span,
         choices: impl FnOnce() -> F,

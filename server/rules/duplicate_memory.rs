@@ -48,7 +48,7 @@ pub(super) fn supersede_either_way(cx: &Check, span: Span, other: NoteId) -> Vec
     let replace = |title, old, new| {
         Fix::planned(title, move |tree| supersede(&[Located { tree, id: old }], Located { tree, id: new }))
     };
-    cx.choices_if_requested(span, || {
+    cx.choices_if_editor_asks(span, || {
         let keep_this = replace(public!("Supersede {} with this note", card), other, cx.id);
         [keep_this, replace(public!("Supersede this note with {}", card), cx.id, other)]
     })

@@ -119,7 +119,7 @@ fn check(cx: &mut Check) {
     };
     let claude_span =
         only_in_claude.iter().find(is_drift).map_or(claude.headline(), |difference| difference.row.span);
-    let fixes = cx.choices_if_requested(span, || {
+    let fixes = cx.choices_if_editor_asks(span, || {
         keep_either_file(note, &claude, &unshared_sections(&claude, &claude_rows, &only_in_claude))
     });
     cx.report(span, message).related(&claude, claude_span, "The other copy").fixes(fixes);

@@ -40,7 +40,7 @@ fn check(cx: &mut Check) {
         let fixes = match valid.iter().find(|word| word.eq_ignore_ascii_case(marker.value)) {
             Some(&word) => vec![change_to(word).rated_safe()],
             // The categories are ranked only if an editor has asked for the fixes at this span.
-            None => cx.choices_if_requested(span, || {
+            None => cx.choices_if_editor_asks(span, || {
                 let entry = note.slice(entry_above(note, span.start()));
                 likeliest_first(&valid, marker.value, entry).into_iter().map(change_to)
             }),

@@ -114,7 +114,7 @@ fn report(cx: &mut Check, key_name: &'static str, terms: &[vocabulary::Term], va
     let change_to = |word: &&'static str| {
         Fix::edits(public!("Change to '{}'", word), [front::replace_text(cx.note, value.span, word)])
     };
-    let choices = cx.choices_if_requested(value.span, || valid.iter().map(change_to));
+    let choices = cx.choices_if_editor_asks(value.span, || valid.iter().map(change_to));
     cx.report(value.span, message).fixes(choices);
 }
 

@@ -60,7 +60,7 @@ fn check(cx: &mut Check) {
         if has_word(note.slice(sentence_around(note, link.span)), SUPERSESSION_WORDS) {
             continue;
         }
-        let choices = cx.choices_if_requested(link.span, || [point_at(cx, link, new)]);
+        let choices = cx.choices_if_editor_asks(link.span, || [point_at(cx, link, new)]);
         let message = public!("This note is superseded; {} is in force. Link to that.", tree.card(new));
         cx.report(link.span, message).fixes(choices).decoration = Decoration::StruckThrough;
     }

@@ -44,7 +44,7 @@ fn report_no_type(cx: &mut Check, atom: &Atom) {
     let end = Span::at(cx.note.span_of(statement).end());
     let mark_as = |name| Fix::replace(public!("Mark as :{}", name), end, format!(" `:{name}`{date}"));
     // The atom has no misspelt type to rank the choices by, so the empty string stands in for one.
-    let choices = cx.choices_if_requested(atom.span, || types_like(/* typed */ "").map(mark_as));
+    let choices = cx.choices_if_editor_asks(atom.span, || types_like(/* typed */ "").map(mark_as));
     let message = "This atom has no type, so it cannot be filed. Add one, such as `:fact`.";
     cx.report(atom.span, message).fixes(choices);
 }
@@ -52,7 +52,7 @@ fn report_no_type(cx: &mut Check, atom: &Atom) {
 fn report_unknown_type(cx: &mut Check, typed: &str) {
     let span = cx.note.span_of(typed);
     let change_to = |name| Fix::replace(public!("Change to :{}", name), span, name);
-    let choices = cx.choices_if_requested(span, || types_like(typed).map(change_to));
+    let choices = cx.choices_if_editor_asks(span, || types_like(typed).map(change_to));
     let message =
         public!("':{}' is not a type of atom. Use :fact, :context, :preference or :backlog.", cx.quote(span));
     cx.report(span, message).fixes(choices);

@@ -70,7 +70,7 @@ fn check(cx: &mut Check) {
             return;
         }
         let span = note.indexed_field(key).map_or(note.headline(), |(_, field)| field.key);
-        let choices = cx.choices_if_requested(span, || {
+        let choices = cx.choices_if_editor_asks(span, || {
             [Fix::edits(public!("Add {}", key), [front::set(note, key, &likely_value(cx, note, key))])]
         });
         let consequence = match *key {

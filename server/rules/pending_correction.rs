@@ -32,7 +32,7 @@ fn check(cx: &mut Check) {
         return;
     }
     for correction in conkeeper::corrections(note) {
-        let choices = cx.choices_if_requested(correction.line, || {
+        let choices = cx.choices_if_editor_asks(correction.line, || {
             let routes = Route::ranked(note.slice(correction.text))
                 .map(|route| (public!("Route to {}", route.destination()), Routing::Route(route)));
             let routings = routes.into_iter().chain([("Reject the correction".into(), Routing::Reject)]);

@@ -51,7 +51,7 @@ fn check(cx: &mut Check) {
             // The last commit has the file and the disk does not, so git cannot say where it went. If one file has
             // the same name, that file is offered. The search runs only when an editor asks for the fixes.
             PathStatus::Uncommitted => {
-                let choices = cx.choices_if_requested(span, || {
+                let choices = cx.choices_if_editor_asks(span, || {
                     let found = cx.tree.disk.files_named(code.project, file_name(cx.note.slice(span)));
                     let [only] = &found[..] else { return None };
                     Some(change_to(&crate::syntax::paths::relative_to(code.project, only)))

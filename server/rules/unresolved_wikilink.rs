@@ -33,7 +33,7 @@ fn check(cx: &mut Check) {
     for link in note.links.iter().filter(|link| link.form == Form::Wiki && link.role == Role::Plain) {
         match tree.destination(note, link) {
             Destination::Missing => {
-                let choices = cx.choices_if_requested(link.span, || {
+                let choices = cx.choices_if_editor_asks(link.span, || {
                     super::broken_relation::fixes_to_likely_notes(cx, link)
                         .into_iter()
                         .chain(create_note(cx, link))
@@ -72,7 +72,7 @@ fn report_heading(cx: &mut Check, link: &Link, id: NoteId) {
     const MAX_CHOICES: usize = 3;
     let target = cx.tree.note(id);
     let wanted = cx.note.slice(link.fragment);
-    let choices = cx.choices_if_requested(link.span, || {
+    let choices = cx.choices_if_editor_asks(link.span, || {
         let nearest =
             by_likeness(wanted, crate::ide::public_headings(cx.tree, target)).into_iter().take(MAX_CHOICES);
         nearest

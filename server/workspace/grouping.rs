@@ -97,7 +97,8 @@ impl Candidate {
         // A `MEMORY.md` with a purpose, such as one that a host generates or reads as prose, is no index.
         let is_index = self.purpose.is_none() && (name == INDEX_NAME || name.starts_with("MEMORY-"));
         // A path such as `adr/0007-pool.md` is evidence enough, which saves parsing the file. With a number of only
-        // one or two digits, as in `adr/1-intro.md`, the text must show that it is a record.
+        // one or two digits, as in `adr/1-intro.md`, the text must show that it is a record. A name that starts with a
+        // date has no number, and counts as well.
         let is_record_by_path = || {
             record::is_log_folder(parent_of(path))
                 && record::digits_of(name).is_none_or(|digits| digits.len() >= 3)
@@ -121,6 +122,7 @@ impl Candidate {
 /// Returns the files to list, by root. A group is listed only if it has a note, and skills, subagents and the like are
 /// not notes. `groups` keeps only the files that must be read all the same: the instruction files at the top of one of
 /// `projects`, and `only_imported`, the files that are in a group only because an instruction file imports them.
+/// The workspace finds imports in the text of those files, so it cannot do with their names.
 pub fn take_out_for_listing(
     groups: &mut BTreeMap<&Path, BTreeSet<&Path>>,
     candidates: &BTreeMap<PathBuf, Candidate>,
@@ -175,7 +177,7 @@ fn linked_files(index: &Note) -> Vec<PathBuf> {
 }
 
 /// Whether `path` is the `MEMORY.md` of `folder`, or is linked from that index or from one of its sub-indexes.
-pub(super) fn is_listed(layout: &Layout, folder: &Path, path: &Path) -> bool {
+pub(super) fn is_linked_from_index(layout: &Layout, folder: &Path, path: &Path) -> bool {
     let links = |index: &Path| {
         Candidate::default().reread(layout, index).map(|candidate| candidate.links).unwrap_or_default()
     };
@@ -256,9 +258,10 @@ pub(super) fn group<'a>(
             (!is_instruction && (candidate.looks_like_note || links.contains(path.as_path()))).then_some(root)
         };
         let is_log_file = around.has_records && (candidate.has_record_table || record::is_record_path(path));
-        let is_memory =
+        // A host's own file, such as a skill, is no note, but is checked, and so needs a tree too.
+        let needs_tree =
             candidate.looks_like_note || candidate.is_named || candidate.purpose.is_some() || is_log_file;
-        if let Some(root) = around.memory_folder.or_else(index_folder).or(is_memory.then_some(own_root)) {
+        if let Some(root) = around.memory_folder.or_else(index_folder).or(needs_tree.then_some(own_root)) {
             groups.entry(root).or_default().insert(path);
         }
     }

@@ -64,8 +64,9 @@ impl Workspace {
         }
         let candidate = Candidate::read(&self.layout, path, &info)?;
         // A `MEMORY.md` above the file takes it into its tree if the file looks like a note, or if the index links it.
-        let takes_file_in =
-            |folder: &&Path| candidate.looks_like_note || grouping::is_listed(&self.layout, folder, path);
+        let takes_file_in = |folder: &&Path| {
+            candidate.looks_like_note || grouping::is_linked_from_index(&self.layout, folder, path)
+        };
         if let Some(folder) = index_folder.filter(takes_file_in) {
             return Some((folder.to_owned(), ScanDepth::All));
         }

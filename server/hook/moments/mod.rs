@@ -8,7 +8,8 @@
 //! 2. Give it a file here with a `respond` function, and an arm below.
 //! 3. Say in the match in `ops/init/hook_items.rs` which tools it is for, so that `memls init` registers it.
 //! 4. Say in `Moment::takes_context` whether its reply can carry text for the model.
-//! 5. If files are written at it, see how `mod.rs`, `recorder.rs` and `faults.rs` in `hook/` use `Moment`.
+//! 5. If files are written at it, see how `mod.rs`, `call.rs`, `notices.rs`, `recorder.rs` and `faults.rs` in `hook/`
+//!    use `Moment`.
 
 mod after_read;
 mod after_shell;
