@@ -59,7 +59,7 @@ mod tests {
             ("memls-never: HUSKY=0 git commit", "a variable before a command is not matched"),
             ("memls-never-edit:", "it names no path"),
             ("memls-never-edit: src/[a", "its glob is malformed"),
-            ("memls-never-edit: ../shared/**", "its path leads out of the project"),
+            ("memls-never-edit: ../other/**", "its path leads out of the project"),
             ("memls-before: git commit; needs:", "it names no command"),
             (
                 "memls-never: git push; needs: make",

@@ -85,7 +85,9 @@ fn a_dead_anchor_follows_the_typing_in_the_linked_file() {
 fn a_misspelt_link_is_offered_the_near_name_in_a_large_tree() {
     let names: Vec<String> = (0..2_100).map(|number| format!("memory/pool-{number}.md")).collect();
     let others: Vec<(&str, &str)> = names.iter().map(|name| (name.as_str(), "Text.\n")).collect();
-    let mut client = opened("[a](pool-sise.md) [b](Pool-Size.md) [[pool-siez]]\n", &others);
+    // Windows opens a file by its name in any letter case, so there such a link is not broken.
+    let second = if cfg!(windows) { "Pool-Sise.md" } else { "Pool-Size.md" };
+    let mut client = opened(&format!("[a](pool-sise.md) [b]({second}) [[pool-siez]]\n"), &others);
     for needle in ["[a](po", "[b](Po", "[[po"] {
         apply(&mut client, needle, "Point at pool-size.md");
     }
