@@ -135,7 +135,8 @@ vim.api.nvim_create_autocmd({ 'BufEnter', 'FocusGained' }, {
   desc = 'Count the notes that name a source file',
   callback = function(event)
     local buffer = vim.bo[event.buf]
-    local is_source = buffer.buftype == '' and buffer.filetype ~= 'markdown' and vim.api.nvim_buf_get_name(event.buf) ~= ''
+    local has_name = vim.api.nvim_buf_get_name(event.buf) ~= ''
+    local is_source = buffer.buftype == '' and buffer.filetype ~= 'markdown' and has_name
     if not is_source or vim.g.memls_count_notes == false or not vim.lsp.is_enabled('memls') then
       return
     end

@@ -122,10 +122,12 @@ end
 function scenarios.count_notes()
   vim.cmd.edit('src/mailer.ts')
   editor.wait('the count', function()
-    local mark = vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_get_namespaces()['memls.notes'], 0, -1, { details = true })[1]
+    local namespace = vim.api.nvim_get_namespaces()['memls.notes']
+    local mark = vim.api.nvim_buf_get_extmarks(0, namespace, 0, -1, { details = true })[1]
     return mark ~= nil and mark[4].virt_text[1][1] == '2 notes name this file (:MemlsAbout)'
   end)
-  assert(#vim.lsp.get_clients({ bufnr = 0 }) == 0 and #vim.diagnostic.get(0) == 0, 'the server attached to the source file')
+  assert(#vim.lsp.get_clients({ bufnr = 0 }) == 0, 'the server attached to the source file')
+  assert(#vim.diagnostic.get(0) == 0, 'the source file has diagnostics')
   local found = editor.quickfix('MemlsAbout')
   assert(found:match('^retries%.md:1: .*\n0052%-retry%.md:9: '), found)
 end
