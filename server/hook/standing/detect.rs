@@ -14,11 +14,23 @@ use crate::syntax::text::after_bullet;
 const MIN_GIST_WORDS: usize = 2;
 /// A remark of up to this many words may come before the rule, as in "that broke it, never push to main".
 const MAX_REMARK_WORDS: usize = 5;
+/// About two sentences.
+const MAX_SHORT_PROMPT_BYTES: usize = 200;
+
+/// A long prompt sets out a task, and a bare "always" in it is as often a step of that task as a rule for later.
+#[derive(Clone, Copy, PartialEq)]
+enum PromptLength {
+    Short,
+    Long,
+}
 
 /// Returns the *gist* of each standing instruction: its words, without those that only mark it as standing, such as
 /// "from now on".
 pub fn gists(prompt: &str) -> Vec<String> {
-    typed_sentences(prompt).filter_map(gist_of).map(|gist| gist.as_str().to_owned()).collect()
+    let length =
+        if prompt.len() <= MAX_SHORT_PROMPT_BYTES { PromptLength::Short } else { PromptLength::Long };
+    let gists = typed_sentences(prompt).filter_map(|sentence| gist_of(sentence, length));
+    gists.map(|gist| gist.as_str().to_owned()).collect()
 }
 
 /// Returns the sentences of the prompt's own prose.
@@ -43,7 +55,7 @@ fn sentences(line: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Returns what the sentence asks for, if it is a standing instruction.
-fn gist_of(sentence: &str) -> Option<Words> {
+fn gist_of(sentence: &str, length: PromptLength) -> Option<Words> {
     let words = Words::of(sentence);
     // A question or a quotation gives no instruction, nor does a sentence that is limited, as by "for now".
     if sentence.ends_with('?') || sentence.starts_with(['"', '“', '\'', '`']) || words.has_any(LIMITS) {
@@ -54,14 +66,20 @@ fn gist_of(sentence: &str) -> Option<Words> {
         let (remark, rest) = sentence.split_once([',', ';'])?;
         let remark = Words::of(remark).without_leading(FILLERS);
         let is_remark = remark.count() <= MAX_REMARK_WORDS && !remark.starts_with_any(CONDITIONS);
-        if is_remark { rule_in(Words::of(rest)) } else { None }
+        if is_remark { rule_in(Words::of(rest), length) } else { None }
     };
-    rule_in(words).or_else(after_remark).filter(|gist| gist.count() >= MIN_GIST_WORDS)
+    rule_in(words, length).or_else(after_remark).filter(|gist| gist.count() >= MIN_GIST_WORDS)
 }
 
 /// Returns the gist of the clause, if the clause has one of the forms of a standing instruction.
-fn rule_in(clause: Words) -> Option<Words> {
+fn rule_in(clause: Words, length: PromptLength) -> Option<Words> {
     let clause = clause.without_leading(FILLERS);
+    // "Never run git, save that in your memory" says outright that it is to be kept.
+    if clause.has_any(&["save", "add", "store", "write"])
+        && clause.has_any(&["in your memory", "to your memory"])
+    {
+        return Some(clause);
+    }
     if let Some(rule) = clause.after_any(FROM_NOW_ON) {
         // "From now on the page shows totals" describes a program.
         let is_for_agent = is_order(&rule) || rule.has_any(&["you", "we", "i", "let's", "lets"]);
@@ -74,12 +92,16 @@ fn rule_in(clause: Words) -> Option<Words> {
     }
     // "Remember that we just renamed it" is about the task in hand, as a word in `OF_THE_MOMENT` shows.
     if let Some(fact) = clause.after_any(REMEMBER) {
-        return Some(fact).filter(|fact| !fact.has_any(OF_THE_MOMENT));
+        // So is "remember this is only a draft", where "this" is no part of the cue.
+        return Some(fact).filter(|fact| !fact.has_any(OF_THE_MOMENT) && !fact.starts_with_any(&["is"]));
     }
     if let Some(rule) = clause.after_any(EACH_TIME) {
         // "Every time you run it, it fails" is a complaint.
         let has_order = rule.has_any(OBLIGATIONS) || rule.has_any(&["always", "make sure"]);
         return Some(rule).filter(|_| has_order);
+    }
+    if length == PromptLength::Long && !clause.starts_with_any(OBLIGATIONS) {
+        return None;
     }
     // A plain "always" or "never" needs a verb for the agent's own work. "Never push" has one, while "never return
     // null" describes a program.
@@ -117,11 +139,19 @@ mod tests {
             "Remember that the staging database is read-only.",
             "Going forward, keep commits small.",
             "Use pnpm from now on.",
+            "The staging host is slow, save that in your memory.",
             "Whenever you add a route, make sure that it has a test.",
         ] {
             assert_eq!(gists(rule).len(), 1, "{rule}");
             assert_eq!(gists(&format!("The build is green. {rule}\r\nNow fix the login.")), gists(rule));
         }
+    }
+
+    #[test]
+    fn a_long_prompt_needs_more_than_a_bare_always() {
+        let task = "Work through the list of tasks, one after another. ".repeat(4);
+        assert!(gists(&format!("{task}Always commit the parent task.")).is_empty());
+        assert_eq!(gists(&format!("{task}From now on, commit each task.")).len(), 1);
     }
 
     #[test]
@@ -134,6 +164,7 @@ mod tests {
             "If the cache is cold, always use the database.",
             "Remember that we just renamed it.",
             "Remember to commit.",
+            "Remember this is only a draft.",
             "In the future we may add a cache.",
             "From now on the page shows totals.",
             "Never push for now.",
