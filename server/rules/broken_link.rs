@@ -8,7 +8,9 @@ use crate::drift::code_paths::project_files;
 use crate::drift::samples::{is_hedged, is_sample_file, may_be_third_party};
 use crate::drift::word_lists::SAMPLE_LINK_WORDS;
 use crate::refactor::generated;
-use crate::syntax::paths::{folder, is_markdown, join, leaves_root, name_of, parent_of, relative_to};
+use crate::syntax::paths::{
+    folder, is_markdown, join, leaves_root, name_of, normalize, parent_of, relative_to,
+};
 use crate::syntax::text::line_at;
 use crate::syntax::words::words;
 
@@ -167,15 +169,28 @@ fn in_real_case(cx: &Check, target: &str) -> Option<String> {
     for part in target.split('/') {
         let mut name = part.to_owned();
         if !disk.exists(&path.join(part)) {
-            let mut children = disk.children(&path);
-            children.retain(|child| name_of(child).eq_ignore_ascii_case(part));
-            let [only] = children.as_slice() else { return None };
-            name = name_of(only).to_owned();
+            let [only] = <[String; 1]>::try_from(names_in_any_case(cx.tree, &normalize(&path), part)).ok()?;
+            name = only;
         }
         path.push(&name);
         parts.push(name);
     }
     Some(parts.join("/")).filter(|real| real != target)
+}
+
+/// Returns the names of the files and folders in `folder` that are `name` but for letter case.
+fn names_in_any_case(tree: &Tree, folder: &Path, name: &str) -> Vec<String> {
+    // The tree knows its own notes by name, which spares listing a folder of thousands at each keystroke.
+    if tree.is_dedicated && folder.starts_with(&tree.root) && is_markdown(name) {
+        let paths = tree.with_file_name(name).into_iter().map(|id| tree.path_of(&tree.card(id).rel));
+        return paths
+            .filter(|path| parent_of(path) == folder)
+            .map(|path| name_of(&path).to_owned())
+            .collect();
+    }
+    let entries = tree.disk.list(folder).unwrap_or_default().into_iter();
+    let names = entries.filter_map(|(entry, _)| entry.into_string().ok());
+    names.filter(|entry| entry.eq_ignore_ascii_case(name)).collect()
 }
 
 /// Returns the note that a broken link must mean. `None` if that would be a guess.

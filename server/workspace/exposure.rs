@@ -44,7 +44,9 @@ impl<'a> IgnoredText<'a> {
     /// it may still hold words that have been made private since, and must not make them count as public.
     pub fn of(layout: &'a Layout, trees: impl IntoIterator<Item = &'a Tree>) -> Self {
         let is_ignored = |path: &Path| layout.git_ignores(path);
-        let notes = trees.into_iter().flat_map(|tree| tree.notes()).filter(|note| !note.is_generated_copy());
+        // A tree that the hook has read in part is enough, as a fix can only copy from a note that it has read.
+        let notes =
+            trees.into_iter().flat_map(Tree::notes_unrecorded).filter(|note| !note.is_generated_copy());
         let (ignored, tracked): (Vec<&Note>, Vec<&Note>) = notes.partition(|note| is_ignored(&note.path));
         let mut runs = FxHashMap::default();
         for note in &ignored {

@@ -215,6 +215,11 @@ impl Tree {
         self.slots.iter().flatten()
     }
 
+    /// Like `notes`, but the running check is not recorded as depending on them.
+    pub(super) fn notes_unrecorded(&self) -> impl Iterator<Item = &Note> {
+        self.slots.iter().flatten().map(|note| &**note)
+    }
+
     pub fn ids_by_path(&self) -> Vec<NoteId> {
         let mut ids: Vec<NoteId> = self.ids().collect();
         ids.sort_by_key(|&id| self.rel_unrecorded(id));
