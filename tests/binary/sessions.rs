@@ -138,6 +138,8 @@ fn search_follows_a_transcript_that_grows_or_goes() {
     project.run(&["search", "gaps"]).hides("tax law");
 
     claude(&project, "a", 4, &[first[0], first[1], "And the refunds?"]);
+    // The words of a transcript that was written just now are not cached, and this test is about the cache.
+    std::thread::sleep(std::time::Duration::from_millis(50));
     project.run(&["search", "--sessions", "refund"]).says("user: And the refunds?");
     assert!(!stored(&project).contains("refunds"));
     let size_with_session = stored(&project).len();
