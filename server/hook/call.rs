@@ -48,8 +48,7 @@ impl HookCall {
         if matches!(event.moment, Moment::AfterRead | Moment::AfterShell) {
             used_files.possible_notes().for_each(|file| activity.record_read(file));
         }
-        let written_paths =
-            event.writes.iter().flat_map(|write| write.from.iter().chain([&write.path])).cloned().collect();
+        let written_paths = event.writes.iter().flat_map(|write| write.paths()).cloned().collect();
         event.writes.retain(|write| {
             let is_moved_from_memory =
                 write.from.as_ref().is_some_and(|from| workspace.layout.dedicated_root(from).is_some());

@@ -242,7 +242,7 @@ impl Recorder {
 
 /// Returns the memory files that the event writes, or moves away.
 pub fn written_memory(workspace: &Workspace, event: &Event) -> Vec<PathBuf> {
-    let paths = event.writes.iter().flat_map(|write| write.from.iter().chain([&write.path]));
+    let paths = event.writes.iter().flat_map(|write| write.paths());
     paths.filter(|path| is_kept_in_history(workspace, path)).cloned().collect()
 }
 

@@ -40,6 +40,11 @@ pub struct Replacement {
 }
 
 impl FileWrite {
+    /// Returns the file's old path if the write moves it, and then the path that is written.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.from.iter().chain([&self.path])
+    }
+
     /// Makes the paths absolute. `folder` is where relative ones start.
     pub(super) fn starting_from(mut self, folder: &Path) -> Self {
         self.path = resolve_given(folder, &self.path);

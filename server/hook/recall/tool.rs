@@ -54,7 +54,7 @@ impl UsedFiles {
                     to: write.from.as_ref().map(|_| write.path.clone()),
                 });
             }
-            used.files.extend(write.from.iter().chain([&write.path]).cloned());
+            used.files.extend(write.paths().cloned());
             if write.content.is_some() {
                 used.new_texts.push(write.path.clone());
             }

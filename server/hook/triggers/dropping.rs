@@ -50,7 +50,7 @@ pub(super) fn judge(tool: &ToolUse, files: &TriggerFiles) -> Option<Reply> {
 /// Whether the tool call changes `file`, or writes another note of the same tree, which may supersede `file`.
 fn may_be_affected(tool: &ToolUse, file: &ListedFile) -> bool {
     let own_folder = file.root.as_deref().unwrap_or(parent_of(&file.path));
-    let mut written = tool.event.writes.iter().flat_map(|write| write.from.iter().chain([&write.path]));
+    let mut written = tool.event.writes.iter().flat_map(|write| write.paths());
     written.any(|path| path.starts_with(own_folder))
         || tool.shell_changes.iter().any(|change| change.covers(&file.path))
 }
