@@ -1,5 +1,5 @@
 //! The stream of server-sent events that tells an open page that it is out of date. An event carries no text from a
-//! note: `assets/live.js` answers it by fetching the page again.
+//! note: `assets/script/connection.js` answers it by fetching the page again.
 
 use std::convert::Infallible;
 use std::sync::Arc;

@@ -1,9 +1,10 @@
-//! `memls view`: the viewer, a web site on localhost that shows a project's memory. `serve` lists its routes, and
+//! `memls view`: the viewer, a web site on localhost that shows a project's memory. `routes` lists its pages, and
 //! each page has a file in `pages/` and a template in `templates/`. Only this folder knows HTTP and HTML.
 //!
 //! - `guard`: lets only the user's own browser in.
 //! - `app`: the state that requests share.
 //! - `page`: the request, the frame around a page, and the error page.
+//! - `assets`: the style sheet, the scripts and the icon.
 //! - `urls`: the addresses of pages.
 //! - `markdown`: a note's text as safe HTML.
 //! - `diff`: a diff's lines.
@@ -11,6 +12,7 @@
 //! - `events`: tells an open page to reload.
 
 mod app;
+mod assets;
 mod diff;
 mod events;
 mod guard;
@@ -18,6 +20,7 @@ mod latest;
 mod markdown;
 mod page;
 mod pages;
+mod routes;
 mod urls;
 
 use std::net::{Ipv4Addr, TcpListener};
@@ -25,8 +28,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::http::header::CONTENT_TYPE;
-use axum::routing::{get, post};
 
 use crate::host::Environment;
 use crate::note::{PublicText, public};
@@ -90,30 +91,9 @@ impl Server {
     pub fn serve(self) -> Result<(), ViewError> {
         // A panic's message may quote a note, so it is not printed. The browser still gets an error page.
         std::panic::set_hook(Box::new(|_| {}));
-        let asset =
-            |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
-        let pages = Router::new()
-            .route("/", get(page::serve(pages::timeline::show)))
-            .route("/search", get(page::serve(pages::search::show)))
-            .route("/note/{*path}", get(page::serve(pages::note::show)))
-            .route("/history/{*path}", get(page::serve(pages::history::show)))
-            .route("/loads", get(page::serve(pages::loads::show)))
-            .route("/review", get(page::serve(pages::review::show)))
-            .route("/projects", get(page::serve(pages::projects::show)))
-            .route(
-                "/change",
-                get(page::serve(pages::action::preview)).post(page::serve(pages::action::apply)),
-            )
-            .route("/undo", post(page::serve(pages::action::undo)))
-            .route("/done", get(page::serve(pages::action::done)))
-            .route("/events", get(events::stream))
-            .route("/style.css", asset("text/css; charset=utf-8", include_str!("assets/style.css")))
-            .route("/live.js", asset("text/javascript; charset=utf-8", include_str!("assets/live.js")))
-            .route("/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
-            .fallback(page::serve(page::not_found));
         let routes = Router::new()
             // Every page lies below a random path, which the guard chooses.
-            .nest(&format!("{}/", self.guard.root()), pages)
+            .nest(&format!("{}/", self.guard.root()), routes::pages())
             .layer(axum::middleware::from_fn_with_state(self.guard, guard::admit))
             .with_state(self.app);
         self.listener.set_nonblocking(true)?;

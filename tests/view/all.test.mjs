@@ -1,8 +1,6 @@
 // Every test in one process, so that they share one browser.
 
-import './pages.test.mjs';
-import './live.test.mjs';
-import './actions.test.mjs';
-import './access.test.mjs';
-import './guards.test.mjs';
-import './command.test.mjs';
+import fs from 'node:fs';
+
+const others = fs.readdirSync(import.meta.dirname).filter((name) => name.endsWith('.test.mjs') && name !== 'all.test.mjs');
+await Promise.all(others.map((name) => import(`./${name}`)));

@@ -24,7 +24,7 @@ test('it listens on loopback alone', async (t) => {
 
 test('nothing is served without the key', async (t) => {
   const [server, other] = [await serveOneNote(t), await serveOneNote(t)];
-  for (const address of [...PAGES, '/events', '/change', '/done?n=1', '/live.js', '/nowhere']) {
+  for (const address of [...PAGES, '/events', '/change', '/done?n=1', '/main.js', '/nowhere']) {
     const own = server.root + address;
     const withKey = (key) => `${own}${own.includes('?') ? '&' : '?'}key=${key}`;
     const replies = await Promise.all([

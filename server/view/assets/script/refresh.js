@@ -1,10 +1,6 @@
 // Keeps the page current without a reload. The server renders every page; this only fetches it again and merges it in.
 
-const TYPING_PAUSE_MS = 120;
-// This script lies at the top of the site, below the random path that every address starts with.
-const SEARCH = new URL("search", import.meta.url).pathname;
 const main = document.querySelector("main");
-const connection = document.querySelector("#connection");
 
 /** @param {Node} node */
 function keyOf(node) {
@@ -74,7 +70,7 @@ let isFetching = false;
 let isOutOfDate = false;
 
 /** Fetches the page again. Requests that come meanwhile make one more fetch. */
-async function refresh() {
+export async function refresh() {
   isOutOfDate = true;
   if (isFetching || !main?.hasAttribute("data-live")) return;
   isFetching = true;
@@ -94,67 +90,3 @@ async function refresh() {
     isFetching = false;
   }
 }
-
-/**
- * @param {"live" | "lost"} state
- * @param {string} text
- */
-function showConnection(state, text) {
-  if (!connection || connection.textContent === text) return;
-  connection.className = state;
-  connection.textContent = text;
-}
-
-/** @type {EventSource | undefined} */
-let events;
-
-/** A browser allows six connections to one server, so a tab that is not in view gives up its own. */
-function connect() {
-  events?.close();
-  if (document.hidden) return;
-  const source = new EventSource(new URL("events", import.meta.url));
-  events = source;
-  source.onopen = () => showConnection("live", "Live");
-  source.onmessage = refresh;
-  source.onerror = () => {
-    // A browser tries again by itself, unless the server answered and refused.
-    if (source.readyState === EventSource.CLOSED) {
-      showConnection("lost", "memls view was restarted. Open its new address.");
-    } else {
-      showConnection("lost", "Connection lost. Is memls view running? Trying again…");
-    }
-  };
-}
-
-function searchAsYouType() {
-  const form = document.querySelector("#search");
-  if (!(form instanceof HTMLFormElement)) return;
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  let pause;
-  const search = () => {
-    const filled = [...new FormData(form)].filter(([, value]) => value !== "");
-    const query = new URLSearchParams(filled.map(([name, value]) => [name, String(value)])).toString();
-    history.replaceState(null, "", query ? `${SEARCH}?${query}` : SEARCH);
-    void refresh();
-  };
-  form.addEventListener("input", () => {
-    clearTimeout(pause);
-    pause = setTimeout(search, TYPING_PAUSE_MS);
-  });
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    search();
-  });
-}
-
-document.addEventListener("keydown", (event) => {
-  const isTyping = event.target instanceof Element && event.target.matches("input, select");
-  if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  const box = document.querySelector("#search input");
-  if (box instanceof HTMLElement) box.focus();
-  else location.assign(SEARCH);
-});
-document.addEventListener("visibilitychange", connect);
-connect();
-searchAsYouType();
