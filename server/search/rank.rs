@@ -58,6 +58,26 @@ pub struct Scored<'a> {
     pub competitors: usize,
 }
 
+/// How near in meaning a document and each of its passages are to the question. A text with no vector has `None`.
+#[derive(Default)]
+struct Cosines {
+    summary: Option<f32>,
+    passages: Vec<Option<f32>>,
+}
+
+impl Cosines {
+    fn of(source: &Located, question: Option<&Vector>) -> Self {
+        // A file `is_list` if it is an index or a template. It says nothing itself, so it is found by words alone.
+        let Some(question) = question.filter(|_| !source.file.is_list) else { return Self::default() };
+        let Some(vectors) = source.tree.vectors() else { return Self::default() };
+        let passages = source.document.passages.iter();
+        Self {
+            summary: vectors.cosine(source.document.summary_vector_id, question),
+            passages: passages.map(|passage| vectors.cosine(passage.vector?, question)).collect(),
+        }
+    }
+}
+
 pub fn all_documents(trees: &[TreeIndex]) -> impl Iterator<Item = Located<'_>> {
     let files = trees.iter().flat_map(|tree| tree.files().iter().map(move |file| (tree, file)));
     files.flat_map(|(tree, file)| file.documents.iter().map(move |document| Located { tree, file, document }))
@@ -81,23 +101,12 @@ pub fn score_all<'a>(trees: &'a [TreeIndex], query: &Query, question: Option<&Ve
     let among_passages = Bm25::new(query, counts.iter().flat_map(|counts| &counts.passages));
     let competitors = documents.iter().map(|source| source.document.passages.len()).sum();
     let mut scored = Vec::with_capacity(competitors);
-    for (&source, counts) in documents.iter().zip(&counts) {
-        let cosine_of = |id| {
-            // A file `is_list` if it is an index or a template. It says nothing itself, so it is found by words alone.
-            let question = question.filter(|_| !source.file.is_list)?;
-            source.tree.vectors()?.cosine(id, question)
-        };
-        let document = Measures {
-            words: among_documents.score(&counts.whole),
-            cosine: cosine_of(source.document.summary_vector_id),
-        };
-        for (position, (indexed, in_passage)) in
-            source.document.passages.iter().zip(&counts.passages).enumerate()
-        {
-            let passage = Measures {
-                words: among_passages.score(in_passage),
-                cosine: indexed.vector.and_then(cosine_of),
-            };
+    let cosines = parallel_map(&documents, |source| Cosines::of(source, question));
+    for ((&source, counts), cosines) in documents.iter().zip(&counts).zip(cosines) {
+        let document = Measures { words: among_documents.score(&counts.whole), cosine: cosines.summary };
+        for (position, in_passage) in counts.passages.iter().enumerate() {
+            let cosine = cosines.passages.get(position).copied().flatten();
+            let passage = Measures { words: among_passages.score(in_passage), cosine };
             // If only the header's words match, and the passage is no nearer in meaning than its document, the hit
             // points at the document's first passage, which says the most.
             let has_own_words = !in_passage.found().eq(counts.header.found());
@@ -107,7 +116,7 @@ pub fn score_all<'a>(trees: &'a [TreeIndex], query: &Query, question: Option<&Ve
     }
     let is_by_meaning = scored.iter().any(Scored::has_vector);
     let best_bm25 = scored.iter().map(Scored::bm25).fold(0.0, f32::max);
-    for of_document in scored.chunk_by_mut(|a, b| std::ptr::eq(a.source.document, b.source.document)) {
+    for of_document in scored.chunk_by_mut(Scored::shares_document) {
         let embedded = of_document.iter().filter(|scored| scored.passage.cosine.is_some()).count();
         let penalty = LENGTH_PENALTY * (embedded.clamp(1, MAX_PENALISED_PASSAGES) as f32).ln();
         for passage in of_document {
@@ -136,6 +145,10 @@ impl<'a> Scored<'a> {
             score,
             competitors: 0,
         }
+    }
+
+    pub fn shares_document(&self, other: &Self) -> bool {
+        std::ptr::eq(self.source.document, other.source.document)
     }
 
     fn has_vector(&self) -> bool {

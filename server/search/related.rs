@@ -14,7 +14,7 @@ use super::hit::Hit;
 use super::order::{Found, in_order};
 use super::pairs::{Pair, close_pairs};
 use super::query::Query;
-use super::rank::score_all;
+use super::rank::{Scored, score_all};
 use super::searcher::{Question, Searcher};
 use super::vectors::Vector;
 use crate::note::{Mask, Note};
@@ -66,25 +66,29 @@ impl Searcher {
         )
     }
 
-    /// Returns the query that stands for a note, and each other note that has anything in common with it, the best
-    /// first.
-    pub(super) fn rank_against(
-        &self,
+    /// Returns the query that stands for a note, and the best passage of each other note that has anything in common
+    /// with it, the best first.
+    pub(super) fn rank_against<'a>(
+        &'a self,
         path: &Path,
         filters: &Filters,
         compare_by: CompareBy,
-    ) -> Option<(Query, Vec<Found<'_>>)> {
+    ) -> Option<(Query, Vec<Found<'a>>)> {
         // A file has no documents if it is not searched, as when it is private.
         let (tree, file) = self.file_at(path).filter(|(_, file)| !file.documents.is_empty())?;
         let note = tree.read_note(file)?;
         // There is no mask if the note has changed since it was indexed.
         let query = query_like(&note, &file.mask(&note)?);
         let vector = if compare_by == CompareBy::WordsAndMeaning { self.summary_vector(path) } else { None };
-        let mut others = score_all(&self.trees, &query, vector.as_ref());
+        let passages = score_all(&self.trees, &query, vector.as_ref());
+        // Of equal passages, `min_by` keeps the first.
+        let best_of =
+            |passages: &[Scored<'a>]| passages.iter().copied().min_by(|a, b| b.score.total_cmp(&a.score));
+        let others = passages.chunk_by(Scored::shares_document).filter_map(best_of);
         // `is_list` marks an index or a template, which says nothing itself.
-        others.retain(|other| other.score > 0.0 && !other.source.file.is_list);
+        let others = others.filter(|other| other.score > 0.0 && !other.source.file.is_list);
         let mut found = in_order(others, &Filters { except: Some(path.to_owned()), ..filters.clone() });
-        // Each note is listed once, by its best passage.
+        // A successor is listed once, though it may stand for several notes.
         found.retain(|found| !found.is_further);
         Some((query, found))
     }

@@ -155,11 +155,8 @@ impl Searcher {
             self.trees.push(index);
         }
         let listed: Vec<&ListedTree> = corpus.listed_trees().collect();
-        self.trees.par_extend(listed.into_par_iter().map(|listed| {
-            let mut index = TreeIndex::from_cache(layout, &listed.root);
-            index.update_from_listing(listed, progress);
-            index
-        }));
+        let index_of = |listed| TreeIndex::of_listed(layout, listed, progress);
+        self.trees.par_extend(listed.into_par_iter().map(index_of));
         self.trees.sort_by(|a, b| a.root.cmp(&b.root));
         let model = self.embedder.model_id();
         self.trees.par_iter_mut().for_each(|tree| {

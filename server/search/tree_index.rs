@@ -78,7 +78,9 @@ impl TreeIndex {
     pub fn from_cache(layout: &Arc<Layout>, root: &Path) -> Self {
         let saved = cache_file(layout, WORDS, root).read_with_bytes::<Catalog>();
         let catalog = saved.and_then(|(catalog, postings)| catalog.with_postings(postings.into()));
-        Self::new(layout, root, catalog.unwrap_or_default())
+        // Without a catalog, nothing tells which texts the saved vectors were made from.
+        let has_unused_vectors = catalog.is_none();
+        Self { has_unused_vectors, ..Self::new(layout, root, catalog.unwrap_or_default()) }
     }
 
     pub fn new(layout: &Arc<Layout>, root: &Path, catalog: Catalog) -> Self {
@@ -126,23 +128,23 @@ impl TreeIndex {
         self.catalog.files.sort_unstable_by_key(|file| file.id);
     }
 
-    /// Takes in a tree whose files were only listed, and reads as few of them as it can: none if every stamp is as it
-    /// was, and all if the settings have changed or a file is gone. Otherwise `update_changed_only` is tried first.
-    pub fn update_from_listing(&mut self, listed: &ListedTree, progress: &dyn Progress) {
-        let now = SystemTime::now();
-        let id_and_stamp = |path: &PathBuf| {
-            // A file that was saved just now could change again and keep its stamp, so it counts as having none.
-            let stamp = Some(self.layout.disk.stamp(path)).filter(|stamp| stamp.is_settled(now));
-            let id = file_id(&self.path_in_tree(path).unwrap_or_default());
-            (id, stamp.map(|stamp| Xxh3DefaultBuilder.hash_one(stamp)))
-        };
-        let stamps = parallel_map(&listed.files, id_and_stamp);
+    /// Returns the current index of a tree whose files were only listed.
+    pub fn of_listed(layout: &Arc<Layout>, listed: &ListedTree, progress: &dyn Progress) -> Self {
+        let (mut index, stamps) =
+            rayon::join(|| Self::from_cache(layout, &listed.root), || stamps_of(layout, listed));
+        index.update_from_listing(listed, stamps, progress);
+        index
+    }
+
+    /// Reads as few of the listed files as it can: none if every stamp is as it was, and all if the settings have
+    /// changed or a file is gone. Otherwise `update_changed_only` is tried first.
+    fn update_from_listing(&mut self, listed: &ListedTree, stamps: Vec<FileStamp>, progress: &dyn Progress) {
         let settings_hash = listed.settings_hash(&self.layout);
         let has_same_settings =
             std::mem::replace(&mut self.catalog.settings_hash, settings_hash) == settings_hash;
         let mut changed = Vec::new();
         let mut known_count = 0;
-        for (path, &(id, stamp)) in listed.files.iter().zip(&stamps) {
+        for (path, &FileStamp { id, stamp }) in listed.files.iter().zip(&stamps) {
             let known = self.file_mut(id);
             known_count += usize::from(known.is_some());
             match known {
@@ -158,7 +160,7 @@ impl TreeIndex {
         if !may_keep_the_rest || !self.update_changed_only(listed, changed) {
             self.update(&listed.read(&self.layout), progress);
         }
-        for (id, stamp) in stamps {
+        for FileStamp { id, stamp } in stamps {
             if let Some(file) = self.file_mut(id) {
                 file.stamp = stamp;
             }
@@ -208,12 +210,15 @@ impl TreeIndex {
         for batch in ids.chunks(NOTES_BETWEEN_REPORTS) {
             let notes: Vec<_> =
                 batch.iter().map(|&id| (id, earlier.remove(&file_id(&tree.card(id).rel)))).collect();
-            let index_note =
-                |(id, earlier)| IndexedFile::new(&Source::new(tree, id, index_lines.get(&id)), earlier);
+            let index_note = |(id, earlier): (NoteId, Option<IndexedFile>)| {
+                let was_known = earlier.is_some();
+                (was_known, IndexedFile::new(&Source::new(tree, id, index_lines.get(&id)), earlier))
+            };
             let indexed = notes.into_par_iter().map(index_note);
-            for (file, has_changed) in indexed.collect::<Vec<_>>() {
+            for (was_known, (file, has_changed)) in indexed.collect::<Vec<_>>() {
+                // A new note leaves no vector behind.
+                self.has_unused_vectors |= was_known && has_changed;
                 self.is_catalog_saved &= !has_changed;
-                self.has_unused_vectors |= has_changed;
                 files.push(file);
             }
             if ids.len() > NOTES_BETWEEN_REPORTS {
@@ -358,6 +363,23 @@ impl TreeIndex {
         let Some(project) = project.filter(has_history) else { return Vec::new() };
         ProjectCode { layout, files, project: &project, root: &self.root }.stale_paths(note)
     }
+}
+
+/// A listed file, with the hash of its size and time of change.
+struct FileStamp {
+    id: FileId,
+    /// `None` for a file that was saved just now, as it could change again and keep its stamp.
+    stamp: Option<u64>,
+}
+
+/// Returns the stamps in the order of the listed files.
+fn stamps_of(layout: &Layout, listed: &ListedTree) -> Vec<FileStamp> {
+    let now = SystemTime::now();
+    parallel_map(&listed.files, |path| {
+        let path_in_tree = path.strip_prefix(&listed.root).map(with_forward_slashes).unwrap_or_default();
+        let stamp = Some(layout.disk.stamp(path)).filter(|stamp| stamp.is_settled(now));
+        FileStamp { id: file_id(&path_in_tree), stamp: stamp.map(|stamp| Xxh3DefaultBuilder.hash_one(stamp)) }
+    })
 }
 
 fn cache_file(layout: &Layout, kind: &str, root: &Path) -> CacheFile {
