@@ -68,6 +68,8 @@ mod review;
 mod rules;
 mod search;
 mod search_cache;
+#[cfg(unix)]
+mod second_release;
 mod secret_names;
 mod sessions;
 #[cfg(unix)]
