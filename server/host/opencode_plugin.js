@@ -1,5 +1,4 @@
-// Added by memls init, which replaces this file while this line is its first.
-// It passes OpenCode's events to `memls hook`, and does nothing if memls is not installed.
+// Passes OpenCode's events to `memls hook`, and does nothing if memls is not installed.
 
 import { execFile } from 'node:child_process';
 

@@ -74,7 +74,24 @@ fn copilot_and_opencode_are_set_up_and_taken_out_without_a_trace() {
 fn a_plugin_that_someone_else_wrote_is_kept() {
     let (name, script) = (".opencode/plugins/memls.js", "export const Ours = () => ({});\n");
     let project = Project::new(&[(name, script)]);
-    project.run(&["init", "--yes"]).exits(0).says("written by hand");
+    project.run(&["init", "--yes"]).exits(0).says("by hand");
     project.run(&["init", "--yes", "--remove"]).exits(0);
     assert_eq!(project.read(name), script);
+}
+
+#[test]
+fn a_plugin_that_someone_changed_is_kept_unless_only_its_line_endings_differ() {
+    let name = ".opencode/plugins/memls.js";
+    let project = Project::new(&[]);
+    project.run(&["init", "--yes", "--agent", "opencode"]).exits(0);
+    let written = project.read(name);
+    let changed = written.replace("30_000", "60_000");
+    project.write(name, &changed);
+    project.run(&["init", "--yes"]).exits(0).says("changed by hand");
+    project.run(&["init", "--yes", "--remove"]).exits(0).says("changed by hand");
+    assert_eq!(project.read(name), changed);
+
+    project.write(name, written.replace('\n', "\r\n"));
+    project.run(&["init", "--yes", "--remove"]).exits(0);
+    assert!(!project.root.join(name).exists());
 }

@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use serde_json::json;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::error::InitError;
 use super::hook_items::{Hook, Item, OUTDATED_COMMANDS, TimeoutSetting, command, memls_hooks, timeout};
@@ -106,22 +107,28 @@ impl HookFile<'_> {
         plan.write(self.path, Some(text))
     }
 
-    /// Writes a plugin's script, unless the file is someone else's.
+    /// Writes a plugin's script, unless the file has words of someone else's.
     pub fn add_script(&self, plan: &mut InitPlan, script: &str) -> Result<()> {
         let old = plan.read(self.path)?.unwrap_or_default();
-        if old.is_empty() || is_own_script(&old, script) {
-            return plan.write(self.path, Some(with_line_ending_of(&old, script).to_string()));
+        if old.is_empty() || is_as_init_wrote_it(&old) {
+            return plan.write(self.path, Some(with_line_ending_of(&old, &with_header(script)).to_string()));
         }
-        let name = plan.scope.name(self.path);
-        plan.remark(public!("{} was written by hand, and stays as it is.", name));
+        self.remark_on_kept_script(plan);
         Ok(())
     }
 
-    pub fn remove_script(&self, plan: &mut InitPlan, script: &str) -> Result<()> {
+    pub fn remove_script(&self, plan: &mut InitPlan) -> Result<()> {
         match plan.read(self.path)? {
-            Some(old) if is_own_script(&old, script) => plan.write(self.path, None),
-            _ => Ok(()),
+            Some(old) if is_as_init_wrote_it(&old) => plan.write(self.path, None)?,
+            Some(_) => self.remark_on_kept_script(plan),
+            None => {}
         }
+        Ok(())
+    }
+
+    fn remark_on_kept_script(&self, plan: &mut InitPlan) {
+        let name = plan.scope.name(self.path);
+        plan.remark(public!("{} was written or changed by hand, and stays as it is.", name));
     }
 
     fn write_added(&self, plan: &mut InitPlan, text: String) -> Result<()> {
@@ -132,9 +139,18 @@ impl HookFile<'_> {
     }
 }
 
-/// Whether `text` is some version of the `script`, whose first line says that `init` wrote it.
-fn is_own_script(text: &str, script: &str) -> bool {
-    without_bom(text).lines().next() == script.lines().next()
+/// Puts a line with the script's checksum above it, by which any later memls can tell whether a person has changed
+/// the file. White space does not count, as git and editors change line endings.
+fn with_header(script: &str) -> String {
+    let checksum = xxh3_64(script.split_whitespace().collect::<String>().as_bytes());
+    format!(
+        "// Added by memls init, which renews this file unless you change it. Checksum {checksum:016x}\n{script}"
+    )
+}
+
+fn is_as_init_wrote_it(text: &str) -> bool {
+    let Some((header, script)) = without_bom(text).split_once('\n') else { return false };
+    with_header(script).lines().next() == Some(header.trim_end())
 }
 
 fn hooks_in(settings: &Json) -> Vec<Hook> {

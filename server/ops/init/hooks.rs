@@ -74,8 +74,8 @@ pub fn remove(plan: &mut InitPlan, host: &Host) -> Result<()> {
 fn remove_in(plan: &mut InitPlan, host: &Host, wiring: &Wiring, start: &Path) -> Result<()> {
     let path = settings_folder(start, host, wiring).join(wiring.hooks_file);
     let file = HookFile { path: &path, host, wiring };
-    if let HookForm::Script(script) = wiring.hook_form {
-        return file.remove_script(plan, script);
+    if let HookForm::Script(_) = wiring.hook_form {
+        return file.remove_script(plan);
     }
     file.remove_from_json(plan)?;
     if let Some(toml) = toml_file(start, host, wiring) {
