@@ -3,7 +3,7 @@
 
 use super::prelude::*;
 use crate::drift::claims::{is_an_environment_variable, makes_no_claim};
-use crate::drift::names::{Removal, mentioned_names, removal};
+use crate::drift::names::{Removal, mentioned_names, mentions_a_lost_name, removal};
 use crate::drift::past::is_said_to_be_gone;
 
 pub static RULE: Rule = Rule {
@@ -37,6 +37,9 @@ fn check(cx: &mut Check) {
     let Some(removed) = tree.described_project().and_then(|project| tree.layout.git.names.of(project)) else {
         return;
     };
+    if !mentions_a_lost_name(note, |name| removal(&removed, &tree.disk, note, note.span_of(name)).is_some()) {
+        return;
+    }
     for name in mentioned_names(note) {
         let span = note.span_of(name);
         // There is a removal only if the code lost the name after the note's line was written.

@@ -6,9 +6,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::objects::{ids_on_disk, read_objects};
-use super::program::{HISTORY_TIMEOUT, Subcommand, git};
-use super::{is_sparse, submodules};
+use super::changed::{CommitListing, CommittedFile, edited_or_deleted};
+use super::index::index_entries;
+use super::objects::read_objects;
+use super::program::{GitError, HISTORY_TIMEOUT, Subcommand, git};
+use super::submodules;
 use crate::disk::Disk;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -35,11 +37,21 @@ impl FileFilter<'_> {
 
 /// Returns the files that git tracks or does not ignore, submodules included. `None` if git cannot list them.
 pub fn files(checkout: &Path) -> Option<Vec<String>> {
-    let list = |options: [&str; 2]| {
-        git(checkout, Subcommand::LsFiles).args(options).timeout(HISTORY_TIMEOUT).output().ok()
-    };
-    let listed = list(["--cached", "--recurse-submodules"])? + &list(["--others", "--exclude-standard"])?;
-    Some(listed.split_terminator('\0').map(str::to_owned).collect())
+    let tracked = || list_files(checkout, ["--cached", "--recurse-submodules"]);
+    let (tracked, untracked) = rayon::join(tracked, || untracked_files(checkout));
+    let mut files = tracked.ok()?;
+    files.extend(untracked.ok()?);
+    Some(files)
+}
+
+/// Returns the files that git neither tracks nor ignores.
+pub(super) fn untracked_files(checkout: &Path) -> Result<Vec<String>, GitError> {
+    list_files(checkout, ["--others", "--exclude-standard"])
+}
+
+fn list_files(checkout: &Path, options: [&str; 2]) -> Result<Vec<String>, GitError> {
+    let listed = git(checkout, Subcommand::LsFiles).args(options).timeout(HISTORY_TIMEOUT).output()?;
+    Ok(listed.split_terminator('\0').map(str::to_owned).collect())
 }
 
 /// Returns HEAD and its first parents, oldest first. That order holds even where the committers' clocks were wrong.
@@ -113,41 +125,18 @@ pub fn read_patches(
     }
 }
 
-/// A file at HEAD.
-struct Blob<'a> {
-    id: &'a str,
-    path: &'a str,
-}
-
-/// Returns the text at HEAD of each file that has been edited or deleted since. Git's own comparison with the working
-/// tree would run the checkout's filters, so the files are compared here, by their ids.
+/// Returns the text at HEAD of each file that has been edited or deleted since.
 pub fn old_texts_of_changed_files(disk: &Disk, top: &Path, filter: &FileFilter) -> Option<Vec<String>> {
-    let listing = git(top, Subcommand::LsTree).args(["-r", "HEAD"]).timeout(HISTORY_TIMEOUT).output().ok()?;
-    let blobs =
-        listing.split_terminator('\0').filter_map(parse_blob).filter(|blob| filter.matches(blob.path));
-    let (deleted, mut present): (Vec<Blob>, Vec<Blob>) =
-        blobs.partition(|blob| disk.is_missing(&top.join(blob.path)));
-    // One file that cannot be opened would make `hash-object` fail for all.
-    present.retain(|blob| disk.try_open(&top.join(blob.path)).is_ok());
-    let paths: Vec<&str> = present.iter().map(|blob| blob.path).collect();
-    let ids = ids_on_disk(top, &paths).ok()?;
-    let edited = present.iter().zip(ids).filter(|(blob, id)| blob.id != id).map(|(blob, _)| blob);
-    // Nothing is known to have left a file that cannot be read.
-    let readable =
-        edited.filter(|blob| disk.read_saved(&top.join(blob.path)).is_some_and(|text| text.is_ok()));
-    let mut changed: Vec<&str> = readable.map(|blob| blob.id).collect();
-    // In a sparse checkout, a file that is missing may only have been left out.
-    if !is_sparse(disk, top) {
-        changed.extend(deleted.iter().map(|blob| blob.id));
-    }
-    Some(read_objects(top, &changed, HISTORY_TIMEOUT).ok()?.into_iter().flatten().collect())
-}
-
-/// Reads one line of `git ls-tree`, such as `100644 blob <id>\t<path>`. `None` unless it is a plain file, whose mode
-/// starts with `100`, and its path has no line break, which `hash-object` could not be sent.
-fn parse_blob(line: &str) -> Option<Blob<'_>> {
-    let (fields, path) = line.split_once('\t')?;
-    let is_plain_file = fields.starts_with("100");
-    let id = fields.rsplit(' ').next()?;
-    (is_plain_file && !path.contains('\n')).then_some(Blob { id, path })
+    let (listing, index) = rayon::join(|| CommitListing::read(top, "HEAD"), || index_entries(disk, top));
+    let listing = listing.ok()?;
+    let files: Vec<CommittedFile> =
+        listing.files().filter(|file| file.is_plain_file && filter.matches(file.path)).collect();
+    let mut changed = edited_or_deleted(disk, top, &files, &index.ok()?).ok()?;
+    // Nothing is known to have left a file that is there and cannot be read.
+    changed.retain(|file| {
+        let path = top.join(file.path);
+        disk.is_missing(&path) || disk.read_saved(&path).is_some_and(|text| text.is_ok())
+    });
+    let ids: Vec<&str> = changed.iter().map(|file| file.id).collect();
+    Some(read_objects(top, &ids, HISTORY_TIMEOUT).ok()?.into_iter().flatten().collect())
 }

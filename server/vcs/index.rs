@@ -13,6 +13,7 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::git_folder;
@@ -31,25 +32,38 @@ pub(super) fn index_entries(disk: &Disk, top: &Path) -> Result<FxHashMap<String,
     let listing =
         git(top, Subcommand::LsFiles).args(["--stage", "--debug"]).timeout(HISTORY_TIMEOUT).output()?;
     let index_written = disk.modified(&git_folder(disk, top).join("index"));
-    let mut entries = FxHashMap::default();
-    let mut rest = listing.as_str();
+    let entry = |record: &Record| {
+        let file = top.join(record.path);
+        // A file that was saved in the same tick of the clock as the index may have been saved again since.
+        let modified = recorded_time(record.details).filter(|time| Some(*time) < index_written);
+        let size = value_of(record.details, "size:").and_then(|size| size.parse().ok());
+        let is_unchanged_on_disk =
+            modified.is_some() && modified == disk.modified(&file) && size == Some(disk.stamp(&file).size());
+        (record.path.to_owned(), IndexEntry { id: record.id.to_owned(), is_unchanged_on_disk })
+    };
+    Ok(records(&listing).par_iter().map(entry).collect())
+}
+
+/// What git prints for one file.
+struct Record<'a> {
+    path: &'a str,
+    id: &'a str,
+    /// The indented lines.
+    details: &'a str,
+}
+
+fn records(listing: &str) -> Vec<Record<'_>> {
+    let mut records = Vec::new();
+    let mut rest = listing;
     while let Some((head, after)) = rest.split_once('\0') {
         let details_len =
             after.split_inclusive('\n').take_while(|line| line.starts_with(' ')).map(str::len).sum();
         let Some((details, later)) = after.split_at_checked(details_len) else { break };
         rest = later;
         let Some((fields, path)) = head.split_once('\t') else { continue };
-        let file = top.join(path);
-        // A file that was saved in the same tick of the clock as the index may have been saved again since.
-        let modified = recorded_time(details).filter(|time| Some(*time) < index_written);
-        let is_unchanged_on_disk = modified.is_some()
-            && modified == disk.modified(&file)
-            && value_of(details, "size:").and_then(|size| size.parse().ok())
-                == Some(disk.stamp(&file).size());
-        let id = fields.split(' ').nth(1).unwrap_or_default().to_owned();
-        entries.insert(path.to_owned(), IndexEntry { id, is_unchanged_on_disk });
+        records.push(Record { path, id: fields.split(' ').nth(1).unwrap_or_default(), details });
     }
-    Ok(entries)
+    records
 }
 
 fn value_of<'a>(details: &'a str, label: &str) -> Option<&'a str> {

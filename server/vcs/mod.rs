@@ -16,12 +16,14 @@
 //! - `code`: a project's commits and their patches.
 //! - `objects`: the text of a file as git stores it.
 //! - `index`: the ids of the tracked files, and whether the disk still has them.
+//! - `changed`: the files of a commit that differ on the disk.
 //! - `since`: what a branch has changed.
 //! - `dates`: when files were committed.
 //! - `replaced`: whether git itself replaced a file.
 //! - `merge`: git's merge of lines, and the settings for memls's merge driver.
 
 mod branches;
+mod changed;
 mod check_ignore;
 pub mod code;
 mod dates;

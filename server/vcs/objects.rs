@@ -12,6 +12,9 @@ pub(super) fn read_objects(
     objects: &[&str],
     timeout: Duration,
 ) -> Result<Vec<Option<String>>, GitError> {
+    if objects.is_empty() {
+        return Ok(Vec::new());
+    }
     let request = objects.iter().flat_map(|object| [object, "\n"]).collect();
     let command = git(top, Subcommand::CatFile).arg("--batch=%(objectsize)").timeout(timeout);
     let reply = command.output_for(request)?;

@@ -1,15 +1,16 @@
-//! What a branch has changed since it left another, with the work that is not committed yet. `git diff` would run the
-//! checkout's filters, so the files are compared here, by git's object ids, which are hashes of their contents.
+//! What a branch has changed since it left another, with the work that is not committed yet.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::index::{IndexEntry, index_entries};
-use super::objects::{ids_on_disk, read_objects, sizes};
+use super::changed::{CommitListing, CommittedFile, edited_or_deleted};
+use super::code::untracked_files;
+use super::index::index_entries;
+use super::objects::{read_objects, sizes};
 use super::program::{GitError, HISTORY_TIMEOUT, Subcommand, git};
-use super::{checkout_of, common_git_folder, is_sparse};
+use super::{checkout_of, common_git_folder};
 use crate::disk::{Disk, MAX_FILE_BYTES};
 use crate::syntax::paths::is_markdown;
 
@@ -61,36 +62,25 @@ impl From<GitError> for SinceError {
     }
 }
 
-/// One line of `git ls-tree`, such as `100644 blob <id>\t<path>`.
-struct BaseEntry<'a> {
-    path: &'a str,
-    id: &'a str,
-    /// Whether the mode is `100644` or `100755`. It is false for a symbolic link or a submodule.
-    is_plain_file: bool,
-}
-
-impl<'a> BaseEntry<'a> {
-    fn parse(line: &'a str) -> Option<Self> {
-        let (fields, path) = line.split_once('\t')?;
-        Some(Self { path, id: fields.rsplit(' ').next()?, is_plain_file: fields.starts_with("100") })
-    }
-}
-
 impl BranchChanges {
     /// Compares the checkout that `folder` is in with its merge base with `revision`.
     pub fn read(disk: &Disk, folder: &Path, revision: &str) -> Result<Self, SinceError> {
         let top = checkout_of(disk, folder).ok_or(SinceError::NoCheckout)?;
-        let base = merge_base(disk, top, revision)?;
-        let list = |subcommand, options: [&str; 2]| {
-            git(top, subcommand).args(options).timeout(HISTORY_TIMEOUT).output()
+        // What the base has and what the checkout has are independent questions, so they are asked side by side.
+        let read_base = || -> Result<_, SinceError> {
+            let base = merge_base(disk, top, revision)?;
+            let listing = CommitListing::read(top, &base)?;
+            Ok((base, listing))
         };
-        let listing = list(Subcommand::LsTree, ["-r", &base])?;
-        let untracked = list(Subcommand::LsFiles, ["--others", "--exclude-standard"])?;
-        let index = index_entries(disk, top)?;
-        let entries: Vec<BaseEntry> = listing.split_terminator('\0').filter_map(BaseEntry::parse).collect();
+        let (base, (index, untracked)) =
+            rayon::join(read_base, || rayon::join(|| index_entries(disk, top), || untracked_files(top)));
+        let (base, listing) = base?;
+        let index = index?;
+        let untracked = untracked?;
+        let entries: Vec<CommittedFile> = listing.files().collect();
         let mut files = with_old_texts(disk, top, &edited_or_deleted(disk, top, &entries, &index)?)?;
         let in_base: FxHashSet<&str> = entries.iter().map(|entry| entry.path).collect();
-        let present = index.keys().map(String::as_str).chain(untracked.split_terminator('\0'));
+        let present = index.keys().map(String::as_str).chain(untracked.iter().map(String::as_str));
         let added = present.filter(|path| !in_base.contains(path)).map(|path| top.join(path));
         files.extend(added.map(|path| BranchFile { path, old_text: None, is_deleted: false }));
         let base_files = entries.iter().map(|entry| entry.path.to_owned()).collect();
@@ -118,47 +108,12 @@ fn merge_base(disk: &Disk, top: &Path, revision: &str) -> Result<String, SinceEr
     }
 }
 
-/// Returns the files of the base that the disk lacks, or has with other contents.
-fn edited_or_deleted<'a>(
+fn with_old_texts(
     disk: &Disk,
     top: &Path,
-    entries: &'a [BaseEntry<'a>],
-    index: &FxHashMap<String, IndexEntry>,
-) -> Result<Vec<&'a BaseEntry<'a>>, GitError> {
-    let is_sparse = is_sparse(disk, top);
-    let mut changed = Vec::new();
-    // These files may have changed since git's index recorded them, so they must be hashed.
-    let mut to_hash = Vec::new();
-    for entry in entries {
-        let indexed = index.get(entry.path);
-        if let Some(indexed) = indexed.filter(|indexed| indexed.is_unchanged_on_disk && entry.is_plain_file) {
-            if indexed.id != entry.id {
-                changed.push(entry);
-            }
-            continue;
-        }
-        let path = top.join(entry.path);
-        if !disk.exists(&path) {
-            // A sparse checkout leaves out tracked files on purpose.
-            if !(is_sparse && indexed.is_some()) {
-                changed.push(entry);
-            }
-        } else if entry.is_plain_file && !entry.path.contains('\n') && disk.try_open(&path).is_ok() {
-            // `ids_on_disk` gives git one path on each line, and needs every file to be readable. A file that fails
-            // these conditions counts as unchanged.
-            to_hash.push(entry);
-        }
-    }
-    let paths: Vec<&str> = to_hash.iter().map(|entry| entry.path).collect();
-    let ids = ids_on_disk(top, &paths)?;
-    changed.extend(to_hash.into_iter().zip(ids).filter(|(entry, id)| entry.id != id).map(|(entry, _)| entry));
-    // A path that is now a symbolic link is left out. Its text is that of the link's target, which may be unchanged.
-    changed.retain(|entry| !disk.is_link(&top.join(entry.path)));
-    Ok(changed)
-}
-
-fn with_old_texts(disk: &Disk, top: &Path, changed: &[&BaseEntry]) -> Result<Vec<BranchFile>, SinceError> {
-    let plain: Vec<&BaseEntry> = changed.iter().copied().filter(|entry| entry.is_plain_file).collect();
+    changed: &[&CommittedFile],
+) -> Result<Vec<BranchFile>, SinceError> {
+    let plain: Vec<&CommittedFile> = changed.iter().copied().filter(|entry| entry.is_plain_file).collect();
     let ids: Vec<&str> = plain.iter().map(|entry| entry.id).collect();
     let mut wanted = Vec::new();
     for (entry, size) in plain.iter().zip(sizes(top, &ids)?) {
@@ -171,7 +126,7 @@ fn with_old_texts(disk: &Disk, top: &Path, changed: &[&BaseEntry]) -> Result<Vec
         .into_iter()
         .map(|text| Arc::new(text.unwrap_or_default()));
     let by_id: FxHashMap<&str, Arc<String>> = wanted.iter().copied().zip(old_texts).collect();
-    let file = |entry: &&BaseEntry| {
+    let file = |entry: &&CommittedFile| {
         let path = top.join(entry.path);
         let old_text = Some(by_id.get(entry.id).cloned().unwrap_or_default());
         BranchFile { is_deleted: !disk.exists(&path), path, old_text }

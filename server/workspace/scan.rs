@@ -16,9 +16,9 @@ use super::grouping::Candidate;
 use super::layout::FolderInfo;
 use super::layout::WatchNeed;
 use super::{Layout, journals, parallel_map};
-use crate::disk::ReadError;
+use crate::disk::{Contents, ReadError};
 use crate::host::{is_instruction_name, is_memory_or_rule_name};
-use crate::note::{Note, record};
+use crate::note::{Kind, Note, record};
 use crate::syntax::paths::{is_markdown, name_of, parent_of, with_forward_slashes};
 
 /// A level of the walk with fewer folders is listed on one thread.
@@ -210,18 +210,25 @@ impl Scan {
         let files =
             listings.iter().flat_map(|listing| listing.files.iter().map(move |path| (&listing.info, path)));
         let in_trees: Vec<_> = files.filter(|(info, _)| info.tree.is_some()).collect();
-        let read = |info: &FolderInfo, path: &Path, contents| {
+        let read = |info: &FolderInfo, path: &Path, contents: Contents| {
             let root = info.tree.clone()?;
             let rel = with_forward_slashes(path.strip_prefix(&root).ok()?);
-            let note = Note::read_as(
-                // A file of a dedicated tree is never a journal, so that test is spared.
-                layout.purpose_unless_journal(path),
-                path.to_owned(),
-                &rel,
-                contents,
-                &info.settings.scanner,
-            );
-            Some((root, Arc::new(note)))
+            // A file of a dedicated tree is never a journal, so that test is spared.
+            let purpose = layout.purpose_unless_journal(path);
+            let is_unchanged = |note: &&Arc<Note>| {
+                contents.as_ref().is_ok_and(|text| note.read_error.is_none() && *text == note.text)
+                    && note.rel() == rel
+                    && note.purpose == purpose
+                    // A decision record keeps no trace of whether `.adr-dir`, which may have changed, made it one.
+                    && note.card.kind != Kind::Record
+            };
+            let note = match layout.parsed_notes.get(path).filter(is_unchanged) {
+                Some(note) => note.clone(),
+                None => {
+                    Arc::new(Note::read_as(purpose, path.to_owned(), &rel, contents, &info.settings.scanner))
+                }
+            };
+            Some((root, note))
         };
         let notes = parallel_map(&in_trees, |(info, path)| read(info, path, layout.disk.read(path)?));
         // A folder that cannot be listed becomes a note that holds only the error, so that it is reported.

@@ -59,7 +59,8 @@ struct Patch {
 impl CommitHistory {
     /// Reads the commits that the cache lacks, and then the changes that are not committed.
     pub(super) fn read(disk: &Disk, checkout: &Path, cache: &CacheFile, progress: &dyn Progress) -> Self {
-        let commits = code::first_parents(checkout);
+        let (commits, removed_names) =
+            rayon::join(|| code::first_parents(checkout), || names_in_changed_files(disk, checkout));
         let Some(oldest) = commits.first() else { return Self::default() };
         let origin = Origin { memls_build_id: build_id(), oldest_commit_id: oldest.id.clone() };
         // The cache serves if it has the same origin, and its last commit is still on this branch.
@@ -81,7 +82,6 @@ impl CommitHistory {
         }
         // Changes that are not committed count as one more commit. It has no `written_lines`, as a line of Markdown
         // that is not committed may have been written long ago.
-        let removed_names = names_in_changed_files(disk, checkout);
         history.add(Patch { removed_names, ..Patch::default() });
         history
     }

@@ -1,21 +1,22 @@
 //! The names from the project's code that a note mentions.
 
-use std::cell::LazyCell;
-
 use super::source::{identifiers, is_compound, is_name_char};
 use crate::drift::claims::speaks_of_today;
 use crate::drift::mentions::has_extension;
 use crate::note::Note;
 
-/// Returns the names in code spans such as `load_tiles(a)`, `Map::load_tiles` and `<TileSet>`. A template, or a note
-/// about the past, has none. Only names of several words, such as `load_tiles`, count, as a single word may be
-/// plain English.
+/// Returns the names in code spans such as `load_tiles(a)`, `Map::load_tiles` and `<TileSet>`. Only names of several
+/// words, such as `load_tiles`, count, as a single word may be plain English.
 pub fn mentioned_names(note: &Note) -> impl Iterator<Item = &str> {
-    // Whether the note's names are to be checked at all. Finding out reads the whole note, so it waits until there is
-    // a name.
-    let is_judged = LazyCell::new(|| speaks_of_today(note) && !note.card.is_template());
     let qualified_names = note.markdown.code_spans(&note.text).filter_map(qualified_name);
-    qualified_names.flat_map(identifiers).filter(|word| is_compound(word)).take_while(move |_| *is_judged)
+    qualified_names.flat_map(identifiers).filter(|word| is_compound(word))
+}
+
+/// Whether the note is one whose names should be in the code, and mentions a name for which `is_lost` holds. A template,
+/// or a note about the past, may mention any name.
+pub fn mentions_a_lost_name(note: &Note, is_lost: impl Fn(&str) -> bool) -> bool {
+    // `speaks_of_today` reads the whole note, so it comes last.
+    mentioned_names(note).any(is_lost) && !note.card.is_template() && speaks_of_today(note)
 }
 
 /// Returns `Map::load` of `Map::load(a)`. `None` if the code is a file's name, a command or an expression.

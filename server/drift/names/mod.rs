@@ -20,7 +20,7 @@ mod source;
 mod wanted;
 
 pub use declarations::{Declaration, DeclarationSearch};
-pub use mentioned::mentioned_names;
+pub use mentioned::{mentioned_names, mentions_a_lost_name};
 pub use removal::{Removal, removal};
 pub use source::{identifiers, without_comment};
 pub use wanted::WantedNames;

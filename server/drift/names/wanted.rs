@@ -1,12 +1,12 @@
 //! Gathers from git what became of the names of functions, types and constants that notes mention. `memls review`,
 //! `check --select` and the engine's background thread do this before they run the `stale-name` rule.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::history::CommitHistory;
-use super::{hash, mentioned_names, present};
+use super::{hash, mentions_a_lost_name, present};
 use crate::cache::CacheFile;
 use crate::disk::Disk;
 use crate::note::Note;
@@ -51,14 +51,10 @@ impl WantedNames {
             let checkout =
                 checkout_of(disk, &project).filter(|top| Some(*top) != environment.home.as_deref());
             let Some(checkout) = checkout else { continue };
-            let mut names = BTreeSet::new();
-            for note in notes {
-                names.extend(mentioned_names(&note).map(str::to_owned));
-            }
-            let names: Vec<&str> = names.iter().map(String::as_str).collect();
-            if !names.is_empty() {
+            // The code is not read for a project whose notes mention no name that could be lost.
+            if notes.iter().any(|note| mentions_a_lost_name(note, |_| true)) {
                 let cache_folder = environment.cache_folder.as_deref();
-                let removed = removed_names(disk, checkout, &names, cache_folder, progress);
+                let removed = removed_names(disk, checkout, &notes, cache_folder, progress);
                 has_changed |= layout.git.names.store(&project, removed);
             }
         }
@@ -66,12 +62,12 @@ impl WantedNames {
     }
 }
 
-/// Reads the code of `checkout`, and then its history if the code lacks any of the `mentioned` names. Returns no
+/// Reads the code of `checkout`, and then its history if the code lacks a name that `notes` mention. Returns no
 /// names if git cannot answer, so that nothing is reported in doubt.
 fn removed_names(
     disk: &Disk,
     checkout: &Path,
-    mentioned: &[&str],
+    notes: &[Arc<Note>],
     cache_folder: Option<&Path>,
     progress: &dyn Progress,
 ) -> RemovedNames {
@@ -80,7 +76,7 @@ fn removed_names(
     let Some(present) = present::names_in_code(disk, checkout, &cache("code-names"), progress) else {
         return RemovedNames::default();
     };
-    if mentioned.iter().all(|name| present.contains(&hash(name))) {
+    if !notes.iter().any(|note| mentions_a_lost_name(note, |name| !present.contains(&hash(name)))) {
         return RemovedNames::default();
     }
     // `removed` maps the hash of a name to the index in `commits` of the commit that removed the name. `written` gives,

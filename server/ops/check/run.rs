@@ -135,10 +135,7 @@ impl Check {
         }
         if let Some(revision) = &self.since {
             let scope = snapshot.scope();
-            let branch = Branch::open(&scope, &self.open_options, revision)?;
-            if crate::rules::RULES.iter().any(|rule| rule.needs_git_history && runs(rule)) {
-                branch.gather_removed_names(&scope, progress)?;
-            }
+            let branch = Branch::open(&scope, &self.open_options, revision, &runs, progress)?;
             let mut files = findings(&scope, options);
             branch.keep_new_findings(&scope, &mut files);
             let report = self.report(&scope, files, level, baseline.clone());

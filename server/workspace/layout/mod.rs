@@ -17,12 +17,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dashmap::DashMap;
+use rustc_hash::FxHashMap;
 
 use super::settings::{SettingsCache, SettingsSources};
 use super::usage::UsageByPath;
 use super::{Settings, SettingsError};
 use crate::disk::{Contents, Disk};
 use crate::host::{Environment, Start, claude};
+use crate::note::Note;
 use crate::vcs;
 pub use folder_info::FolderInfo;
 use git::GitState;
@@ -51,6 +53,9 @@ pub struct Layout {
     pub settings: SettingsCache,
     /// Set by a server, which must hear of later changes on the disk.
     pub watch: Option<Watch>,
+    /// Notes that another workspace with the same settings has parsed, by path. A scan takes one from here if its file
+    /// has the same text, as most do when `check --since` opens an earlier commit.
+    pub parsed_notes: FxHashMap<PathBuf, Arc<Note>>,
     /// What is known of each folder that has been looked at. A server has no such cache, as folders change under it.
     folder_cache: Option<DashMap<PathBuf, FolderInfo>>,
     /// The working files of each project that has been asked about. It is `None` in a server too.

@@ -4,11 +4,13 @@
 //! out: the workspace is opened a second time, on a view of the disk in which the changed files have their old text. A
 //! finding is new if that workspace lacks it.
 //!
+//! - `removed_names` finds the names that the branch took out of the code.
 //! - `notes_to_read` lists the notes about the files that the branch changed.
 //! - `loads` compares what each agent loads.
 
 mod loads;
 mod notes_to_read;
+mod removed_names;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -21,14 +23,13 @@ use super::baseline::Baseline;
 use super::error::CheckError;
 use super::file_findings::FileFindings;
 use crate::disk::Disk;
-use crate::drift::names::{identifiers, mentioned_names, without_comment};
-use crate::engine::{OpenOptions, Scope, Snapshot};
+use crate::engine::{OpenError, OpenOptions, Scope, Snapshot};
 use crate::note::{Note, PublicText, public_struct};
 use crate::ops::error::Result;
 use crate::progress::Progress;
-use crate::rules::{Finding, Options, Rule, Topic, check_tree, wanted_names};
+use crate::rules::{Finding, Options, RULES, Rule, Topic, check_tree};
 use crate::syntax::Slice;
-use crate::syntax::paths::{is_markdown, name_of};
+use crate::syntax::paths::name_of;
 use crate::vcs::{BranchChanges, BranchFile, PastListing};
 use crate::workspace::settings::FILE_NAMES as SETTINGS_FILES;
 use crate::workspace::{Severity, Tree, mask_in_tree};
@@ -55,51 +56,24 @@ pub(super) struct Branch {
 }
 
 impl Branch {
-    /// Opens the workspace that `options` describe, as it was when the branch forked from `revision`.
-    pub fn open(scope: &Scope, options: &OpenOptions, revision: &str) -> Result<Self> {
-        let disk = scope.workspace.disk();
+    /// Opens the workspace that `options` describe, as it was when the branch forked from `revision`. Meanwhile
+    /// it gathers what the rule `stale-name` needs, if `runs` says that the rule runs.
+    pub fn open(
+        scope: &Scope,
+        options: &OpenOptions,
+        revision: &str,
+        runs: &dyn Fn(&Rule) -> bool,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let folder = scope.named.paths.first().map_or(scope.cwd, PathBuf::as_path);
-        let changes = BranchChanges::read(disk, folder, revision).map_err(CheckError::Since)?;
-        // Today's settings hold on both sides, so that a branch which turns on a rule is not blamed for its findings.
-        let files = changes.files.iter().filter(|file| !SETTINGS_FILES.contains(&name_of(&file.path)));
-        let old_disk = Disk::assuming(files.map(|file| (file.path.clone(), file.old_text.clone())).collect());
-        let listing = PastListing { top: changes.top.clone(), files: changes.base_files.clone() };
-        let base = Snapshot::open_with(&scope.workspace.layout.environment, options, |layout| {
-            layout.disk = Arc::new(old_disk);
-            layout.git.files.past_listing = Some(Arc::new(listing));
-        })?;
-        Ok(Self { changes, base })
-    }
-
-    /// Reads from git's history the identifiers that the branch has removed from the code, and stores them in the
-    /// workspace's layout. The rule `stale-name` then reports the notes that still mention them.
-    pub fn gather_removed_names(&self, scope: &Scope, progress: &dyn Progress) -> Result<()> {
-        // Git's history is slow to read, and most branches remove no name that a note mentions.
-        if !self.drops_a_mentioned_name(scope) {
-            return Ok(());
-        }
-        wanted_names(scope.workspace.trees()).gather(progress);
-        let commits = self.changes.commits().map_err(CheckError::Since)?;
-        // Removals by commits outside the branch are not the branch's doing, and are forgotten.
-        scope.workspace.layout.git.names.keep_removals_by(&commits);
-        Ok(())
-    }
-
-    fn drops_a_mentioned_name(&self, scope: &Scope) -> bool {
-        let notes = scope.workspace.trees().flat_map(Tree::notes);
-        let mentioned: FxHashSet<&str> = notes.flat_map(mentioned_names).collect();
-        self.changes.files.iter().filter(|file| !is_markdown(name_of(&file.path))).any(|file| {
-            let Some(old_text) = &file.old_text else { return false };
-            let mut names: FxHashSet<&str> =
-                identifiers(old_text).filter(|name| mentioned.contains(name)).collect();
-            let new_text = scope.workspace.disk().text(&file.path).unwrap_or_default();
-            // A name that only a comment still has is gone too.
-            let extension = name_of(&file.path).rsplit('.').next().unwrap_or_default();
-            for line in new_text.lines().map(|line| without_comment(line, extension)) {
-                identifiers(line).for_each(|name| _ = names.remove(name));
-            }
-            !names.is_empty()
-        })
+        let changes =
+            BranchChanges::read(scope.workspace.disk(), folder, revision).map_err(CheckError::Since)?;
+        let checks_names = RULES.iter().any(|rule| rule.needs_git_history && runs(rule));
+        let gather_names =
+            || if checks_names { removed_names::gather(scope, &changes, progress) } else { Ok(()) };
+        let (gathered, base) = rayon::join(gather_names, || open_base(scope, options, &changes));
+        gathered.map_err(CheckError::Since)?;
+        Ok(Self { changes, base: base? })
     }
 
     /// Drops the findings that the base has too, and raises a finding to a warning if the branch's change to the code
@@ -175,4 +149,22 @@ impl Branch {
         self.base.drop_in_background();
         report
     }
+}
+
+/// Opens the workspace on a view of the disk in which the changed files have their old text.
+fn open_base(
+    present: &Scope,
+    options: &OpenOptions,
+    changes: &BranchChanges,
+) -> std::result::Result<Snapshot, OpenError> {
+    // Today's settings hold on both sides, so that a branch which turns on a rule is not blamed for its findings.
+    let files = changes.files.iter().filter(|file| !SETTINGS_FILES.contains(&name_of(&file.path)));
+    let old_disk = Disk::assuming(files.map(|file| (file.path.clone(), file.old_text.clone())).collect());
+    let listing = PastListing { top: changes.top.clone(), files: changes.base_files.clone() };
+    let notes = present.workspace.trees().flat_map(Tree::shared_notes);
+    Snapshot::open_with(&present.workspace.layout.environment, options, |layout| {
+        layout.disk = Arc::new(old_disk);
+        layout.git.files.past_listing = Some(Arc::new(listing));
+        layout.parsed_notes = notes.map(|note| (note.path.clone(), note.clone())).collect();
+    })
 }
