@@ -2,7 +2,8 @@
 """Measures how often the prompt hook quotes the right lesson from a real file of many.
 
 The prompts are in lessons.json, with the source and commit of each file. A model wrote and labelled them: two for each
-lesson drawn at random, one in its words and one in others. Tune on the part named "tune" only.
+lesson drawn at random, one in its words and one in others. The files have 18 to 284 lessons, and each is
+alone in its project. Tune only on the part named "tune", which asks about other lessons of the same files.
 """
 
 import argparse

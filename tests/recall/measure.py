@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """Measures how often memls finds the note that answers a question, and how often it speaks when no note does.
 
-The questions are in questions.json, with the source and commit of each tree. A model wrote and labelled them.
+The questions are in questions.json, with the source and commit of each tree. A model wrote and labelled them,
+from the first 1,500 characters of notes drawn at random from public trees of 6 to 1,129 notes. Half of them use other
+words than the note's. Each unrelated prompt is sent to every tree, apart from those that it lists under "except".
 Tune on the part named "tune" only, so that the figures for "held-out" stay a fair test.
 """
 
