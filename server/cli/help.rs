@@ -41,6 +41,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
             "merge memory/connections.md --into memory/pool.md",
             "move memory/pool.md memory/db/",
             "archive memory/freeze.md --reason 'The stock-take is over'",
+            "unarchive memory/archive/freeze.md",
             "renumber docs/adr/0007-queue.md",
             "index --fit 80",
             "sync --accept 1 --accept 2=glossary.md --reject 3",

@@ -77,6 +77,7 @@ fn dispatch(environment: &Environment, command: Command) -> ExitCode {
         Command::Merge(args) => write::merge(environment, args),
         Command::Move(args) => write::move_note(environment, args),
         Command::Archive(args) => write::archive(environment, args),
+        Command::Unarchive(args) => write::unarchive(environment, args),
         Command::Renumber(args) => write::renumber(environment, args),
         Command::Index(args) => write::index(environment, args),
         Command::Sync(args) => write::sync(environment, &args),

@@ -17,6 +17,10 @@ use crate::syntax::escape;
 use crate::syntax::paths::relative;
 use crate::workspace::{NoteId, Tree};
 
+/// The labels of the first and the last of the closing lines.
+pub(super) const ARCHIVED_LABEL: &str = "**Archived:**";
+pub(super) const REASON_LABEL: &str = "**Reason:**";
+
 /// Whether it is an ordinary note or a decision record that is not archived yet. Indexes of any kind must stay.
 pub fn can_archive(card: &Card) -> bool {
     let is_content = matches!(card.kind, Kind::Note | Kind::Record) && !open_forge::is_entrypoint(&card.rel);
@@ -91,14 +95,14 @@ fn closing_lines(
     reason: &str,
     successor_link: Option<String>,
 ) -> String {
-    let mut lines = format!("**Archived:** {}, from {}\n", today(), escape::inline(old_rel));
+    let mut lines = format!("{ARCHIVED_LABEL} {}, from {}\n", today(), escape::inline(old_rel));
     if let Some(link) = successor_link {
         lines += &format!("**Replaced by:** {link}\n");
     }
     for summary in summaries {
         lines += &format!("**The index said:** {}\n", escape::inline(summary));
     }
-    format!("{lines}**Reason:** {}", escape::inline(reason)).trim_end().to_owned()
+    format!("{lines}{REASON_LABEL} {}", escape::inline(reason)).trim_end().to_owned()
 }
 
 #[cfg(test)]

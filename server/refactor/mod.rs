@@ -16,6 +16,7 @@
 //! | `adopt` | Copies one tree into another |
 //! | `supersede` | Says that one note replaces another |
 //! | `archive` | Moves notes to the archive |
+//! | `unarchive` | Brings notes back from it |
 //! | `merge` | Makes one note of several |
 //! | `split` | Moves a part of a note to a new one |
 //! | `fold` | Moves lines of an overlong `MEMORY.md` to further index files |
@@ -80,6 +81,7 @@ pub mod split;
 pub mod states;
 mod status_tag;
 pub mod supersede;
+pub mod unarchive;
 mod wording;
 
 use crate::change::Change;

@@ -37,6 +37,11 @@ pub enum Refusal {
     LinkLeadsNowhere,
     #[error("{0} is archived already")]
     ArchivedAlready(String),
+    #[error("{0} is not an archived note or record")]
+    NotArchived(String),
+    /// The path that an archived note was to return to.
+    #[error("another note is at {0} now. Rename one of the two with `memls move` first")]
+    FormerPathTaken(String),
     #[error("{0} is not a note or a record, so it cannot be archived")]
     NotArchivable(String),
     #[error("a note cannot be replaced by one that is archived with it")]

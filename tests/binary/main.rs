@@ -81,6 +81,7 @@ mod transcript;
 mod triggers;
 #[cfg(unix)]
 mod trust;
+mod unarchive;
 #[cfg(windows)]
 mod windows;
 mod writing;

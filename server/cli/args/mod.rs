@@ -49,6 +49,7 @@ pub enum Command {
     Merge(MergeArgs),
     Move(MoveArgs),
     Archive(ArchiveArgs),
+    Unarchive(UnarchiveArgs),
     Renumber(RenumberArgs),
     Index(IndexArgs),
     Sync(SyncArgs),

@@ -201,6 +201,19 @@ pub struct ArchiveArgs {
     pub options: WriteOptions,
 }
 
+/// Bring notes back from the archive
+///
+/// Each note returns to its folder, gets an index line again, and loses the lines that say when and why it was
+/// archived. References follow, as in `memls move`. A note that was replaced or merged stays superseded.
+#[derive(Args)]
+pub struct UnarchiveArgs {
+    /// The archived notes, all from one memory folder
+    #[arg(required = true, value_name = "NOTE")]
+    pub notes: Vec<PathBuf>,
+    #[command(flatten)]
+    pub options: WriteOptions,
+}
+
 /// Give a decision record the next free number
 ///
 /// Use it when two branches took the same number. The file's name, its heading, the links to it and its row

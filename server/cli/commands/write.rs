@@ -2,7 +2,7 @@
 
 use crate::cli::args::{
     ArchiveArgs, IndexArgs, MergeArgs, MoveArgs, New, NoteArgs, RefineArgs, RefineStep, RenumberArgs,
-    SupersedeArgs, SyncArgs,
+    SupersedeArgs, SyncArgs, UnarchiveArgs,
 };
 use crate::cli::console::{
     CliResult, ask, eprint_line, fail_if, is_interactive, print, print_line, standard_input,
@@ -19,6 +19,7 @@ use crate::ops::notes::move_note::Move;
 use crate::ops::notes::new_note::{NewNote, WriteNote};
 use crate::ops::notes::renumber::Renumber;
 use crate::ops::notes::supersede::Supersede;
+use crate::ops::notes::unarchive::Unarchive;
 use crate::ops::routines::refine::Refine;
 use crate::ops::routines::sync::{Answer, Sync};
 
@@ -70,6 +71,10 @@ pub fn move_note(environment: &Environment, args: MoveArgs) -> CliResult {
 pub fn archive(environment: &Environment, args: ArchiveArgs) -> CliResult {
     let operation = Archive { notes: args.notes, reason: args.reason, replaced_by: args.replaced_by };
     writing::run(environment, &operation, &args.options)
+}
+
+pub fn unarchive(environment: &Environment, args: UnarchiveArgs) -> CliResult {
+    writing::run(environment, &Unarchive { notes: args.notes }, &args.options)
 }
 
 pub fn renumber(environment: &Environment, args: RenumberArgs) -> CliResult {

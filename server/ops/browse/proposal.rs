@@ -18,6 +18,7 @@ use crate::ops::notes::archive::Archive;
 use crate::ops::notes::index::Index;
 use crate::ops::notes::merge_notes::MergeNotes;
 use crate::ops::notes::supersede::Supersede;
+use crate::ops::notes::unarchive::Unarchive;
 use crate::ops::operation::Run;
 use crate::ops::review::ReviewError;
 use crate::ops::review::{Action, Worklist};
@@ -79,6 +80,13 @@ impl Proposal {
     pub fn archive(scope: &Scope, note: &str, reason: &str) -> Result<Self> {
         let notes = vec![note_path(scope, note)?];
         Ok(Self::of("Archive this note", Archive { notes, reason: reason.into(), replaced_by: None }))
+    }
+
+    pub fn unarchive(scope: &Scope, note: &str) -> Result<Self> {
+        Ok(Self::of(
+            "Bring this note back from the archive",
+            Unarchive { notes: vec![note_path(scope, note)?] },
+        ))
     }
 
     /// Puts the note back as it was just before the history's change numbered `change_id`.

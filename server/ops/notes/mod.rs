@@ -15,6 +15,7 @@
 //! | `merge_notes` | Merges notes into one |
 //! | `supersede` | Marks notes as replaced |
 //! | `archive` | Moves notes to the archive |
+//! | `unarchive` | Brings notes back from it |
 //! | `adopt` | Copies in memory that a moved project left behind |
 //! | `index` | Updates indexes, and shortens a full one |
 //! | `merge_driver` | Merges two versions of an index, for git |
@@ -36,3 +37,4 @@ pub mod new_record;
 pub mod renumber;
 pub mod save_note;
 pub mod supersede;
+pub mod unarchive;

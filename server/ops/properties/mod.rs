@@ -28,7 +28,7 @@ use crate::workspace::Workspace;
 use crate::write::editor::EditsBy;
 use crate::write::{self, Planner};
 use projects::{NOTES, projects};
-use writers::{WRITERS, Writer, add_memory_to_adopt};
+use writers::{WRITERS, Writer, add_archived_note, add_memory_to_adopt};
 
 type PlanFn<'a> = &'a dyn Fn(&Workspace) -> Result<Planned, Error>;
 
@@ -153,6 +153,9 @@ fn undoing_every_operation_leaves_the_tree_as_it_began() {
         if runs(Writer::Adopt) {
             add_memory_to_adopt(&fixture);
         }
+        if runs(Writer::Unarchive) {
+            add_archived_note(&fixture);
+        }
         // One note gets a byte-order mark, CRLF and no final line break, all of which undo must bring back.
         let name = format!("memory/{}", NOTES[windows_note]);
         fixture.write(&name, format!("\u{feff}{}", fixture.read(&name).trim_end().replace('\n', "\r\n")));
@@ -200,6 +203,7 @@ fn undoing_every_operation_leaves_the_tree_as_it_began() {
 fn prepare_for(writer: Writer, fixture: &Fixture, notes: [usize; 2]) {
     match writer {
         Writer::Adopt => add_memory_to_adopt(fixture),
+        Writer::Unarchive => add_archived_note(fixture),
         // Archiving a note gives `MEMORY.md` an earlier version to restore. If that is refused, so is the restore.
         Writer::Restore => {
             _ = carry_out(fixture, EditsBy::Memls, &|workspace| {

@@ -26,6 +26,7 @@ use crate::ops::notes::new_recap::WriteRecap;
 use crate::ops::notes::new_record::WriteRecord;
 use crate::ops::notes::renumber::Renumber;
 use crate::ops::notes::supersede::Supersede;
+use crate::ops::notes::unarchive::Unarchive;
 use crate::ops::review::Review;
 use crate::ops::routines::refine::Refine;
 use crate::ops::routines::sync::{Answer, Sync};
@@ -47,6 +48,7 @@ pub enum Writer {
     Fold,
     Supersede,
     Archive,
+    Unarchive,
     Merge,
     Move,
     MoveToOtherTree,
@@ -96,6 +98,7 @@ pub const WRITERS: &[Writer] = &[
     Writer::Init,
     Writer::ActionAtTop,
     Writer::ActionAtHeading,
+    Writer::Unarchive,
 ];
 
 /// Gives the project the folder that `Writer::Adopt` copies. Its `a.md` clashes with the project's own.
@@ -103,6 +106,14 @@ pub fn add_memory_to_adopt(fixture: &Fixture) {
     fixture.write("old/memory/MEMORY.md", "- [wz9001z](a.md) — wz9002z\n- [wz9003z](d.md) — wz9004z\n");
     fixture.write("old/memory/a.md", "wz9005z [[d]]\n");
     fixture.write("old/memory/d.md", "wz9006z [[a]] <private>pz9007z</private>\n");
+}
+
+const ARCHIVED_NOTE: &str = "memory/archive/old.md";
+
+/// Gives the project the note that `Writer::Unarchive` brings back.
+pub fn add_archived_note(fixture: &Fixture) {
+    let closing_lines = "**Archived:** 2026-03-02, from old.md\n**The index said:** wz9013z\n**Reason:** r\n";
+    fixture.write(ARCHIVED_NOTE, format!("wz9011z [[a]] <private>pz9012z</private>\n\n{closing_lines}"));
 }
 
 impl Writer {
@@ -143,6 +154,10 @@ impl Writer {
             Self::Supersede => Supersede { notes: two }.plan(&two_notes),
             Self::Archive => {
                 Archive { notes: one, reason: "r".into(), replaced_by: Some(path(second)) }.plan(&two_notes)
+            }
+            Self::Unarchive => {
+                let named = Named { notes: vec![fixture.path(ARCHIVED_NOTE)], ..Named::default() };
+                Unarchive { notes: named.notes.clone() }.plan(&Scope { named: &named, ..folder })
             }
             Self::Merge => MergeNotes { notes: one, into: path(second) }.plan(&two_notes),
             Self::Move => Move { from: path(first), to: "memory/new/n.md".into() }.plan(&one_note),

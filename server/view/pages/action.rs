@@ -59,6 +59,7 @@ fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
     app.memory.ask(|scope| match request.field("do") {
         "fix" => Proposal::fix(scope, note, request.field("rule")),
         "archive" => Proposal::archive(scope, note, request.field("reason")),
+        "unarchive" => Proposal::unarchive(scope, note),
         // `at` is the id of the change to go back before.
         "restore" => Proposal::restore(scope, note, request.field("at").parse().unwrap_or_default()),
         // This takes over the home memory in `folder`, which was kept for the project's old path.
