@@ -14,6 +14,7 @@ use super::order::Found;
 use super::passage_id::PassageId;
 use super::passages::{self, Outline, Passage};
 use super::query::{Counts, Query};
+use crate::drift::past::sentence_around;
 use crate::drift::stale_paths::{PathStatus, StalePath};
 use crate::note::{Mask, Note, PublicText, public, public_struct};
 use crate::syntax::position::{LineIndex, Unit};
@@ -23,6 +24,8 @@ use crate::syntax::{Slice, Span};
 
 /// The length to which a hit's one-line texts, such as its description, are shortened.
 const MAX_TEXT_LEN: usize = 200;
+/// The limit on `Hit::sentences`.
+const MAX_SENTENCES_BYTES: usize = 340;
 /// A note or a section up to this long is quoted whole.
 const MAX_QUOTE_BYTES: usize = 800;
 
@@ -59,6 +62,9 @@ pub struct Hit {
     /// What `line` says. It is empty if the line is in the front matter, or the query has no words.
     pub text: PublicText,
     pub title: PublicText,
+    /// `text`, but as whole sentences where those are short, since a line of wrapped prose starts and ends anywhere.
+    #[serde(skip)]
+    pub sentences: PublicText,
     /// What the front matter says that the note is about. Unlike `description`, it has no fallback and may be empty.
     #[serde(skip)]
     pub own_description: PublicText,
@@ -68,7 +74,7 @@ pub struct Hit {
 }
 
 public_struct!(Hit: bytes, date, description, file, gone, heading, id, line, matched, passage, passage_line, path, project,
-    score, status, text, title, own_description, matches_only_in_comments);
+    score, status, text, title, sentences, own_description, matches_only_in_comments);
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct GonePath {
@@ -108,6 +114,8 @@ impl Hit {
         let BestLine { line, has_match } = reader.best_line(document.item, passage);
         let is_in_body = line.start() >= note.body_start() && !query.is_empty();
         let text = if is_in_body { reader.line_text(line) } else { PublicText::default() };
+        let sentences =
+            reader.sentences(line, passage).filter(|_| is_in_body).unwrap_or_else(|| text.clone());
         let title = note.card.title.map(|text| before_comment(text).to_owned());
         // `item` is where the text of a dialect's item is, and `None` for a whole note.
         let description = match document.item {
@@ -139,6 +147,7 @@ impl Hit {
             status: file.status.name(),
             text,
             title,
+            sentences,
             matches_only_in_comments: has_match && reader.matches_only_in_comments(line, quoted),
             own_description: note.card.description.map(|text| shorten(text, MAX_TEXT_LEN)),
         })
@@ -298,14 +307,34 @@ impl Reader<'_> {
         )
     }
 
+    /// Returns the first word of `line` that the query has.
+    fn first_match(&self, line: Span) -> Option<Span> {
+        let note = self.note;
+        let public_words = self.mask.public_parts(line).into_iter().flat_map(|part| words(note.slice(part)));
+        public_words.map(|word| note.span_of(word)).find(|word| self.count_terms(*word) > 0)
+    }
+
+    /// Returns the sentences that `line` is a part of, or else the one with its first match. `None` if even that is
+    /// long, or the line is not in the passage, as a heading above it is not.
+    fn sentences(&self, line: Span, passage: &Passage) -> Option<PublicText> {
+        let note = self.note;
+        let mut line_words = words(note.slice(line)).map(|word| note.span_of(word));
+        let first_word = line_words.next().filter(|word| passage.span.covers(*word))?;
+        let all_words = first_word.join(line_words.last().unwrap_or(first_word));
+        // `sentence_around` stops before the full stop.
+        let with_full_stop =
+            |span: Span| Span::new(span.start(), note.text.ceil_char_boundary(span.end() + 1));
+        let around = |span| with_full_stop(sentence_around(note, span)).trimmed(&note.text);
+        let mut spans = [Some(all_words), self.first_match(line)].into_iter().flatten().map(around);
+        let span = spans.find(|span| span.len() <= MAX_SENTENCES_BYTES && passage.span.covers(*span))?;
+        Some(self.mask.public_without_comments(note, span).map(bare_words))
+    }
+
     /// Returns the line's words. A long line is cut so that its first match shows.
     fn line_text(&self, line: Span) -> PublicText {
         const BYTES_BEFORE_MATCH: usize = 50;
         let note = self.note;
-        let public_words = self.mask.public_parts(line).into_iter().flat_map(|part| words(note.slice(part)));
-        let first_match =
-            public_words.map(|word| note.span_of(word)).find(|word| self.count_terms(*word) > 0);
-        let offset = first_match.map_or(line.start(), |word| word.start());
+        let offset = self.first_match(line).map_or(line.start(), |word| word.start());
         if line.len() <= MAX_TEXT_LEN || offset < line.start() + MAX_TEXT_LEN - BYTES_BEFORE_MATCH {
             return self.mask.public(line).map(|text| shorten(&bare_words(text), MAX_TEXT_LEN));
         }

@@ -93,6 +93,8 @@ pub struct IndexedPassage {
     pub topic: u32,
     /// `None` if it has no text for the model.
     pub vector: Option<VectorId>,
+    /// Whether it only points to other texts, under a heading such as "See also".
+    pub is_see_also: bool,
 }
 
 /// Where in a document a term is found.
@@ -215,7 +217,8 @@ impl Document {
             } else {
                 EmbeddingText::passage(note, mask, &context, passage.span).map(|text| text.id())
             };
-            passages.push(IndexedPassage { word_count, topic: passage.topic as u32, vector });
+            let is_see_also = outline.is_see_also(passage) && cut.len() > 1;
+            passages.push(IndexedPassage { word_count, topic: passage.topic as u32, vector, is_see_also });
         }
         let postings = Bytes::from(postings.finish());
         Self {
@@ -236,7 +239,7 @@ impl Document {
         let mut passages = Vec::new();
         for (span, position) in passages::split_plain(text).into_iter().zip(0..HEADER) {
             let word_count = postings.add_text(span.of(text), position, /* weight */ 1);
-            passages.push(IndexedPassage { word_count, topic: 0, vector: None });
+            passages.push(IndexedPassage { word_count, topic: 0, vector: None, is_see_also: false });
         }
         let postings = Bytes::from(postings.finish());
         Self {

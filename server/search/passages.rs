@@ -211,6 +211,20 @@ impl<'a> Outline<'a> {
         chain
     }
 
+    /// Whether the passage stands right under a heading such as "See also" or "Related decisions", and so only points
+    /// to other texts.
+    pub fn is_see_also(&self, passage: &Passage) -> bool {
+        const MAX_WORDS: usize = 3;
+        const OPENINGS: [&str; 5] =
+            ["see also", "related", "references", "cross-reference", "further reading"];
+        let nearest = self.headings_above(passage.span).pop();
+        let heading = nearest.and_then(|position| self.note.markdown.headings.get(position));
+        heading.filter(|heading| heading.level > 1).is_some_and(|heading| {
+            let title = self.note.slice(heading.title).to_lowercase();
+            title.split_whitespace().count() <= MAX_WORDS && OPENINGS.iter().any(|it| title.starts_with(it))
+        })
+    }
+
     /// Returns the texts that say what a passage is about, the outermost first: its headings, apart from the note's
     /// title, and the introduction of its list.
     pub fn context(&self, passage: &Passage) -> Vec<Span> {

@@ -151,6 +151,10 @@ impl<'a> Scored<'a> {
         std::ptr::eq(self.source.document, other.source.document)
     }
 
+    pub fn is_see_also(&self) -> bool {
+        self.source.document.passages.get(self.position).is_some_and(|passage| passage.is_see_also)
+    }
+
     fn has_vector(&self) -> bool {
         self.passage.cosine.or(self.document.cosine).is_some()
     }

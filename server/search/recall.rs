@@ -102,7 +102,8 @@ impl Recall {
         recall.searcher.embedder = embedder;
         recall.embed_a_few(&query, |tree| [missing_summaries(tree), missing_passages(tree)].concat());
         let mut passages = score_all(&recall.searcher.trees, &query, vector.as_ref());
-        passages.retain(|passage| passage.is_confident(&query));
+        // A list of other notes' names is dense with the words of a subject, but gives the agent nothing to act on.
+        passages.retain(|passage| passage.is_confident(&query) && !passage.is_see_also());
         let mut hits = recall.hits(in_order(passages, &Filters::default()), &query);
         hits.extend(recall.due_at(Occasion::Prompt(prompt), listener));
         hits
@@ -157,6 +158,11 @@ impl Recall {
         let mut hits = self.hits(found, query);
         hits.retain(|hit| statement.is_in(&hit.passage) || statement.is_in(&hit.own_description));
         hits
+    }
+
+    /// Whether the file is itself a note, such as a decision record.
+    pub fn has_note(&self, file: &Path) -> bool {
+        self.searcher.file_at(file).is_some_and(|(_, file)| !file.documents.is_empty())
     }
 
     /// Returns the passages of current notes that name `file`. A superseded note gives way to its successor.

@@ -33,6 +33,7 @@ mod hook_hosts;
 #[cfg(unix)]
 mod hook_loss;
 mod hook_moments;
+mod hook_noise;
 mod hook_protocol;
 mod hook_recall;
 mod hook_sessions;

@@ -10,8 +10,8 @@ use crate::hook::recaps::next_steps;
 use crate::hook::reply::{Reply, paragraphs, room_beside};
 use crate::hook::{missing_index, recall, session_marks, stranded};
 use crate::loading::{always_on, index, name_lost};
-use crate::note::{PublicText, counted, public};
-use crate::rules::{Options, Rule, Topic, check_tree};
+use crate::note::{Note, PublicText, counted, public};
+use crate::rules::{Finding, Options, Rule, Topic, check_tree};
 use crate::workspace::{Severity, Tree, Workspace};
 
 const MAX_ERRORS: usize = 4;
@@ -50,13 +50,18 @@ pub(super) fn report_errors(workspace: &Workspace, cwd: &Path) -> Option<PublicT
     // Only the rules that can report an error are run.
     let runs = &|rule: &Rule| can_reach(Severity::Error, rule, workspace);
     let mut lines = Vec::new();
-    let mut errors = Vec::new();
+    let mut errors: Vec<(&Note, Finding)> = Vec::new();
     for tree in workspace.trees() {
         for (id, findings) in check_tree(tree, &tree.ids_by_path(), Options { runs, ..Options::default() }) {
             for error in findings.into_iter().filter(|finding| finding.severity == Severity::Error) {
+                let note = tree.note(id);
                 match error.rule.topic {
                     Topic::TruncatedIndex => lines.extend(lost_from_index(tree, cwd)),
-                    _ => errors.push((tree.note(id), error)),
+                    _ if errors
+                        .iter()
+                        .take(MAX_ERRORS)
+                        .any(|(_, told)| is_same_fault(told, note, &error)) => {}
+                    _ => errors.push((note, error)),
                 }
             }
         }
@@ -72,6 +77,12 @@ pub(super) fn report_errors(workspace: &Workspace, cwd: &Path) -> Option<PublicT
         return None;
     }
     Some(public!("{}\n{}", OPENING, PublicText::join(lines, "\n")))
+}
+
+/// Whether `error`, in `note`, is the fault that `told` reports in another note, as when one supersedes the other.
+fn is_same_fault(told: &Finding, note: &Note, error: &Finding) -> bool {
+    told.rule.name == error.rule.name
+        && told.related.iter().any(|related| related.path == note.path && related.span == error.span)
 }
 
 /// Says which entries of `MEMORY.md` lie past the host's limit, and so are not in the agent's context.

@@ -31,7 +31,7 @@ pub struct Quote {
 
 impl Quote {
     /// Quotes what the note is about, the headings above the passage, and the passage itself. The short form is the
-    /// line that matched, or else the description.
+    /// sentences that matched, or else the description.
     pub fn of_hit(hit: &Hit) -> Self {
         // `own_description` is the front matter's alone, whereas `description` falls back on other text.
         let subject = if hit.own_description.is_empty() { &hit.title } else { &hit.own_description };
@@ -42,8 +42,8 @@ impl Quote {
         }
         parts.extend([hit.heading.map(|text| shorten(text, MAX_CONTEXT_CHARS)), hit.passage.clone()]);
         parts.retain(|part| !part.is_empty());
-        // `text` is empty if the match is in the front matter, or the query has no words.
-        let matched = if hit.text.is_empty() { &hit.description } else { &hit.text };
+        // `sentences` is empty if the match is in the front matter, or the query has no words.
+        let matched = if hit.sentences.is_empty() { &hit.description } else { &hit.sentences };
         Self {
             file: hit.file.clone(),
             line: hit.passage_line,

@@ -1,6 +1,6 @@
 //! Chooses the quotes of one reply: those that are new to the agent, as far as there is room.
 //!
-//! A `Quote` has a *full* form, with the whole passage, and a *short* form, such as only the line that matched.
+//! A `Quote` has a *full* form, with the whole passage, and a *short* form, such as only the sentences that matched.
 
 use std::path::Path;
 

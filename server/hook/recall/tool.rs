@@ -135,7 +135,7 @@ pub fn after_tool(
 /// The used files that are worth looking up in memory.
 struct Subjects<'a> {
     new_notes: Vec<&'a PathBuf>,
-    /// Only files outside memory. A note shows its own links, and the notes that link to it are no news.
+    /// Only files outside memory folders. A note shows its own links, and the notes that link to it are no news.
     files: Vec<&'a PathBuf>,
     departures: Vec<&'a Departure>,
 }
@@ -181,7 +181,9 @@ fn earlier_notes(
 /// `relevance`, that they apply to the file.
 fn notes_on_file(quotes: &mut Quotes, recall: &Recall, file: &Path, cwd: &Path) -> Vec<PublicText> {
     let mut parts = Vec::new();
-    if let Some(lines) = quotes.take_hits(&recall.naming(file)) {
+    if !recall.has_note(file)
+        && let Some(lines) = quotes.take_hits(&recall.naming(file))
+    {
         parts.push(public!("Notes that name {}:\n{}", name(cwd, file), lines));
     }
     if let Ok(in_project) = file.strip_prefix(quotes.workspace.layout.project_of(cwd)) {
