@@ -118,6 +118,10 @@ fn faults(
             repair(tree, note, finding, &event.cwd).map(|repair| public!("  Repair: {}", repair.escaped())),
         );
     }
+    // Agents often write the index first, and must not take out the lines of the notes that come next.
+    if found.iter().any(|(_, note, finding)| note.card.kind.is_list() && finding.rule.name == "broken-link") {
+        lines.push("A link to a note that you are about to write can stay.".into());
+    }
     let more = found.len().saturating_sub(MAX_FINDINGS);
     // The folders to give `memls check`, with a space before each. It is empty if all the trees are within the
     // working folder.

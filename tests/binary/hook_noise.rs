@@ -79,3 +79,25 @@ fn a_fault_between_two_notes_is_told_once_at_the_start() {
     let told = hook(&project, json!({"hook_event_name": "SessionStart"}));
     assert_eq!(told.stdout.matches("[one-way-supersedes]").count(), 1, "{}", told.stdout);
 }
+
+fn write(project: &Project, path: &str, content: &str) -> Ran {
+    project.write(path, content);
+    let input = json!({"file_path": path, "content": content});
+    hook(project, json!({"hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": input}))
+}
+
+#[test]
+fn a_note_that_supersedes_another_is_not_told_that_it_may_repeat_it() {
+    let text = |more| format!("---\nname: Tiles\ndescription: Map tiles are cached for one day\n{more}---\n");
+    let project = Project::new(&[("memory/MEMORY.md", "- [Old](old.md)\n"), ("memory/old.md", &text(""))]);
+    write(&project, "memory/new.md", &(text("supersedes: old.md\n") + "They last a week at the edge.\n"))
+        .says("[one-way-supersedes]")
+        .hides("may already say");
+}
+
+#[test]
+fn an_index_that_is_written_before_its_notes_may_keep_its_lines() {
+    let project = Project::new(&[]);
+    write(&project, "memory/MEMORY.md", "- [Next](next.md)\n").says("[broken-link]").says("about to write");
+    write(&project, "memory/next.md", "See [this](gone.md).\n").says("[broken-link]").hides("about to write");
+}

@@ -13,13 +13,14 @@ use super::PlainFormat;
 /// first.
 ///
 /// A note's date may be written in any common way, such as 2020/05/04 or 4 May 2020. One that can be read in
-/// two ways, such as 01/02/2024, counts as no date. A note that gives none has the day of its last commit or,
-/// if it has changed since, the day on which it was saved.
+/// two ways, such as 01/02/2024, counts as no date. A note that gives none has the day of the commit that
+/// gave it its wording or, if it has changed since, the day on which it was saved.
 ///
 /// JSON has `version` (1) and `hits`, best first. A hit has `path`, `line`, `date` (or null), `status`
 /// (current, history, superseded or archived), `title`, `description`, `text` (the line, if it is in the
-/// body), `matched` (a list of words), `bytes`, `score` and, with --all-projects, `project`. Scores compare
-/// only within one search. `gone` lists each `path` that the note names and the code no longer has, with
+/// body), `passage`, `passage_line`, `heading`, `matched` (a list of words), `bytes`, `score` and, with
+/// --all-projects, `project`. Scores compare only within one search. `gone` lists each `path` that the passage
+/// names and the code no longer has, with
 /// `moved_to` (or null). With --sessions, a hit has `session`, `agent`, `speaker` (user, agent or plan), `time`
 /// (or null), `text`, `passage`, `matched` and `score`.
 #[derive(Args)]

@@ -171,7 +171,7 @@ fn earlier_notes(
 ) -> Option<PublicText> {
     let description = quotes.workspace.find(note).map_or("", |(tree, id)| &tree.card(id).description);
     let mut hits = recall.same_as(note, description);
-    hits.retain(|hit| !is_reported_as_copy(report, hit));
+    hits.retain(|hit| !is_reported(report, hit));
     let lines = quotes.take_hits(&hits)?;
     let advice = "If so, keep one: update the older note, or supersede it with `memls supersede OLD NEW`.";
     Some(public!("Memory may already say what {} says. {}\n{}", name(cwd, note), advice, lines))
@@ -237,10 +237,11 @@ fn outdated_mentions(
     parts
 }
 
-/// Whether the report has a finding of the rule `duplicate-memory` that names the hit's file. The agent need not hear
-/// of that duplicate twice.
-fn is_reported_as_copy(report: &str, hit: &Hit) -> bool {
-    let mut messages = report.lines().filter_map(|line| line.split_once("[duplicate-memory]"));
+/// Whether the report already names the hit's file as a copy of the new note, or as one that it supersedes. The agent
+/// need not hear of that twice.
+fn is_reported(report: &str, hit: &Hit) -> bool {
+    let messages_of = |rule| report.lines().filter_map(move |line| line.split_once(rule));
+    let mut messages = ["[duplicate-memory]", "[one-way-supersedes]"].into_iter().flat_map(messages_of);
     messages.any(|(_, message)| message.contains(name_of(&hit.file)))
 }
 

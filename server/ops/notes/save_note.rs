@@ -33,7 +33,9 @@ impl Operation for SaveNote {
         // to read the index.
         if !would_load(workspace, scope.cwd, &index) && !workspace.layout.is_named_by_instructions(&index) {
             let root = scope.name(&tree.root);
-            planned.remarks.push(public!("No agent loads {} at its start. `memls init` sets that up.", root));
+            planned
+                .remarks
+                .push(public!("No agent loads the folder {} at its start. `memls init` sets that up.", root));
         }
         Ok(planned)
     }
