@@ -35,7 +35,7 @@ impl Operation for SaveNote {
             let root = scope.name(&tree.root);
             planned
                 .remarks
-                .push(public!("No agent loads the folder {} at its start. `memls init` sets that up.", root));
+                .push(public!("No agent loads {}/ at its start. `memls init` sets that up.", root));
         }
         Ok(planned)
     }
