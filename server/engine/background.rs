@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::handle::{Engine, Event, Stage, Subscriber};
 use super::head_watcher::{HeadWatcher, is_git_internal};
 use super::live::{LiveState, Update};
+use super::relocation::Relocations;
 use super::snapshot::new_layout;
 use super::watcher::Watcher;
 use crate::host::is_memory_or_rule_name;
@@ -39,6 +40,7 @@ struct Background<S> {
     watcher: Arc<Watcher>,
     /// Follows git's HEAD in each project, and keeps the list of the project's files current.
     head_watcher: HeadWatcher,
+    relocations: Relocations,
     /// How many loads have started. The result of a walk for an earlier load is dropped.
     load_count: usize,
     /// Asks `evidence_thread` to find out again, from git's history, which names (of functions, say) the code has lost.
@@ -68,6 +70,7 @@ pub fn start<S: Subscriber>(subscriber: S) -> Arc<Engine<S>> {
             engine,
             watcher,
             head_watcher,
+            relocations: Relocations::default(),
             load_count: 0,
             evidence_requests,
             changes_during_walk: None,
@@ -118,6 +121,7 @@ impl<S: Subscriber> Background<S> {
             match event {
                 Event::Reload => must_reload = true,
                 Event::CatchUp(sender) => waiting.push(sender),
+                Event::FollowHead(checkout) => self.head_watcher.follow(checkout),
                 // Git's list of the project's files was read again. The checks that used it are recorded under a
                 // made-up path, which is reported as changed.
                 Event::NewFiles(project) => {
@@ -150,7 +154,15 @@ impl<S: Subscriber> Background<S> {
         }
         // Before the first load there is no workspace to apply changes to.
         let has_changes = self.load_count > 0 && !changes.is_empty();
+        let created_or_removed: Vec<&Path> = created_or_removed(&changes).collect();
+        if has_outside_event {
+            must_reload |= self.engine.with(|subscriber| {
+                self.relocations.detect(subscriber.live(), &created_or_removed, &self.watcher)
+            });
+        }
         if must_reload || (has_changes && self.with_live(|live| needs_reload(&live.workspace, &changes))) {
+            // A folder that was replaced needs a new watch, which the load sets up.
+            created_or_removed.iter().for_each(|path| _ = self.watcher.forget(path));
             self.load();
         } else if has_changes {
             self.apply_file_changes(&changes);
@@ -188,7 +200,8 @@ impl<S: Subscriber> Background<S> {
             self.watcher.watch(folder, WatchNeed::Required);
         }
         let layout = live.workspace.layout.clone();
-        layout.notices().into_iter().chain(self.watcher.notice()).for_each(|notice| live.report_once(notice));
+        live.watch_refusal = self.watcher.notice();
+        live.notices().into_iter().for_each(|notice| live.report_once(notice));
         self.watch_grants(&layout.environment.trust);
         if has_changed {
             live.updates.push(Update::FilesChanged);
@@ -349,14 +362,17 @@ fn apply_file_change(
     is_folder
 }
 
+/// Returns the changed paths, less those that were only edited.
+fn created_or_removed(changes: &Changes) -> impl Iterator<Item = &Path> {
+    changes.iter().filter(|(_, created_or_removed)| **created_or_removed).map(|(path, _)| path.as_path())
+}
+
 /// Whether the changes alter what counts as memory, or are too many to take one at a time.
 fn needs_reload(workspace: &Workspace, changes: &Changes) -> bool {
     let in_dedicated_tree =
         |path: &Path| path.ancestors().filter_map(|root| workspace.tree(root)).any(|tree| tree.is_dedicated);
-    let created_or_removed =
-        changes.iter().filter(|(_, created_or_removed)| **created_or_removed).map(|(path, _)| path);
-    let outside_trees =
-        created_or_removed.filter(|path| is_memory_or_rule_name(name_of(path)) && !in_dedicated_tree(path));
+    let outside_trees = created_or_removed(changes)
+        .filter(|path| is_memory_or_rule_name(name_of(path)) && !in_dedicated_tree(path));
     let trust_file = workspace.layout.environment.trust.file_to_watch();
     let may_change_trust = |path: &Path| trust_file.is_some_and(|file| file.starts_with(path));
     outside_trees.count() > MAX_NEW_FILES_OUTSIDE_TREES

@@ -35,6 +35,8 @@ pub enum Event {
     CatchUp(Sender<()>),
     /// A file or folder changed on the disk. If it was not created, removed or renamed, it was only edited.
     File { path: PathBuf, created_or_removed: bool },
+    /// From now on, the subscriber is to get `Update::FilesChanged` whenever git's HEAD moves in this checkout.
+    FollowHead(PathBuf),
     /// The list of the files in the project at this path has been read from git, or read again.
     NewFiles(PathBuf),
     /// The walk of the whole project has ended. `load_number` counts the loads of the workspace, so that a walk from

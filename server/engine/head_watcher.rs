@@ -52,9 +52,13 @@ impl HeadWatcher {
     /// Starts to follow the projects that checks have asked about.
     pub fn follow_wanted(&mut self) {
         for project in self.files.take_requested() {
-            _ = self.requests.send(project.clone());
-            self.projects.insert(project);
+            self.follow(project);
         }
+    }
+
+    pub fn follow(&mut self, project: PathBuf) {
+        _ = self.requests.send(project.clone());
+        self.projects.insert(project);
     }
 
     /// Has the thread bring each project's list up to date. A list is made again only if HEAD has moved, or if the

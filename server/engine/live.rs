@@ -42,6 +42,8 @@ pub struct LiveState {
     /// Folders to read as trees besides those found in `folders`, such as another project's memory.
     pub more_trees: Vec<ExtraTree>,
     pub(super) editor_settings: Vec<Assignment>,
+    /// What to tell the user if the system has refused to watch some memory, so that changes may go unnoticed.
+    pub(super) watch_refusal: Option<PublicText>,
     /// Whether the first load has ended.
     pub(super) is_loaded: bool,
     /// What the subscriber has yet to be told.
@@ -64,6 +66,7 @@ impl LiveState {
             folders: Vec::new(),
             more_trees: Vec::new(),
             editor_settings: Vec::new(),
+            watch_refusal: None,
             is_loaded: false,
             updates: Vec::new(),
             checker: Checker::default(),
@@ -86,6 +89,18 @@ impl LiveState {
         let roots = || self.workspace.trees().map(|tree| tree.root.clone()).collect();
         let paths = path.map_or_else(roots, |path| vec![path.to_owned()]);
         Scope::new(&self.workspace, cwd.map_or(Path::new(""), PathBuf::as_path), paths)
+    }
+
+    /// Returns what the user should know about the settings, the paths that were skipped, and watching.
+    pub fn notices(&self) -> Vec<PublicText> {
+        let mut notices = self.workspace.layout.notices();
+        notices.extend(self.watch_refusal.clone());
+        notices
+    }
+
+    /// Whether changes to memory on the disk are noticed.
+    pub fn is_watching(&self) -> bool {
+        self.watch_refusal.is_none()
     }
 
     pub(super) fn report_once(&mut self, problem: PublicText) {

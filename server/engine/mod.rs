@@ -9,6 +9,7 @@
 //! - `checker`: works out which notes a change affects, and checks those again.
 //! - `background`: the thread that loads the workspace and handles the events.
 //! - `watcher`: turns changes on the disk into events.
+//! - `relocation`: notices that a memory folder has moved, or has become a link.
 //! - `head_watcher`: the thread that lists a project's files again when git's HEAD moves.
 //! - `evidence_thread`: the thread that asks git which names the code has lost.
 
@@ -19,6 +20,7 @@ mod handle;
 mod head_watcher;
 mod live;
 mod options;
+mod relocation;
 mod scope;
 mod snapshot;
 mod watcher;

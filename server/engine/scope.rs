@@ -62,6 +62,11 @@ impl<'a> Scope<'a> {
         path.ancestors().any(|ancestor| self.paths.iter().any(|asked| is_same(asked, ancestor)))
     }
 
+    /// Returns the trees at or under the request's paths that hold notes, and not only instructions for an agent.
+    pub fn note_trees(&self) -> impl Iterator<Item = &Tree> {
+        self.workspace.note_trees().filter(|tree| self.is_asked_for(&tree.root))
+    }
+
     /// Returns the notes that are at or under the request's paths, grouped by tree.
     pub fn selected(&self) -> Vec<(&'a Tree, Vec<NoteId>)> {
         let with_notes = self.workspace.trees().map(|tree| {

@@ -81,7 +81,7 @@ impl Subscriber for State {
 
     /// Findings are not kept: each request looks at the workspace as it is then.
     fn receive(&mut self, update: Update) {
-        if matches!(update, Update::FilesChanged | Update::Reloaded) {
+        if matches!(update, Update::FilesChanged | Update::Reloaded | Update::Problem(_)) {
             self.version.send_modify(|version| *version += 1);
         }
     }
@@ -153,9 +153,19 @@ impl LiveMemory {
         &self.environment
     }
 
-    /// Returns what the user should know about the settings, and about the paths that were skipped.
+    /// Returns what the user should know about the settings, the paths that were skipped, and watching.
     pub fn notices(&self) -> Vec<PublicText> {
-        self.engine.with(|state| state.live.workspace.layout.notices())
+        self.engine.with(|state| state.live.notices())
+    }
+
+    /// Whether changes to memory on the disk are noticed. If not, one of the `notices` says why.
+    pub fn is_watching(&self) -> bool {
+        self.engine.with(|state| state.live.is_watching())
+    }
+
+    /// Makes `version` grow whenever git's HEAD moves in the checkout, even if no note changes.
+    pub fn follow_head(&self, checkout: &Path) {
+        self.engine.send(Event::FollowHead(checkout.to_owned()));
     }
 
     /// Waits until the usual places of memory are read, and then up to `WALK_TIMEOUT` for the rest of the project.
