@@ -53,6 +53,9 @@ pub struct CostlyLine {
 pub struct Cut {
     /// The first line that is lost, from 1.
     pub line: usize,
+    /// The last line that is lost. It is the file's last, unless the host cuts out the middle.
+    pub last_line: usize,
+    /// How many of the lost lines say something: blank lines and dropped comments are not counted.
     pub lost_lines: usize,
     /// If the file is an index, the notes or headings that the agent never sees.
     pub entries: Vec<PublicText>,
@@ -62,7 +65,7 @@ pub struct Cut {
 public_struct!(Loaded: path, reason, lines, bytes, share, cut, costliest, text, is_personal);
 public_struct!(ShareOfLimit: percent, limit);
 public_struct!(CostlyLine: line, characters, excerpt);
-public_struct!(Cut: line, lost_lines, entries);
+public_struct!(Cut: line, last_line, lost_lines, entries);
 
 /// Measures a `MEMORY.md` as Claude Code loads it.
 pub fn index(tree: &Tree, note: &Note) -> Loaded {
@@ -124,7 +127,12 @@ pub(super) fn measure<'a>(
         lines: kept.len() + lost.len(),
         bytes: note.text.len(),
         share: None,
-        cut: cut.map(|cut| Cut { line: index.line(cut.start()) + 1, lost_lines, entries: Vec::new() }),
+        cut: cut.map(|cut| Cut {
+            line: index.line(cut.start()) + 1,
+            last_line: index.line(cut.end().saturating_sub(1)) + 1,
+            lost_lines,
+            entries: Vec::new(),
+        }),
         costliest: longest.into_iter().take(MAX_COSTLIEST).map(describe).collect(),
         is_personal: false,
         text: PublicText::join(lines.iter().map(text_of), ""),

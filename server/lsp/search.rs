@@ -97,7 +97,7 @@ impl Server {
         let search = move || {
             // The editor may have added a folder just now, for the sake of this search.
             engine.catch_up();
-            searcher.search(&copy_corpus(&engine, question.about.as_deref()), &question)
+            searcher.search(&copy_corpus(&engine, question.about.as_deref()), &question).hits
         };
         let hits = in_background(search).await?;
         self.with_session(|session| hits.into_iter().filter_map(|hit| session.located(hit)).collect())

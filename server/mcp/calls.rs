@@ -79,7 +79,7 @@ pub fn search(memory: &Memory, arguments: Value) -> Reply {
         }
         return Ok(PublicText::render(&*results.hits, replies::session_hits));
     }
-    let hits = memory.search.find(&question)?;
+    let hits = memory.search.find(&question)?.hits;
     if hits.is_empty() {
         return Ok(replies::no_hits("memory", memory.live.project()));
     }

@@ -3,14 +3,18 @@
 //! its client, which `find_served` decides.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+
+use tokio::sync::watch;
 
 use super::error::Result;
 use super::live_memory::LiveMemory;
 use super::review::{Review, Worklist};
 use super::search::corpus_of;
 use crate::ops::lookup::find_served;
-use crate::search::{CorpusCopy, GitTimeouts, Hit, LiveSearcher, Question, Searcher};
+use crate::progress::Progress;
+use crate::search::{Answer, CorpusCopy, GitTimeouts, LiveSearcher, Question, Searcher};
 
 /// How long a review may spend making vectors. That is enough for the few notes that are new since the last review.
 const REVIEW_INDEXING_TIMEOUT: Duration = Duration::from_millis(300);
@@ -18,29 +22,53 @@ const REVIEW_INDEXING_TIMEOUT: Duration = Duration::from_millis(300);
 pub struct LiveSearch {
     memory: Arc<LiveMemory>,
     searcher: LiveSearcher,
+    indexing_end: IndexingEnd,
+}
+
+/// Signals the end of indexing, if some search has had a partial answer. Every search starts a round of indexing, so a
+/// signal after each round would make a page that searches again on the signal do so for ever.
+#[derive(Clone, Default)]
+struct IndexingEnd {
+    is_awaited: Arc<AtomicBool>,
+    signal: watch::Sender<()>,
+}
+
+impl Progress for IndexingEnd {
+    fn report(&self, _task: &'static str, _done: u64, total: u64) {
+        // A `LiveSearcher` ends each round with a report of 0 of 0.
+        if total == 0 && self.is_awaited.swap(false, Ordering::SeqCst) {
+            self.signal.send_replace(());
+        }
+    }
 }
 
 impl LiveSearch {
-    /// Starts the indexing in the background. Here and below, `()` stands for a progress display that shows nothing.
+    /// Starts the indexing in the background.
     pub fn start(memory: Arc<LiveMemory>) -> Self {
         let for_thread = memory.clone();
+        let indexing_end = IndexingEnd::default();
         // The copy fails while the settings are broken. The thread drops that error, and the next `find` returns it.
-        let searcher = LiveSearcher::start(move || copy_corpus(&for_thread).ok(), ());
-        Self { memory, searcher }
+        let searcher = LiveSearcher::start(move || copy_corpus(&for_thread).ok(), indexing_end.clone());
+        Self { memory, searcher, indexing_end }
     }
 
     /// Returns the best hits, or with no words the newest notes. Paths are named from the project's top.
-    pub fn find(&self, question: &Question) -> Result<Vec<Hit>> {
-        let mut hits = self.searcher.search(&copy_corpus(&self.memory)?, question);
+    pub fn find(&self, question: &Question) -> Result<Answer> {
+        let mut answer = self.searcher.search(&copy_corpus(&self.memory)?, question);
+        if answer.is_partial {
+            self.indexing_end.is_awaited.store(true, Ordering::SeqCst);
+            // The indexing may have ended since the search, and then only another round sends the signal.
+            self.searcher.wake();
+        }
         self.memory.ask(|scope| {
-            hits.retain(|hit| find_served(scope, &hit.file).is_some());
-            Ok(hits)
+            answer.hits.retain(|hit| find_served(scope, &hit.file).is_some());
+            Ok(answer)
         })
     }
 
-    /// Whether there is a model, with which search goes by meaning as well as by words.
-    pub fn has_model(&self) -> bool {
-        self.searcher.has_model()
+    /// Returns a channel that is signalled when a search that had a partial answer can have a whole one.
+    pub fn indexing_ends(&self) -> watch::Receiver<()> {
+        self.indexing_end.signal.subscribe()
     }
 
     /// Returns the list of `memls review`: what in memory needs a decision. An item is left out unless all of its notes
@@ -48,7 +76,7 @@ impl LiveSearch {
     pub fn review(&self) -> Result<Worklist> {
         self.memory.ask_on_copy(|scope| {
             // The review opens its own searcher, which reads the vectors from the cache. Using `self.searcher` would
-            // keep searches waiting.
+            // keep searches waiting. `&()` reports no progress.
             let mut searcher = Searcher::open(corpus_of(scope), GitTimeouts::SERVER, &());
             searcher.embed(REVIEW_INDEXING_TIMEOUT, &());
             let mut worklist = Review::default().list(scope, &searcher, &())?;

@@ -7,6 +7,7 @@
 use std::path::PathBuf;
 
 use jiff::civil::Date;
+use rustc_hash::FxHashSet;
 
 use super::indexed_file::{Document, IndexedFile};
 use super::terms::Class;
@@ -31,6 +32,8 @@ pub struct Filters {
     pub status: Option<crate::note::Status>,
     /// Keeps only what lies at or under this path.
     pub under: Option<PathBuf>,
+    /// Keeps only these notes.
+    pub among: Option<FxHashSet<PathBuf>>,
     /// A note to leave out: the one that the query was made from.
     pub except: Option<PathBuf>,
 }
@@ -52,6 +55,7 @@ impl Filters {
         };
         let path = file.path.as_path();
         self.under.as_ref().is_none_or(|folder| path.starts_with(folder))
+            && self.among.as_ref().is_none_or(|notes| notes.contains(path))
             && self.except.as_deref() != Some(path)
             && self.status.is_none_or(|status| file.status == status)
             && labels.into_iter().all(has_label)

@@ -42,6 +42,15 @@ pub struct CorpusCopy {
     pub paths: Vec<PathBuf>,
 }
 
+/// What a search found, and how well it could look.
+pub struct Answer {
+    pub hits: Vec<Hit>,
+    /// Whether there is a model, with which search goes by meaning as well as by words.
+    pub has_model: bool,
+    /// Whether some notes had no vector yet and were ranked by their words alone, so that better hits may be missing.
+    pub is_partial: bool,
+}
+
 /// Its methods block, so call them off the thread that reads the client's messages.
 pub struct LiveSearcher {
     shared: Arc<Shared>,
@@ -85,7 +94,7 @@ impl LiveSearcher {
     }
 
     /// Returns the best hits, or with no words the newest notes.
-    pub fn search(&self, memory: &CorpusCopy, question: &Question) -> Vec<Hit> {
+    pub fn search(&self, memory: &CorpusCopy, question: &Question) -> Answer {
         let mut query = Query::new(&question.words);
         if let Some(start) = unfinished_word(question) {
             query = query.with_completions(&start, completions(memory.corpus(), &start));
@@ -93,21 +102,20 @@ impl LiveSearcher {
         let mut searcher = self.shared.searcher.lock();
         // `&()` reports no progress.
         searcher.update(memory.corpus(), GitTimeouts::SERVER, &());
-        if question.is_by_meaning() && !self.shared.is_indexing.load(Ordering::Relaxed) {
-            searcher.embed(TIME_BEFORE_A_SEARCH, &());
+        let mut is_partial = false;
+        if question.is_by_meaning() {
+            is_partial =
+                self.shared.is_indexing.load(Ordering::Relaxed) || !searcher.embed(TIME_BEFORE_A_SEARCH, &());
         }
         self.wake();
-        searcher.search_for(&query, question, &memory.cwd)
+        let hits = searcher.search_for(&query, question, &memory.cwd);
+        Answer { hits, has_model: searcher.has_model(), is_partial }
     }
 
     /// Returns the notes nearest in meaning. `None` if this one has no vector, or the searcher is busy.
     pub fn related(&self, note: &Path, limit: usize) -> Option<Vec<PathBuf>> {
         let searcher = self.shared.searcher.try_lock_for(HOVER_TIMEOUT)?;
         Some(searcher.related(note)?.into_iter().take(limit).map(Path::to_owned).collect())
-    }
-
-    pub fn has_model(&self) -> bool {
-        self.shared.searcher.lock().has_model()
     }
 
     /// Has the background thread take in what has changed. It returns at once.

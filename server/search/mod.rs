@@ -73,7 +73,7 @@ pub use dates::{WrittenDate, written_date};
 pub use errors::{ErrorOutput, passage_quoting};
 pub use filters::Filters;
 pub use hit::Hit;
-pub use live::{CorpusCopy, LiveSearcher};
+pub use live::{Answer, CorpusCopy, LiveSearcher};
 pub use passage_id::PassageId;
 pub use recall::{Listener, Recall};
 pub use related::ClosePairs;

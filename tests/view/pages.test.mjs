@@ -169,7 +169,7 @@ test('what loads has a gauge for each agent, its files by size, and the cut', as
     await shows(page, 'never sees 10 lines');
     await link(page, 'from line 201 on').click();
     await page.waitForURL(/#cut$/);
-    assert.match(await main(page).innerText(), /Fact number 200\.\s+[^\n]*cut here\s+201\s+- Fact number 201\./);
+    assert.match(await main(page).innerText(), /Fact number 200\.\s+[^\n]*cut here\s+Fold[^\n]*\s+201\s+- Fact number 201\./);
     await link(page, 'CLAUDE.md').click();
     await shows(page, 'Run the tests.');
     assert.equal(await page.getByText('cut here').count(), 0);

@@ -1,10 +1,14 @@
-//! The values that a search can be narrowed by, for the menus of the viewer's search.
+//! The values that a search can be narrowed by, for the menus of the viewer's search. A note has the same types
+//! here as on the timeline.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
+
 use crate::engine::Scope;
-use crate::note::PublicText;
+use crate::note::{Card, Kind, Note, PublicText};
+use crate::workspace::Tree;
 
 /// The most values in one menu. A longer menu is no help in choosing.
 const MAX_VALUES: usize = 300;
@@ -24,17 +28,42 @@ impl Facets {
         let mut trees = Vec::new();
         let mut types = BTreeSet::new();
         let mut tags = BTreeSet::new();
-        // `note_trees` leaves out the trees that hold nothing but instructions for an agent.
-        for tree in scope.workspace.note_trees().filter(|tree| scope.is_asked_for(&tree.root)) {
+        for tree in scope.note_trees() {
             trees.push((scope.name(&tree.root), tree.root.clone()));
-            for note in tree.notes() {
-                types.insert(&note.card.note_type);
-                tags.extend(&note.card.tags);
+            for note in findable_notes(tree) {
+                types.extend(types_of(&note.card));
+                tags.extend(note.card.tags.iter().cloned());
             }
         }
-        let menu_of = |values: BTreeSet<&PublicText>| {
-            values.into_iter().filter(|value| !value.is_empty()).take(MAX_VALUES).cloned().collect()
+        let menu_of = |values: BTreeSet<PublicText>| {
+            values.into_iter().filter(|value| !value.is_empty()).take(MAX_VALUES).collect()
         };
         Self { trees, types: menu_of(types), tags: menu_of(tags) }
     }
+}
+
+/// Returns the types under which the viewer lists a note, in lower case. A decision record is a `decision` besides any
+/// `type` in its front matter, and the summary of a session is only a `recap`.
+pub(super) fn types_of(card: &Card) -> BTreeSet<PublicText> {
+    let mut types = BTreeSet::new();
+    if card.is_recap {
+        types.insert("recap".into());
+    } else if !card.note_type.is_empty() {
+        types.insert(card.note_type.map(str::to_lowercase));
+    }
+    if card.kind == Kind::Record {
+        types.insert("decision".into());
+    }
+    types
+}
+
+/// Returns the paths of the notes that have `wanted` among their types.
+pub fn notes_of_type(scope: &Scope, wanted: &str) -> FxHashSet<PathBuf> {
+    let has_type = |note: &&Note| types_of(&note.card).iter().any(|name| **name == *wanted);
+    scope.note_trees().flat_map(findable_notes).filter(has_type).map(|note| note.path.clone()).collect()
+}
+
+/// Leaves out the notes that no search finds, as their values would be choices that lead to nothing.
+fn findable_notes(tree: &Tree) -> impl Iterator<Item = &Note> {
+    tree.notes().filter(|note| !note.card.is_private && note.card.kind != Kind::Instruction)
 }

@@ -4,13 +4,14 @@
 use std::cmp::Reverse;
 
 use super::Context;
+use super::report::BYTES_PER_TOKEN;
 use crate::engine::Scope;
-use crate::loading::is_subagents;
-use crate::loading::{Loaded, index};
+use crate::host::{Start, claude};
+use crate::loading::{Loaded, at_start, subagent_of, usual_start_folder};
 use crate::note::{Mask, PublicText, public};
-use crate::ops::lookup::is_served;
+use crate::ops::lookup::{find_served, is_served};
+use crate::rules::{Options, Topic, check_note};
 use crate::syntax::Span;
-use crate::syntax::paths::name_of;
 use crate::syntax::text::content_start;
 use crate::workspace::imports::read_alone;
 use crate::workspace::mask_in_tree;
@@ -35,8 +36,16 @@ pub struct LoadedFile {
     pub loaded: Loaded,
 }
 
+/// The fix that makes a cut file load whole.
+pub struct CutFix {
+    /// The file, as a request names a note.
+    pub note: PublicText,
+    pub rule: &'static str,
+    pub title: PublicText,
+}
+
 impl Loads {
-    /// Lists the agents in use, and then each subagent that has an index. One that loads nothing is left out.
+    /// Lists the agents in use, and then each subagent that loads an index. One that loads nothing is left out.
     pub fn of(scope: &Scope) -> Self {
         let context = Context::of(scope, scope.cwd);
         let load = |key, title, is_subagent, mut files: Vec<Loaded>| {
@@ -52,18 +61,18 @@ impl Loads {
                 load(agent.name.into(), agent.title.into(), /* is_subagent */ false, agent.files)
             })
             .collect();
-        for tree in
-            scope.workspace.trees().filter(|tree| is_subagents(tree) && scope.is_asked_for(&tree.root))
-        {
-            // Of its memory folder, a subagent loads the index.
-            let Some(id) = tree.index() else { continue };
-            let title = public!("{}", PublicText::from_outside(name_of(&tree.root)));
-            agents.push(load(
-                scope.name(&tree.root),
-                title,
-                /* is_subagent */ true,
-                vec![index(tree, tree.note(id))],
-            ));
+        let layout = &scope.workspace.layout;
+        let project = scope.project();
+        let start = layout.start(&project, usual_start_folder(layout, scope.cwd));
+        for tree in scope.note_trees() {
+            let Some((name, index)) = subagent_of(tree).zip(tree.index()) else { continue };
+            let files =
+                at_start(scope.workspace, &claude::HOST, &Start { subagent: Some(name), ..start }).files;
+            // A subagent's definition may give it another memory folder, or none.
+            if files.iter().any(|file| scope.workspace.known_path(&file.path) == tree.note(index).path) {
+                let title = PublicText::from_outside(name);
+                agents.push(load(scope.name(&tree.root), title, /* is_subagent */ true, files));
+            }
         }
         agents.retain(|agent| !agent.files.is_empty());
         let not_loaded = context.not_loaded.into_iter().map(|(index, remedy)| (scope.name(&index), remedy));
@@ -82,8 +91,13 @@ fn short_name(scope: &Scope, path: &std::path::Path) -> PublicText {
 }
 
 impl AgentLoad {
+    /// Returns the size of the text that loads, without what is cut off.
     pub fn bytes(&self) -> usize {
-        self.files.iter().map(|file| file.loaded.bytes).sum()
+        self.files.iter().map(|file| file.loaded.text.len()).sum()
+    }
+
+    pub fn tokens(&self) -> usize {
+        self.bytes() / BYTES_PER_TOKEN
     }
 
     /// Returns the file that is nearest its limit, or else the largest.
@@ -96,6 +110,16 @@ impl LoadedFile {
     /// Returns how much of its agent's limit the file takes. `None` if it has no limit.
     pub fn percent(&self) -> Option<usize> {
         self.loaded.share.as_ref().map(|share| share.percent)
+    }
+
+    /// Returns the fix for the file's cut. Only an index has one, as memls cannot shorten prose.
+    pub fn cut_fix(&self, scope: &Scope) -> Option<CutFix> {
+        let (tree, id) = find_served(scope, &scope.workspace.known_path(&self.loaded.path))?;
+        let options = Options { runs: &|rule| rule.topic == Topic::TruncatedIndex, ..Options::default() };
+        check_note(tree, id, options).iter().find_map(|finding| {
+            let title = finding.bulk_fix()?.title.clone();
+            Some(CutFix { note: scope.name(&tree.note(id).path), rule: finding.rule.name, title })
+        })
     }
 
     /// Returns the whole file, masked. `None` if it is not memory: an import can name any file of the machine.

@@ -84,7 +84,7 @@ impl ListChanges {
 
     /// Lists up to `limit` changes after the newest `skip`. If a path was asked for, a change shows only the
     /// files at or under that path.
-    fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
+    pub(super) fn list_after(&self, skip: usize, scope: &Scope) -> Result<Listing> {
         // The timeout is how long to wait for a store that another process has locked.
         let mut history = history_of(scope).with_timeout(DEFAULT_TIMEOUT);
         let mut differ = VersionDiffer::new(scope);
@@ -203,23 +203,4 @@ impl Listing {
         });
         if self.changes.is_empty() { "No change is recorded.".into() } else { PublicText::join(lines, "\n") }
     }
-}
-
-/// One page of a note's history.
-pub struct NoteHistory {
-    pub path: PublicText,
-    pub title: PublicText,
-    pub listing: Listing,
-}
-
-/// Returns the note that `name` means, with `count` of its changes after the first `skip`.
-pub fn note_history(scope: &Scope, name: &str, skip: usize, count: usize) -> Result<NoteHistory> {
-    let (tree, id) = crate::ops::lookup::named_note(scope, name)?;
-    let note = tree.note(id);
-    let request = ListChanges { path: Some(note.path.clone()), with_diffs: true, limit: count };
-    Ok(NoteHistory {
-        path: scope.name(&note.path),
-        title: note.card.title.clone(),
-        listing: request.list_after(skip, scope)?,
-    })
 }

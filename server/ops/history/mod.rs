@@ -6,6 +6,7 @@
 //! | `restore` | Brings back an earlier version, or deleted notes |
 //! | `reversal` | The steps that `undo` and `restore` share |
 //! | `list` | Lists the recorded changes |
+//! | `note_history` | All that is kept of one note, for the viewer |
 //! | `diff` | Withholds the diff of an earlier version that may hold private text |
 //! | `forget` | Erases a file's history |
 //! | `take_over` | Gives a project that has moved the history of its old path |
@@ -17,6 +18,7 @@ mod editor;
 mod error;
 mod forget;
 mod list;
+mod note_history;
 pub mod restore;
 mod reversal;
 mod take_over;
@@ -24,5 +26,6 @@ pub mod undo;
 
 pub use editor::{has_recorded_changes, record_in_background};
 pub use forget::forget;
-pub use list::{ChangeRow, FileRow, ListChanges, Listing, NoteHistory, note_history};
+pub use list::{ChangeRow, FileRow, ListChanges, Listing};
+pub use note_history::{NoteHistory, note_history};
 pub use take_over::take_over;

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::note::{PublicText, counted, with_commas};
-use crate::ops::context::loads::{AgentLoad, LoadedFile, Loads};
+use crate::ops::context::loads::{AgentLoad, CutFix, LoadedFile, Loads};
 use crate::syntax::text::shorten;
 use crate::view::markdown::with_invisibles_shown;
 use crate::view::page::{Frame, Paging, Reply, Request, html};
@@ -21,6 +21,8 @@ struct LoadsPage<'a> {
     loads: &'a Loads,
     /// The file whose text is shown, and its agent.
     chosen: Option<(&'a AgentLoad, &'a LoadedFile)>,
+    /// The fix for the chosen file's cut, if memls has one.
+    cut_fix: Option<CutFix>,
     /// This page of the chosen file's lines. `None` if no file is chosen, or if the file is not memory and so must not
     /// be shown, as with a `.env` that `CLAUDE.md` imports.
     lines: Option<Vec<Line>>,
@@ -46,23 +48,22 @@ fn choose<'a>(loads: &'a Loads, request: &Request) -> Option<(&'a AgentLoad, &'a
 }
 
 pub fn show(request: &Request) -> Reply {
-    let (loads, text) = request.app.memory.ask(|scope| {
+    let (loads, text, cut_fix) = request.app.memory.ask(|scope| {
         let loads = Loads::of(scope);
-        let text = choose(&loads, request).and_then(|(_, file)| file.text(scope));
-        Ok((loads, text))
+        let file = choose(&loads, request).map(|(_, file)| file);
+        let text = file.and_then(|file| file.text(scope));
+        let cut_fix = file.and_then(|file| file.cut_fix(scope));
+        Ok((loads, text, cut_fix))
     })?;
     let chosen = choose(&loads, request);
     // The lines on earlier pages.
     let skipped = request.rows_before_page(LINES_PER_PAGE);
-    // The numbers of the lines that the agent does not load. They count from 1, so `0..0` marks none.
-    let lost = chosen
-        .and_then(|(_, file)| file.loaded.cut.as_ref())
-        .map_or(0..0, |cut| cut.line..cut.line + cut.lost_lines);
+    let cut = chosen.and_then(|(_, file)| file.loaded.cut.as_ref());
     let line = |(text, number): (&str, usize)| Line {
         number,
         text: with_invisibles_shown(&shorten(text, MAX_LINE_LEN)),
-        is_lost: lost.contains(&number),
-        is_first_lost: number == lost.start,
+        is_lost: cut.is_some_and(|cut| (cut.line..=cut.last_line).contains(&number)),
+        is_first_lost: cut.is_some_and(|cut| number == cut.line),
     };
     let page_of =
         |text: &PublicText| text.lines().zip(1..).skip(skipped).take(LINES_PER_PAGE).map(line).collect();
@@ -72,6 +73,7 @@ pub fn show(request: &Request) -> Reply {
         frame: request.frame_in_section("/loads"),
         loads: &loads,
         chosen,
+        cut_fix,
         lines: text.as_ref().map(page_of),
         paging,
     })
@@ -95,6 +97,11 @@ fn address(agent: &AgentLoad, file: Option<&LoadedFile>) -> String {
 fn cut_address(agent: &AgentLoad, file: &LoadedFile) -> String {
     let line = file.loaded.cut.as_ref().map_or(1, |cut| cut.line);
     format!("{}&page={}#cut", address(agent, Some(file)), line.div_ceil(LINES_PER_PAGE))
+}
+
+/// Returns the link that previews the fix.
+fn fix_address(fix: &CutFix) -> String {
+    urls::with_query("/change", [("do", "fix"), ("note", &*fix.note), ("rule", fix.rule)])
 }
 
 /// Returns the CSS class for a gauge at this percentage of its limit.

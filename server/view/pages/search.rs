@@ -3,8 +3,8 @@
 use askama::Template;
 
 use crate::note::{PublicText, Status};
-use crate::ops::browse::facets::Facets;
-use crate::search::{Filters, Hit, Question};
+use crate::ops::browse::facets::{Facets, notes_of_type};
+use crate::search::{Answer, Filters, Hit, Question};
 use crate::view::page::{Frame, Paging, Reply, Request, html};
 use crate::view::urls;
 
@@ -38,21 +38,26 @@ struct SearchPage<'a> {
     hits: Vec<Hit>,
     /// Whether there is a model, with which search goes by meaning as well as by words.
     has_model: bool,
+    /// Whether the notes were still being indexed, so that better hits may be missing.
+    is_partial: bool,
     paging: Paging,
 }
 
 /// Answers a request such as `/search?q=pool&type=feedback&since=2026-03-01`. A tree or date that cannot be understood
 /// filters nothing.
 pub fn show(request: &Request) -> Reply {
-    let facets = request.app.memory.ask(|scope| Ok(Facets::of(scope)))?;
     let chosen = |name| Some(request.field(name).to_owned()).filter(|value| !value.is_empty());
+    let (facets, among) = request
+        .app
+        .memory
+        .ask(|scope| Ok((Facets::of(scope), chosen("type").map(|wanted| notes_of_type(scope, &wanted)))))?;
     let filters = Filters {
         under: facets
             .trees
             .iter()
             .find(|(name, _)| **name == *request.field("tree"))
             .map(|(_, root)| root.clone()),
-        note_type: chosen("type"),
+        among,
         tag: chosen("tag"),
         status: STATUSES
             .iter()
@@ -75,11 +80,11 @@ pub fn show(request: &Request) -> Reply {
         is_being_typed: true,
         ..Question::default()
     };
-    let mut hits = request.app.search.find(&question)?;
+    let Answer { mut hits, has_model, is_partial } = request.app.search.find(&question)?;
     let paging = request.paging(hits.len() > HITS_PER_PAGE);
     hits.truncate(HITS_PER_PAGE);
-    let has_model = request.app.search.has_model();
-    html(&SearchPage { frame: request.frame_in_section("/search"), request, facets, hits, has_model, paging })
+    let frame = request.frame_in_section("/search");
+    html(&SearchPage { frame, request, facets, hits, has_model, is_partial, paging })
 }
 
 impl SearchPage<'_> {

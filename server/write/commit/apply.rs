@@ -205,9 +205,10 @@ impl Transaction<'_> {
             if file.before.is_some() { &file.path } else { parent_of(destination) },
             staged.path(),
         );
-        // A note with no date of its own is dated by its file, and moving it makes it no newer.
-        if file.outcome != FileOutcome::Stays {
-            staged.as_file().set_modified(fs::metadata(&file.path)?.modified()?)?;
+        // A note with no date of its own is dated by its file, and moving or copying it makes it no newer.
+        let moved_from = Some(&file.path).filter(|_| file.outcome != FileOutcome::Stays);
+        if let Some(original) = moved_from.or(file.copy_of.as_ref()) {
+            staged.as_file().set_modified(fs::metadata(original)?.modified()?)?;
         }
         staged.as_file().sync_data()?;
         Ok(staged.into_temp_path())
