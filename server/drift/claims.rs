@@ -294,6 +294,13 @@ mod tests {
     }
 
     #[test]
+    fn a_wrong_way_or_a_condition_claims_nothing() {
+        let text =
+            "- **Wrong**: `a.rs` calls the mailer\n- **Right**: `b.rs` does\n- If `c.rs` exists, stop\n";
+        assert_eq!(claimed(text), ["b.rs"]);
+    }
+
+    #[test]
     fn what_must_not_be_made_claims_nothing() {
         assert_eq!(claimed("## Never create files in\n\n- `a/`\n\n## Never edit\n\n- `b.rs`\n"), ["b.rs"]);
     }

@@ -5,6 +5,7 @@
 //! or each user's own, so its absence is no fault. A folder's path ends in `/`.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::claims::{cites_a_line, is_a_destination, makes_no_claim, speaks_of_today};
@@ -141,6 +142,9 @@ impl<'a> ProjectCode<'a> {
         if gone.is_empty() {
             return self.only_file_of_same_name(files, path);
         }
+        if names_a_kind_of_folder(path, &gone) {
+            return None;
+        }
         // A file that left git but is on the disk, or is ignored, is generated now or is kept by each user.
         if gone.iter().any(|change| {
             on_disk(change.from) || self.layout.is_ignored_or_excluded(&files.top.join(change.from))
@@ -159,12 +163,11 @@ impl<'a> ProjectCode<'a> {
         };
         // A tail identifies a change only if a single file had that tail. A lone folder such as `out/` never does, as
         // it may mean any folder of that name.
-        let has_folder_or_is_file = path.trim_end_matches('/').contains('/') || !path.ends_with('/');
         // `last` is the path that a file had before its final move or deletion, so all the paths of one file
         // share it.
         let common_change = gone
             .first()
-            .filter(|first| has_folder_or_is_file && gone.iter().all(|change| change.last == first.last));
+            .filter(|first| !is_a_lone_folder(path) && gone.iter().all(|change| change.last == first.last));
         let change = gone.iter().find(is_full_path).or(common_change)?;
         if self.held_only_ignored_files(files, change.from) {
             return None;
@@ -274,6 +277,19 @@ fn is_specific(path: &str) -> bool {
     let stem = path.rsplit_once('.').map_or("", |(stem, _)| stem).trim_matches(['_', '.']);
     let is_camel_case = stem.chars().skip(1).any(char::is_uppercase) && stem.contains(char::is_lowercase);
     (stem.contains(['_', '-', '.']) || is_camel_case) && !stem.ends_with(|c: char| c.is_ascii_digit())
+}
+
+/// Whether `path` is a lone folder's name that several folders have had, as when every module had its `interfaces/`.
+/// The note then means no one of them, even if one lay at the project's top. `gone` tells what became of each.
+fn names_a_kind_of_folder(path: &str, gone: &[PathChange]) -> bool {
+    const MIN_FOLDERS: usize = 3;
+    let folders: BTreeSet<&str> = gone.iter().map(|change| change.last).collect();
+    is_a_lone_folder(path) && folders.len() >= MIN_FOLDERS
+}
+
+/// Whether the path is one folder's name, as `out/` is.
+fn is_a_lone_folder(path: &str) -> bool {
+    path.strip_suffix('/').is_some_and(|name| !name.contains('/'))
 }
 
 /// Whether Claude Code makes the path again when a subagent runs: `agent-memory/`, a subagent's folder in it, or that

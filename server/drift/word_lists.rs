@@ -56,8 +56,8 @@ pub const WORK_PHRASES: &[&str] = &[
 /// A label with one of these words is no account of work, even if it has a date or one of `WORK_WORDS`. It gives an
 /// instruction, as in "When a task is completed", or dates what still holds, as in "Keys (updated 2026-01-02)".
 pub const STILL_TRUE_WORDS: &str = "when after before once current updated definition";
-/// The lines name what must not exist.
-pub const FORBIDDING_WORDS: &str = "forbidden prohibited";
+/// The lines name what must not exist, or show what not to do.
+pub const FORBIDDING_WORDS: &str = "forbidden prohibited wrong";
 /// The same, as phrases.
 pub const FORBIDDING_PHRASES: &[&str] = &[
     "never create", "not create", "n't create", "never use", "not use", "n't use",
@@ -116,7 +116,8 @@ pub const EXAMPLE_PHRASES: &[&str] = &[
 ];
 /// A path or a name in the sentence may not be there, or not yet.
 pub const DOUBT_PHRASES: &[&str] = &[
-    "if available", "if present", "if it exists", "if exists", "(planned)", "to be created", "予定", "예정",
+    "if available", "if present", "if it exists", "if exists", "` exists,", "(planned)", "to be created",
+    "予定", "예정",
     "reappear", "if it comes back", "should it come back", "not recreate", "n't recreate", "never recreate",
     "not reintroduce", "n't reintroduce", "never reintroduce",
 ];

@@ -17,6 +17,7 @@ pub static RULE: Rule = Rule {
     applies: Applies::Notes,
     // Splitting off one section need not be enough, so the tests of its fixes allow the finding to stay.
     choice_may_leave_finding: true,
+    marks_a_size_limit: true,
     summary: "A body longer than its dialect allows.",
     details: "Every byte of a note is paid for each time it is read. A `capture` note may have 1,000 \
         bytes (a hint from 600). ConKeeper's files and `ADR-NNN` records have the token budget \

@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
     // with no sign of any format.
     applies: Applies::Dialects(|dialect| dialect.is_indexed || dialect.is_fallback()),
     topic: Topic::TruncatedIndex,
+    marks_a_size_limit: true,
     summary: "`MEMORY.md` runs past what the host loads.",
     details: "Claude Code loads the first 200 lines or 25,000 UTF-16 units, not counting front matter \
         and block comments, and says nothing of the rest. The newest entries are usually the \

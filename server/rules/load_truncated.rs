@@ -16,6 +16,7 @@ pub static RULE: Rule = Rule {
     topic: Topic::NotLoaded,
     // An ignore comment above the first lost line would take up room, and so change which line is the first lost.
     needs_file_wide_ignore: true,
+    marks_a_size_limit: true,
     summary: "A host cuts this file, so the agent never sees a part of it.",
     details: "Codex gives all the `AGENTS.md` files from the project's top down to the working folder one limit \
         between them, so a large one at the top starves those below it. Windsurf drops the end of a long rule, \

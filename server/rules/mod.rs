@@ -169,6 +169,9 @@ pub struct Rule {
     /// Whether the rule needs git's history. No check asks git itself, so such a rule reports nothing until a caller
     /// has fetched git's answers with `wanted_names(…).gather(…)`.
     pub needs_git_history: bool,
+    /// Whether a finding marks the line at which its file passes a limit on size. That line changes with any edit above
+    /// it, so `check --since` compares how much text lies beyond it.
+    pub marks_a_size_limit: bool,
     /// The hook refuses an agent's write that adds a finding of this severity or above. With `None`, it never does.
     pub min_severity_to_block_agent: Option<Severity>,
     /// Whether memls's own commands refuse a write that adds a finding of this rule, even one that is not an error.
@@ -253,6 +256,7 @@ impl Rule {
         topic: Topic::General,
         needs_only_the_file: false,
         needs_git_history: false,
+        marks_a_size_limit: false,
         min_severity_to_block_agent: None,
         blocks_commands: false,
         needs_file_wide_ignore: false,

@@ -10,10 +10,13 @@ pub static RULE: Rule = Rule {
     applies: Applies::Files("all dialects and instruction files, but not skills"),
     topic: Topic::Outdated,
     summary: "A path in backticks or in a command that git shows to have moved or gone.",
-    details: "The agent goes looking for a file that is not there. A path may be the tail of a longer one. \
-        History, decisions and accounts of work are exempt, as are ignored paths, examples, and a path \
-        whose sentence says that it is gone, gives its new place or tells of a dated event. With no commits, a path is reported only if one file elsewhere in \
-        its first folder has its name.",
+    details: "The agent goes looking for a file that is not there. A path may start at the project's top, the tree or \
+        the note's folder, or be the tail of a longer one. Exempt are history, plans, examples and accounts of work, \
+        and a path whose sentence says that it is gone, gives its new place, rejects it or cites a line of it as \
+        evidence. So is what need not be there: a bare name such as `spec.md` or one that many folders had, a path \
+        that git never had, what the project ignores or makes from a template, a lock file, a subagent's memory \
+        folder, and a place that the note or its command writes to. With no commits, a path is reported only if one \
+        file elsewhere in its first folder has its name.",
     fix: "Unsafe: the path that git followed the file to. Choice: the one file of that name.",
     example: "
 //- src/billing/invoice.rs

@@ -56,6 +56,42 @@ fn a_moved_note_keeps_its_older_faults_and_a_new_note_has_its_own() {
 }
 
 #[test]
+fn a_file_that_was_too_long_already_is_reported_only_if_more_of_it_is_cut() {
+    let project = branch();
+    let steps = |numbers: std::ops::Range<usize>| -> String {
+        numbers
+            .map(|number| format!("- Step {number:04} of the release needs a second pair of eyes.\n"))
+            .collect()
+    };
+    project.write("AGENTS.md", steps(100..900));
+    project.sh("git rm -q CLAUDE.md; mkdir .codex; git add .; git commit -qm long; git branch -f main");
+    project.write("AGENTS.md", steps(150..900));
+    assert_eq!(findings(&project), [""; 0]);
+    project.write("AGENTS.md", steps(50..900));
+    assert_eq!(findings(&project), ["warning load-truncated AGENTS.md"]);
+}
+
+#[test]
+fn a_folder_that_left_git_is_not_stale_if_one_of_its_name_is_ignored() {
+    let project = branch();
+    project.write("web/hooks/state/lock.json", "{}");
+    project.write("memory/locks.md", "Each app keeps its locks in `hooks/state/`.\n");
+    project
+        .sh("git add .; git commit -qm locks; git branch -f main; git rm -qr web/hooks; git commit -qm out");
+    assert_eq!(findings(&project), ["warning stale-path memory/locks.md"]);
+    project.write(".gitignore", "src/hooks/state/\n");
+    assert_eq!(findings(&project), [""; 0]);
+}
+
+#[test]
+fn another_mention_of_a_path_that_was_dead_already_is_no_warning() {
+    let project = branch();
+    project.sh("printf '\\nTest `src/fax.rs` first.\\n' >> memory/fax.md");
+    let ran = project.run(&["check", "--since", "main", "--level", "info", "--fail-on", "warning"]);
+    ran.exits(0).says("info[stale-path]");
+}
+
+#[test]
 fn later_work_on_the_other_branch_does_not_count() {
     let project = branch();
     project.sh(

@@ -62,6 +62,16 @@ fn a_file_that_became_its_own_template_is_not_stale() {
 }
 
 #[test]
+fn a_name_that_many_folders_had_is_not_taken_for_the_one_at_the_top() {
+    let project = shop("Each module has its routes in `ports/`. The icons are in `art/`.\n");
+    commit(&project, "for it in ports cart/ports mail/ports art; do mkdir -p $it; echo $it > $it/a.ts; done");
+    commit(&project, "rm -r ports cart mail art");
+    let found = check(&project);
+    assert_has(&found, "'art/' was deleted");
+    assert!(!found.contains("'ports/'"), "{found}");
+}
+
+#[test]
 fn folders_commands_instructions_and_memory_at_home_are_checked() {
     let project = shop("Queries are in `src/db/`.\n");
     project.write("CLAUDE.md", "```sh\nnode ./src/db/pool.ts --dry\n```\n");

@@ -39,6 +39,8 @@ impl Layout {
     /// Whether the project's own ignore files or settings leave `path` out of what memls reads. It need not exist.
     /// Unlike git's answer, this is the same on every machine.
     pub fn is_ignored_or_excluded(&self, path: &Path) -> bool {
+        // A note may write a folder as `hooks/state/`, and no pattern would match it with that slash.
+        let path = path.components().as_path();
         let info = self.cached_folder_info(parent_of(path));
         let is_matched = |is_folder| info.ignore_rules.ignores(path, is_folder);
         // The folder is covered by an ignore file, or is excluded by the settings or by a name such as `node_modules`.

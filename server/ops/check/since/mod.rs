@@ -4,22 +4,21 @@
 //! out: the workspace is opened a second time, on a view of the disk in which the changed files have their old text. A
 //! finding is new if that workspace lacks it.
 //!
+//! - `base_findings` tells which findings the base had already.
 //! - `removed_names` finds the names that the branch took out of the code.
 //! - `notes_to_read` lists the notes about the files that the branch changed.
 //! - `loads` compares what each agent loads.
 
+mod base_findings;
 mod loads;
 mod notes_to_read;
 mod removed_names;
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::baseline::Baseline;
 use super::error::CheckError;
 use super::file_findings::FileFindings;
 use crate::disk::Disk;
@@ -27,12 +26,13 @@ use crate::engine::{OpenError, OpenOptions, Scope, Snapshot};
 use crate::note::{Note, PublicText, public_struct};
 use crate::ops::error::Result;
 use crate::progress::Progress;
-use crate::rules::{Finding, Options, RULES, Rule, Topic, check_tree};
+use crate::rules::{Finding, RULES, Rule, Topic};
 use crate::syntax::Slice;
 use crate::syntax::paths::name_of;
-use crate::vcs::{BranchChanges, BranchFile, PastListing};
+use crate::vcs::{BranchChanges, PastListing};
 use crate::workspace::settings::FILE_NAMES as SETTINGS_FILES;
 use crate::workspace::{Severity, Tree, mask_in_tree};
+use base_findings::BaseFindings;
 pub use loads::{LoadChange, LoadChangeKind};
 pub use notes_to_read::NoteToRead;
 
@@ -79,41 +79,17 @@ impl Branch {
     /// Drops the findings that the base has too, and raises a finding to a warning if the branch's change to the code
     /// has made the note stale.
     pub fn keep_new_findings(&self, scope: &Scope, files: &mut [FileFindings]) {
-        let mut older = self.base_findings(scope, files);
+        let mut older = BaseFindings::of(&self.base, &self.changes, scope, files);
         for FileFindings { tree, note, findings, .. } in files {
             let mask = mask_in_tree(tree, note);
             findings.retain(|finding| !older.take(note, &mask, finding));
-            for finding in findings.iter_mut().filter(|finding| self.has_made_stale(tree, note, finding)) {
-                finding.severity = Severity::Warning;
+            for finding in findings {
+                // One more mention of a path that was dead at the base is new, but the branch did not make it stale.
+                if !older.has(note, &mask, finding) && self.has_made_stale(tree, note, finding) {
+                    finding.severity = Severity::Warning;
+                }
             }
         }
-    }
-
-    /// Checks the base, but only the notes and the rules that have findings now.
-    fn base_findings(&self, scope: &Scope, files: &[FileFindings]) -> Baseline {
-        let paths_where = |test: fn(&BranchFile) -> bool| {
-            self.changes.files.iter().filter(move |file| test(file)).map(|file| file.path.as_path())
-        };
-        let rules: BTreeSet<&str> =
-            files.iter().flat_map(|file| &file.findings).map(|it| it.rule.name).collect();
-        let runs = |rule: &Rule| rules.contains(rule.name);
-        let deleted = paths_where(|file| file.is_deleted);
-        let wanted: FxHashSet<&Path> =
-            files.iter().map(|file| file.note.path.as_path()).chain(deleted).collect();
-        let mut baseline = Baseline::new(scope, Path::new("base"));
-        // A move looks like a deletion and a creation. All such files count as one, so that a moved note's findings are
-        // not taken for new.
-        baseline.treat_as_one_file(paths_where(|file| file.is_deleted || file.old_text.is_none()));
-        for tree in self.base.workspace.trees() {
-            let ids: Vec<_> =
-                tree.ids().filter(|&id| wanted.contains(tree.note(id).path.as_path())).collect();
-            for (id, findings) in check_tree(tree, &ids, Options { runs: &runs, ..Options::default() }) {
-                let note = tree.note(id);
-                let mask = mask_in_tree(tree, note);
-                findings.iter().for_each(|finding| baseline.add(note, &mask, finding));
-            }
-        }
-        baseline
     }
 
     /// Whether a new finding is about a path or a name that was true until the branch changed the code. A path that
