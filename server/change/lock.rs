@@ -25,7 +25,8 @@ impl Lock {
 }
 
 /// Opens a file to lock in the folder's stead. It lies in the temporary folder and is named by the real path of
-/// `root`, so every process finds the same one.
+/// `root`, so every process finds the same one, unless it has another temporary folder. Against such a process, the
+/// only guard is that each file is compared with what was read just before it is replaced.
 fn lock_file(root: &Path) -> io::Result<File> {
     let name = format!("memls-{:x}.lock", rustc_hash::FxBuildHasher.hash_one(dunce::canonicalize(root)?));
     File::options().create(true).append(true).read(true).open(std::env::temp_dir().join(name))
