@@ -43,6 +43,12 @@ impl Words {
         phrases.iter().find_map(before).map(|rest| Self(rest.to_owned()))
     }
 
+    /// Returns the words before and after one of `phrases`, where it first occurs. The phrases are tried in their order.
+    pub fn split_at_any(&self, phrases: &[&str]) -> Option<(Self, Self)> {
+        let (before, after) = phrases.iter().find_map(|phrase| self.0.split_once(&format!(" {phrase} ")))?;
+        Some((Self(format!("{before} ")), Self(format!(" {after}"))))
+    }
+
     pub fn starts_with_any(&self, phrases: &[&str]) -> bool {
         self.after_any(phrases).is_some()
     }

@@ -1,35 +1,37 @@
-//! Finds the sentence of a prompt that gives a standing instruction. Most sentences with "always", "never" or "remember"
-//! give none, so only a few plain forms count, and a miss is preferred to a false alarm.
+//! Finds the sentence of a prompt that gives a *standing instruction*: a rule that is meant to outlast the task. Most
+//! sentences with "always", "never" or "remember" give none, so a miss is preferred to a false alarm, and only these
+//! forms count:
 //!
-//! A standing instruction is a rule that is meant to outlast the task, such as "From now on, run the tests first".
+//! | Form | Sample |
+//! |---|---|
+//! | An order for later | From now on, run the tests first. |
+//! | An order for every time | No, never push to main. |
+//! | A request to keep a rule | Add to CLAUDE.md that we use pnpm. |
+//! | A fact to remember | Remember that staging is read-only. |
 
 use super::word_lists::{
     ALWAYS_OR_NEVER, CONDITIONS, EACH_TIME, FILLERS, FROM_NOW_ON, IN_FUTURE, LIMITS, OBLIGATIONS,
-    OF_THE_MOMENT, OTHER_VERBS, PROHIBITIONS, REMEMBER, VERBS_OF_WORK,
+    OBLIGATIONS_OF_THE_AGENT, OF_THE_MOMENT, OTHER_VERBS, PLACES_FOR_RULES, PROHIBITIONS, REMEMBER, SUBJECTS,
+    UNLESS_ASKED, VERBS_OF_SAVING, VERBS_OF_WORK, WORDS_OF_A_RULE,
 };
 use crate::hook::phrases::Words;
 use crate::syntax::text::after_bullet;
 
 /// A rule of fewer words, such as "never do that", says nothing without the talk around it.
 const MIN_GIST_WORDS: usize = 2;
-/// A remark of up to this many words may come before the rule, as in "that broke it, never push to main".
-const MAX_REMARK_WORDS: usize = 5;
-/// About two sentences.
-const MAX_SHORT_PROMPT_BYTES: usize = 200;
-
-/// A long prompt sets out a task, and a bare "always" in it is as often a step of that task as a rule for later.
-#[derive(Clone, Copy, PartialEq)]
-enum PromptLength {
-    Short,
-    Long,
-}
+/// An order of up to this many words needs no known verb, as in "no emoji in headings from now on".
+const MAX_TERSE_ORDER_WORDS: usize = 5;
+/// About three sentences. A longer prompt sets out a task, and a bare "always" in it is as often a step of that task as
+/// a rule for later.
+const MAX_SHORT_PROMPT_BYTES: usize = 300;
+/// How a quotation, a heading, a table or an indented line starts. A `#` without a space is no heading: people type
+/// "#never push" to have Claude Code remember a rule.
+const NOT_PROSE: &[&str] = &[">", "# ", "##", "|", "\t", "  "];
 
 /// Returns the *gist* of each standing instruction: its words, without those that only mark it as standing, such as
 /// "from now on".
 pub fn gists(prompt: &str) -> Vec<String> {
-    let length =
-        if prompt.len() <= MAX_SHORT_PROMPT_BYTES { PromptLength::Short } else { PromptLength::Long };
-    let gists = typed_sentences(prompt).filter_map(|sentence| gist_of(sentence, length));
+    let gists = typed_sentences(prompt).filter_map(|sentence| gist_of(sentence, prompt));
     gists.map(|gist| gist.as_str().to_owned()).collect()
 }
 
@@ -38,7 +40,7 @@ fn typed_sentences(prompt: &str) -> impl Iterator<Item = &str> {
     // Every second part lies between code fences.
     let lines = prompt.split("```").step_by(2).flat_map(str::lines);
     // An indented or quoted line was pasted, and a list is nearly always the specification of a feature.
-    let typed = lines.filter(|line| !line.starts_with(['>', '#', '|', '\t']) && !line.starts_with("  "));
+    let typed = lines.filter(|line| !NOT_PROSE.iter().any(|start| line.starts_with(start)));
     let prose = typed.filter(|line| after_bullet(line).is_none());
     prose.flat_map(sentences)
 }
@@ -54,60 +56,93 @@ fn sentences(line: &str) -> impl Iterator<Item = &str> {
     line.split(ends_sentence).map(str::trim)
 }
 
-/// Returns what the sentence asks for, if it is a standing instruction.
-fn gist_of(sentence: &str, length: PromptLength) -> Option<Words> {
-    let words = Words::of(sentence);
-    // A question or a quotation gives no instruction, nor does a sentence that is limited, as by "for now".
-    if sentence.ends_with('?') || sentence.starts_with(['"', '“', '\'', '`']) || words.has_any(LIMITS) {
+/// Returns what this sentence of the prompt asks for, if it is a standing instruction.
+fn gist_of(sentence: &str, prompt: &str) -> Option<Words> {
+    let words = Words::of(sentence).without_leading(FILLERS);
+    // A quotation gives no instruction, nor does a sentence that is limited, as by "for now".
+    if sentence.starts_with(['"', '“', '\'', '`']) || words.has_any(LIMITS) {
         return None;
     }
-    // A first clause such as "if it fails" is no remark. It is a condition, and the rest describes a program.
-    let after_remark = || {
-        let (remark, rest) = sentence.split_once([',', ';'])?;
-        let remark = Words::of(remark).without_leading(FILLERS);
-        let is_remark = remark.count() <= MAX_REMARK_WORDS && !remark.starts_with_any(CONDITIONS);
-        if is_remark { rule_in(Words::of(rest), length) } else { None }
-    };
-    rule_in(words, length).or_else(after_remark).filter(|gist| gist.count() >= MIN_GIST_WORDS)
+    // Nor does a question, unless it is a polite request.
+    if sentence.ends_with('?') && !words.starts_with_any(&["can you", "could you"]) {
+        return None;
+    }
+    let clauses = clauses(sentence);
+    let mut gist = clauses.iter().find_map(order_for_later);
+    if !words.starts_with_any(CONDITIONS) {
+        gist = gist.or_else(|| rule_to_keep(&words));
+        if prompt.len() <= MAX_SHORT_PROMPT_BYTES {
+            gist = gist.or_else(|| clauses.iter().find_map(order_for_every_time));
+        }
+    }
+    // Beside a task, "remember that …" is nearly always a reminder for that task.
+    if sentence == prompt.trim() {
+        gist = gist.or_else(|| fact_to_remember(&words));
+    }
+    gist.filter(|gist| gist.count() >= MIN_GIST_WORDS)
 }
 
-/// Returns the gist of the clause, if the clause has one of the forms of a standing instruction.
-fn rule_in(clause: Words, length: PromptLength) -> Option<Words> {
-    let clause = clause.without_leading(FILLERS);
-    // "Never run git, save that in your memory" says outright that it is to be kept.
-    if clause.has_any(&["save", "add", "store", "write"])
-        && clause.has_any(&["in your memory", "to your memory"])
-    {
-        return Some(clause);
+/// Returns the sentence from the start of each of its clauses, since a remark may come before the rule. "That broke it,
+/// so never push" gives "that broke it so never push" and "never push".
+fn clauses(sentence: &str) -> Vec<Words> {
+    let breaks = [", ", "; ", ": ", " - "].into_iter().flat_map(|mark| sentence.match_indices(mark));
+    let later_clauses = breaks.filter_map(|(start, _)| sentence.get(start..));
+    let clauses = std::iter::once(sentence).chain(later_clauses);
+    clauses.map(|clause| Words::of(clause).without_leading(FILLERS)).collect()
+}
+
+/// Reads "from now on, run the tests" and "don't push in the future".
+fn order_for_later(clause: &Words) -> Option<Words> {
+    if let Some(rule) = clause.before_any(FROM_NOW_ON) {
+        let is_rule = is_order(&rule) || rule.count() <= MAX_TERSE_ORDER_WORDS;
+        return Some(order_in(rule)).filter(|rule| is_rule && !is_description(rule));
     }
-    if let Some(rule) = clause.after_any(FROM_NOW_ON) {
-        // "From now on the page shows totals" describes a program.
-        let is_for_agent = is_order(&rule) || rule.has_any(&["you", "we", "i", "let's", "lets"]);
-        return Some(order_in(rule)).filter(|_| is_for_agent);
+    if let Some((_, rule)) = clause.split_at_any(FROM_NOW_ON) {
+        return Some(rule).filter(|rule| !is_description(rule)).map(order_in);
     }
-    // "In the future …" and a closing "… from now on" are weaker signs, so the rest must be worded as an order.
-    let with_time = clause.after_any(IN_FUTURE).or_else(|| clause.before_any(FROM_NOW_ON));
-    if let Some(rule) = with_time {
+    if let Some(rule) = clause.after_any(IN_FUTURE) {
         return Some(rule).filter(is_order).map(order_in);
     }
-    // "Remember that we just renamed it" is about the task in hand, as a word in `OF_THE_MOMENT` shows.
-    if let Some(fact) = clause.after_any(REMEMBER) {
-        // So is "remember this is only a draft", where "this" is no part of the cue.
-        return Some(fact).filter(|fact| !fact.has_any(OF_THE_MOMENT) && !fact.starts_with_any(&["is"]));
-    }
+    // A closing "in the future" mostly gives a task's purpose: "add a test, so that we catch it in the future".
+    let rule = clause.before_any(IN_FUTURE).filter(|rule| !rule.has_any(&["so", "then"]))?;
+    let openings = [ALWAYS_OR_NEVER, PROHIBITIONS, &["use"]].concat();
+    Some(rule).filter(|rule| rule.starts_with_any(&openings)).map(order_in)
+}
+
+/// Reads "never push to main", "don't commit unless I ask" and "whenever you add a route, make sure to test it".
+fn order_for_every_time(clause: &Words) -> Option<Words> {
     if let Some(rule) = clause.after_any(EACH_TIME) {
         // "Every time you run it, it fails" is a complaint.
-        let has_order = rule.has_any(OBLIGATIONS) || rule.has_any(&["always", "make sure"]);
-        return Some(rule).filter(|_| has_order);
+        return Some(rule).filter(|rule| rule.has_any(OBLIGATIONS) || rule.has_any(&["always", "make sure"]));
     }
-    if length == PromptLength::Long && !clause.starts_with_any(OBLIGATIONS) {
-        return None;
+    let order = clause.clone().without_leading(OBLIGATIONS);
+    if order.starts_with_any(PROHIBITIONS) && order.has_any(UNLESS_ASKED) {
+        return Some(order_in(order));
     }
-    // A plain "always" or "never" needs a verb for the agent's own work. "Never push" has one, while "never return
-    // null" describes a program.
-    let order = clause.without_leading(OBLIGATIONS);
-    let rule = order.after_any(ALWAYS_OR_NEVER)?.without_leading(&["just", "first", "manually"]);
-    Some(rule).filter(|rule| rule.starts_with_any(VERBS_OF_WORK))
+    let rule = order.after_any(ALWAYS_OR_NEVER)?.without_leading(&["just", "first", "manually", "try to"]);
+    // "Never push" is about the agent's own work, while "never return null" describes a program.
+    let is_for_agent =
+        clause.starts_with_any(OBLIGATIONS_OF_THE_AGENT) || rule.starts_with_any(VERBS_OF_WORK);
+    if is_for_agent { Some(rule) } else { None }
+}
+
+/// Reads "add to CLAUDE.md that we use pnpm" and "never run git, save that in your memory".
+fn rule_to_keep(sentence: &Words) -> Option<Words> {
+    let (request, after) = sentence.split_at_any(PLACES_FOR_RULES)?;
+    let (before, _) = request.split_at_any(VERBS_OF_SAVING)?;
+    if after.clone().without_leading(FILLERS).count() == 0 {
+        // "Load the file and store it in memory" describes a program.
+        let is_rule = before.has_any(WORDS_OF_A_RULE) || sentence.has_any(&["your memory"]);
+        return if is_rule { Some(order_in(before)) } else { None };
+    }
+    // "Update CLAUDE.md with the new layout" is a task, and states no rule.
+    let is_rule = after.starts_with_any(&["that"]) || after.has_any(WORDS_OF_A_RULE);
+    if is_rule { Some(order_in(after.without_leading(&["that", "to"]))) } else { None }
+}
+
+/// Reads "remember that staging is read-only".
+fn fact_to_remember(sentence: &Words) -> Option<Words> {
+    sentence.after_any(REMEMBER).filter(|fact| !fact.has_any(OF_THE_MOMENT))
 }
 
 /// Drops what leads up to the verb: "please, you must never push" gives "push". Even "never" can go, as the
@@ -124,6 +159,11 @@ fn is_order(clause: &Words) -> bool {
     openings.into_iter().any(|phrases| clause.starts_with_any(phrases))
 }
 
+/// Whether the clause describes a program, as does "the page shows totals".
+fn is_description(clause: &Words) -> bool {
+    clause.starts_with_any(SUBJECTS) && !clause.has_any(&["you"])
+}
+
 #[cfg(test)]
 mod tests {
     use super::gists;
@@ -136,7 +176,15 @@ mod tests {
             "ok and ALWAYS run the linter first",
             "You must never edit package-lock.json by hand!",
             "That broke it, don’t ever push to main.",
-            "Remember that the staging database is read-only.",
+            "Remember: always keep the lock file sorted.",
+            "you should never reword my comments",
+            "#never sign commits for me",
+            "Don't open pull requests unless I ask.",
+            "no emoji in headings from now on",
+            "Please don't rename my branches in the future.",
+            "Add to CLAUDE.md that we deploy on Tuesdays.",
+            "Can you update AGENTS.md to say that you should lint first?",
+            "save in memory: always ask before a migration",
             "Going forward, keep commits small.",
             "Use pnpm from now on.",
             "The staging host is slow, save that in your memory.",
@@ -148,8 +196,21 @@ mod tests {
     }
 
     #[test]
+    fn the_gist_leaves_out_the_request_to_keep_it() {
+        assert_eq!(gists("Add to CLAUDE.md that we deploy on Tuesdays."), ["we deploy on tuesdays"]);
+        assert_eq!(gists("Never squash merges, put that in your memory please"), ["squash merges"]);
+    }
+
+    #[test]
+    fn a_fact_to_remember_counts_only_as_a_whole_prompt() {
+        let fact = "Remember that the staging database is read-only.";
+        assert_eq!(gists(&format!("{fact}\r\n")), ["the staging database is read only"]);
+        assert!(gists(&format!("Write the migration. {fact}")).is_empty());
+    }
+
+    #[test]
     fn a_long_prompt_needs_more_than_a_bare_always() {
-        let task = "Work through the list of tasks, one after another. ".repeat(4);
+        let task = "Work through the list of tasks, one after another. ".repeat(6);
         assert!(gists(&format!("{task}Always commit the parent task.")).is_empty());
         assert_eq!(gists(&format!("{task}From now on, commit each task.")).len(), 1);
     }
@@ -168,6 +229,10 @@ mod tests {
             "In the future we may add a cache.",
             "From now on the page shows totals.",
             "Never push for now.",
+            "Don't touch the parser.",
+            "Add a test, so that we catch it in the future.",
+            "Update CLAUDE.md with the new layout.",
+            "Load the file and store it in memory.",
             "Every time you run it, it fails.",
             "Review this:\n```\nAlways use tabs here.\n```\n> Never run it twice.\n- Always use the first row",
         ] {

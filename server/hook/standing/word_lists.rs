@@ -27,6 +27,7 @@ pub const FILLERS: &[&str] = &[
     "great",
     "thanks",
     "well",
+    "yeah",
 ];
 
 /// Each says outright that what follows is to last.
@@ -35,8 +36,6 @@ pub const FROM_NOW_ON: &[&str] = &[
     "from now onward",
     "from now onwards",
     "from here on out",
-    "from here on",
-    "from this point on",
     "from this point forward",
     "henceforth",
 ];
@@ -74,15 +73,41 @@ pub const OBLIGATIONS: &[&str] = &[
     "make sure you",
     "be sure to",
     "remember to",
+    "remember that",
     "remember",
     "please",
 ];
 
+/// These obligations show that an "always" or "never" after them is meant for the agent, whatever the verb.
+pub const OBLIGATIONS_OF_THE_AGENT: &[&str] =
+    &["you should", "you must", "i told you", "remember always", "remember never", "remember to"];
+
+/// After a prohibition, each of these phrases makes it last: "don't commit unless I ask".
+pub const UNLESS_ASKED: &[&str] = &[
+    "unless i ask",
+    "unless i tell",
+    "unless i say",
+    "unless i request",
+    "unless i explicitly",
+    "unless i specifically",
+    "unless explicitly",
+    "unless asked",
+    "without asking me",
+    "without checking with me",
+    "without my approval",
+    "without my explicit",
+];
+
+/// A clause that starts with one of these words describes something, and gives no order.
+pub const SUBJECTS: &[&str] = &["the", "it", "this", "that", "they", "there"];
+
+/// Each starts an order not to do something.
 pub const PROHIBITIONS: &[&str] = &["don't", "dont", "do not", "stop", "avoid"];
 
 /// Verbs for how an agent goes about its work. Verbs that as often say what a program is to do are left out, such as
 /// `show` in "always show the sidebar" and `return` in "never return null".
 pub const VERBS_OF_WORK: &[&str] = &[
+    "access",
     "add",
     "amend",
     "answer",
@@ -94,6 +119,7 @@ pub const VERBS_OF_WORK: &[&str] = &[
     "change",
     "check",
     "commit",
+    "confirm",
     "consult",
     "create",
     "delete",
@@ -101,6 +127,7 @@ pub const VERBS_OF_WORK: &[&str] = &[
     "do",
     "document",
     "edit",
+    "execute",
     "explain",
     "follow",
     "force",
@@ -113,17 +140,21 @@ pub const VERBS_OF_WORK: &[&str] = &[
     "hard code",
     "include",
     "install",
+    "kill",
     "lint",
     "make",
     "mention",
     "merge",
     "mock",
     "modify",
+    "overwrite",
+    "plan",
     "prefer",
     "push",
     "put",
     "read",
     "rebase",
+    "rebuild",
     "refer",
     "remember",
     "remove",
@@ -136,9 +167,11 @@ pub const VERBS_OF_WORK: &[&str] = &[
     "sign",
     "skip",
     "squash",
+    "suggest",
     "talk",
     "tell",
     "test",
+    "think",
     "touch",
     "update",
     "use",
@@ -153,8 +186,7 @@ pub const OTHER_VERBS: &[&str] = &["be", "call", "keep", "let me", "name", "only
 pub const EACH_TIME: &[&str] =
     &["whenever you", "every time you", "everytime you", "each time you", "any time you", "anytime you"];
 
-pub const REMEMBER: &[&str] =
-    &["remember that", "remember this", "remember for next time", "remember for the future"];
+pub const REMEMBER: &[&str] = &["remember that", "remember for next time", "remember for the future"];
 
 /// After "remember that", one of these words shows that the sentence is only about the task in hand, as in "remember
 /// that we just renamed it".
@@ -193,6 +225,27 @@ pub const LIMITS: &[&str] = &[
     "this one",
 ];
 
-/// A clause that starts with one of these words is taken for a condition in a program, so what follows its comma is no
+/// A sentence that starts with one of these words is taken for a condition in a program, so an "always" in it gives no
 /// standing instruction: "if it fails, always run the fallback".
 pub const CONDITIONS: &[&str] = &["if", "when", "on", "for", "in", "otherwise", "else", "instead", "then"];
+
+/// With one of `PLACES_FOR_RULES` after it, each of these verbs asks the agent to keep something.
+pub const VERBS_OF_SAVING: &[&str] =
+    &["add", "create", "edit", "make", "note", "put", "record", "save", "store", "update", "write"];
+
+/// Where a user asks for a rule to be kept. A file's name is split into words, so "claude md" is `CLAUDE.md`.
+pub const PLACES_FOR_RULES: &[&str] = &[
+    "your memory",
+    "to memory",
+    "in memory",
+    "the memory",
+    "a memory",
+    "a rule",
+    "claude md",
+    "agents md",
+    "gemini md",
+];
+
+/// In a request to keep something, each of these words shows that the thing is a rule.
+pub const WORDS_OF_A_RULE: &[&str] =
+    &["always", "never", "prefer", "unless", "you should", "we should", "you must"];
