@@ -214,8 +214,12 @@ impl Recorder {
 
     /// Masks all that was recorded. `fallback_id` is the id of a session whose header has none.
     pub fn finish(mut self, host: &'static Host, fallback_id: &str, scanner: &Scanner) -> Session {
-        // A file may be named after a secret, so the paths are masked with the texts.
-        let paths: Vec<&mut PathBuf> = self.turns.iter_mut().flatten().filter_map(path_of).collect();
+        let header = self.header.take().unwrap_or_default();
+        let mut folder = header.folder.unwrap_or(std::mem::take(&mut self.folder));
+        // A file, a folder or a branch may be named after a secret, so their names are masked with the texts.
+        let branch = self.add_text(&self.branch.clone().unwrap_or_default());
+        let paths: Vec<&mut PathBuf> =
+            self.turns.iter_mut().flatten().filter_map(path_of).chain([&mut folder]).collect();
         let first_path = self.texts.len();
         self.texts.extend(paths.iter().map(|path| path.to_string_lossy().into_owned()));
         let first_task = self.texts.len();
@@ -226,13 +230,13 @@ impl Recorder {
         for (path, masked) in paths.into_iter().zip(texts.split_off(first_path)) {
             *path = PathBuf::from(&*masked);
         }
+        let branch = texts.get(branch).filter(|name| !name.is_empty()).cloned();
         let turns = self.turns.into_iter().flatten().filter_map(|turn| with_masked_text(turn, &mut texts));
-        let header = self.header.unwrap_or_default();
         Session {
             id: PublicText::from_outside(header.id.as_deref().unwrap_or(fallback_id)),
             host,
-            folder: header.folder.unwrap_or(self.folder),
-            branch: self.branch.filter(|name| !name.is_empty()).map(PublicText::from_outside),
+            folder,
+            branch,
             turns: turns.collect(),
             open_tasks,
             context: self.context,

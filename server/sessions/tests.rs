@@ -316,6 +316,38 @@ fn a_path_is_masked_with_the_rest_of_its_session() {
 }
 
 #[test]
+fn the_branch_and_the_starting_folder_are_masked_with_the_rest_of_the_session() {
+    let password = ["x7Kq", "2LmZ9v"].concat();
+    let mut line = user(format!("DB_PASSWORD={password} <private>Narwhal</private>"));
+    line["gitBranch"] = format!("try/{password}").into();
+    line["cwd"] = "/clients/Narwhal/shop".into();
+    let session = read("claude", &jsonl(&[line]));
+    assert!(session.branch.as_ref().unwrap().starts_with("try/<REDACTED"), "{:?}", session.branch);
+    assert_eq!(session.folder, std::path::Path::new("/clients/shop"));
+}
+
+#[test]
+fn a_private_tag_that_is_never_closed_hides_as_much_as_in_a_note() {
+    for (text, is_rest_shown) in [
+        ("Use `List<private>` for the walrus", true),
+        ("```\nList<private> all;\n```\nfor the walrus", true),
+        ("Use Key<Private> for the walrus", true),
+        ("My pay<private>is one walrus", false),
+    ] {
+        assert_eq!(
+            outline(&read("claude", &jsonl(&[user(text)])))[0].contains("walrus"),
+            is_rest_shown,
+            "{text}"
+        );
+        assert_eq!(
+            crate::note::sample("a.md", text).public_text().contains("walrus"),
+            is_rest_shown,
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn a_damaged_line_costs_only_itself() {
     let half_an_emoji = jsonl(&[user("cut HALF")]).replace("HALF", "\\ud83d");
     let too_long = jsonl(&[user("a".repeat(MAX_LINE_BYTES))]);
