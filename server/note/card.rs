@@ -98,7 +98,8 @@ impl Card {
         };
         let heading = || {
             let first = note.markdown.headings.first().filter(|heading| !is_index_entry(heading))?;
-            Some(mask.public(first.title).map(one_line)).filter(|title| !title.is_empty())
+            Some(mask.public_without_comments(note, first.title).map(one_line))
+                .filter(|title| !title.is_empty())
         };
         let written = |key| note.value(key).map(|value| value.text.into()).unwrap_or_default();
         // A file with these three keys is an ordinary note in Claude Code's format, even in a journal's place.

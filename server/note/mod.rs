@@ -16,6 +16,7 @@
 //! - `conflicts` finds git's merge conflicts.
 //! - `cursor_rule` recognises the file that memls generates for Cursor.
 //! - `signature` finds near copies.
+//! - `summary` gives a note in one line.
 //! - `wording` formats counts and lists for messages.
 
 pub mod blocks;
@@ -35,6 +36,7 @@ pub mod record_likelihood;
 pub mod signature;
 mod status;
 mod style;
+mod summary;
 mod supersession;
 mod wording;
 
@@ -64,6 +66,7 @@ pub(crate) use mask::{public, public_struct, public_types};
 pub use record_card::RecordCard;
 pub use status::{Status, has_retiring_word};
 pub use style::{FrontMatterStyle, MEMORY_TYPES};
+pub use summary::summary;
 pub use wording::{counted, list_some, with_commas};
 
 #[derive(Clone, Debug, Default)]

@@ -5,11 +5,11 @@ use std::path::Path;
 use super::dated_note::DatedNote;
 use super::index_text;
 use crate::engine::Scope;
-use crate::note::{Mask, Note, PublicText};
+use crate::note::{Mask, Note, PublicText, summary};
 use crate::ops::browse::facets::types_of;
 use crate::ops::lookup::find_served;
-use crate::syntax::text::{after_bullet, one_line, shorten};
-use crate::syntax::{Slice, Span};
+use crate::syntax::Span;
+use crate::syntax::text::shorten;
 use crate::workspace::{mask_in_tree, status};
 
 const MAX_SECTION_LEN: usize = 600;
@@ -68,29 +68,6 @@ impl TimelineRow {
     }
 }
 
-/// Returns the description, or else the first paragraph of prose.
-fn summary(note: &Note, mask: &Mask) -> PublicText {
-    /// How much of the body is looked through.
-    const MAX_BYTES: usize = 4_000;
-    const MAX_SUMMARY_LEN: usize = 200;
-    /// A shorter paragraph, such as `Status: done`, is taken for a label.
-    const MIN_WORDS: usize = 6;
-    if !note.card.description.is_empty() {
-        return note.card.description.map(|text| shorten(text, MAX_SUMMARY_LEN));
-    }
-    mask.public(note.span_of(note.body().before(MAX_BYTES))).map(|text| {
-        let lines: Vec<&str> =
-            text.lines().map(|line| if line.starts_with('#') { "" } else { line.trim() }).collect();
-        let paragraphs = lines.split(|line| line.is_empty()).map(|lines| lines.join(" ").replace('*', ""));
-        // A table, HTML or a block of code makes no summary.
-        let is_prose = |text: &String| {
-            text.split(' ').count() >= MIN_WORDS && !text.starts_with(['|', '<']) && !text.starts_with("```")
-        };
-        let first = paragraphs.into_iter().find(is_prose).unwrap_or_default();
-        shorten(&one_line(after_bullet(&first).unwrap_or(&first)), MAX_SUMMARY_LEN)
-    })
-}
-
 /// Returns the start of the text under a heading.
 fn section(note: &Note, mask: &Mask, title: &str) -> Option<PublicText> {
     let mut headings = note.markdown.headings.iter();
@@ -99,7 +76,8 @@ fn section(note: &Note, mask: &Mask, title: &str) -> Option<PublicText> {
     let end =
         headings.find(|later| later.level <= heading.level).map_or(note.text.len(), |next| next.span.start());
     // `shown` leaves a mark where text is hidden, while `public`, as in `summary`, leaves private text out.
-    let text =
-        mask.shown(Span::new(heading.span.end(), end)).map(|text| shorten(text.trim(), MAX_SECTION_LEN));
+    let parts = note.markdown.outside_comments(Span::new(heading.span.end(), end));
+    let text = PublicText::join(parts.into_iter().map(|part| mask.shown(part)), "")
+        .map(|text| shorten(text.trim(), MAX_SECTION_LEN));
     (!text.is_empty()).then_some(text)
 }
