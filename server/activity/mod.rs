@@ -1,5 +1,5 @@
 //! The *activity log*: what the hook did in each session, and what the agent did next. The hook writes it, and
-//! `memls status` reads it.
+//! `memls status` and the viewer read it.
 //!
 //! Each session has a file `activity/<project>/<session>.jsonl` in the state folder, where both names are hashes. The
 //! file's time of change is that of the agent's last call. A passage is known only by its file and line, so the log has
@@ -24,5 +24,5 @@ mod tests;
 mod writer;
 
 pub use entry::Place;
-pub use reader::{Action, ActionKind, SessionActivity, sessions_of};
+pub use reader::{Action, ActionKind, SessionActivity, sessions_of, stamps_of};
 pub use writer::ActivityLog;

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::entry::{Entry, Place, Step};
 use super::files::{self, Child};
+use crate::disk::Stamp;
 use crate::host::{self, Host};
 use crate::note::{PublicText, public_types};
 use crate::workspace::Layout;
@@ -44,6 +45,12 @@ public_types!(ActionKind);
 pub fn sessions_of(layout: &Layout, folder: &Path) -> Vec<SessionActivity> {
     let logs = files::project_folder(layout, folder).map(|folder| files::newest_first(&folder));
     logs.iter().flatten().filter_map(read_session).collect()
+}
+
+/// Returns the stamp of each log that `sessions_of` would read.
+pub fn stamps_of(layout: &Layout, folder: &Path) -> Vec<Stamp> {
+    let logs = files::project_folder(layout, folder).map(|folder| files::newest_first(&folder));
+    logs.iter().flatten().map(|log| layout.disk.stamp(&log.path)).collect()
 }
 
 fn read_session(log: &Child) -> Option<SessionActivity> {

@@ -160,7 +160,7 @@ pub(super) fn warnings_of(listing: &Listing) -> Vec<Warning> {
 }
 
 /// Lists the project's sessions, and has `answer` work on them. No note is read.
-fn with_listing<T>(
+pub(super) fn with_listing<T>(
     environment: &Environment,
     progress: &dyn Progress,
     answer: impl FnOnce(&ProjectSessions, &Listing, Vec<Warning>) -> Result<T>,

@@ -8,6 +8,7 @@ use super::formats::{FORMATS, Found, Places};
 use super::lines::Bookmark;
 use super::session::{ContextUse, Session};
 use super::transcript::Transcript;
+use crate::disk::Stamp;
 use crate::host::Host;
 use crate::secrets::Scanner;
 use crate::vcs;
@@ -63,6 +64,11 @@ impl<'a> ProjectSessions<'a> {
             let id = || transcript.id(transcript.read_header(&self.layout.disk).recorder.header);
             matches!(self.owner(transcript), Owner::ThisProject(_)) && except_id != Some(&id())
         })
+    }
+
+    /// Returns the stamp of each transcript that may be the project's, which tells whether a listing is still current.
+    pub fn stamps(&self) -> Vec<Stamp> {
+        self.candidates().iter().map(|transcript| self.layout.disk.stamp(&transcript.path)).collect()
     }
 
     /// Reads the transcript that a hook's payload names. `None` if memls has no reader for the host's transcripts,

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::latest::Latest;
+use super::live_sessions::LiveSessions;
 use crate::note::PublicText;
 use crate::ops::Written;
 use crate::ops::browse::projects::Overview;
@@ -25,6 +26,8 @@ pub struct App {
     pub root: String,
     pub memory: Arc<LiveMemory>,
     pub search: Arc<LiveSearch>,
+    /// What `/sessions` and `/session` show.
+    pub sessions: LiveSessions,
     /// The notes by date, for the front page.
     pub timeline: Mutex<Timeline>,
     /// The items of `/review`. A `Latest` holds the last result of slow work while a thread works out the next.
@@ -52,6 +55,7 @@ impl App {
         Self {
             root,
             search: Arc::new(LiveSearch::start(memory.clone())),
+            sessions: LiveSessions::new(memory.clone(), finished.clone()),
             memory,
             timeline: Mutex::new(Timeline::starting_now()),
             worklist: Latest::new(finished.clone()),

@@ -9,6 +9,7 @@
 //! - `markdown`: a note's text as safe HTML.
 //! - `diff`: a diff's lines.
 //! - `latest`: values that are too slow to compute for each request.
+//! - `live_sessions`: keeps the pages about sessions current.
 //! - `events`: tells an open page to reload.
 
 mod app;
@@ -17,6 +18,7 @@ mod diff;
 mod events;
 mod guard;
 mod latest;
+mod live_sessions;
 mod markdown;
 mod page;
 mod pages;

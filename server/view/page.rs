@@ -77,9 +77,10 @@ struct ErrorPage {
 
 impl Frame {
     /// The address and the label of each link in the navigation.
-    pub const SECTIONS: [(&str, &str); 5] = [
+    pub const SECTIONS: [(&str, &str); 6] = [
         ("/", "Timeline"),
         ("/search", "Search"),
+        ("/sessions", "Sessions"),
         ("/loads", "What loads"),
         ("/review", "Review"),
         ("/projects", "Projects"),

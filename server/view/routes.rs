@@ -14,6 +14,8 @@ pub fn pages() -> Router<Arc<App>> {
         .route("/search", get(page::serve(pages::search::show)))
         .route("/note/{*path}", get(page::serve(pages::note::show)))
         .route("/history/{*path}", get(page::serve(pages::history::show)))
+        .route("/sessions", get(page::serve(pages::sessions::show)))
+        .route("/session", get(page::serve(pages::session::show)))
         .route("/loads", get(page::serve(pages::loads::show)))
         .route("/review", get(page::serve(pages::review::show)))
         .route("/projects", get(page::serve(pages::projects::show)))

@@ -5,6 +5,8 @@
 //! | `timeline` | The viewer's list of notes by date |
 //! | `facets` | The values that a search can be narrowed by |
 //! | `note_details` | All that the viewer shows of one note |
+//! | `note_triggers` | A note's triggers, and the agents that they hold for |
+//! | `sessions` | The project's sessions, with what the hook did in each |
 //! | `read_note` | A note's text, for MCP |
 //! | `projects` | The home memory of all projects |
 //! | `proposal` | A change that the viewer previews and then applies |
@@ -13,7 +15,9 @@
 mod error;
 pub mod facets;
 pub mod note_details;
+pub mod note_triggers;
 pub mod projects;
 pub mod proposal;
 pub mod read_note;
+pub mod sessions;
 pub mod timeline;

@@ -1,11 +1,12 @@
-//! All that the viewer shows of one note: its text, its findings, its links and the notes that it replaces.
+//! All that the viewer shows of one note: its text, its findings, its triggers, its links and its versions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 
+use super::note_triggers::NoteTriggers;
 use crate::engine::Scope;
 use crate::ide::navigation::file_of;
-use crate::note::{Kind, Note, PublicText, Role};
+use crate::note::{Kind, Note, PublicText, Role, Status};
 use crate::ops::check::file_findings::FileFindings;
 use crate::ops::check::report::{Report, Row};
 use crate::ops::error::Result;
@@ -29,6 +30,7 @@ pub struct NoteDetails {
     pub description: PublicText,
     pub is_private: bool,
     pub can_archive: bool,
+    pub can_unarchive: bool,
     /// The front matter, masked and with its line breaks.
     pub front_matter: PublicText,
     /// The masked text after the front matter.
@@ -36,14 +38,17 @@ pub struct NoteDetails {
     /// The line of the file at which the body starts, counted from 1.
     pub body_first_line: usize,
     pub is_cut_short: bool,
-    /// For each link in the text, its target as it is written, and the path of the note that it leads to.
+    /// For each link in the text, its target without escapes, and the path of the note that it leads to.
     pub links: Vec<(PublicText, PublicText)>,
     pub findings: Vec<Row>,
+    pub triggers: Option<NoteTriggers>,
     /// The other notes that this note links to, each once.
     pub links_to: Vec<NoteLabel>,
     pub linked_from: Vec<NoteLabel>,
     /// The notes that it replaces, itself, and those that replace it, the oldest first.
     pub supersession_chain: Vec<NoteLabel>,
+    /// The notes to read in place of this one, if it is superseded or archived.
+    pub successors: Vec<NoteLabel>,
 }
 
 /// A note as it is named in a list of links.
@@ -68,7 +73,7 @@ impl NoteLabel {
     }
 
     /// Returns `None` for a file that is not memory.
-    fn at(scope: &Scope, path: &std::path::Path) -> Option<Self> {
+    pub(super) fn at(scope: &Scope, path: &std::path::Path) -> Option<Self> {
         // `find_served` finds only files that the viewer may show. It leaves out a file that is in a tree only because
         // a symbolic link or an import leads to it.
         let (tree, id) = find_served(scope, path)?;
@@ -88,7 +93,7 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
         let Some(target) = file_of(tree, note, link).and_then(|file| NoteLabel::at(scope, &file)) else {
             continue;
         };
-        links.extend(mask.unhidden(link.path).map(|written| (written, target.path.clone())));
+        links.push((PublicText::from_outside(link.target(note).text), target.path.clone()));
         links_to.insert(target);
     }
     let this_note = NoteLabel::new(scope, tree, id);
@@ -100,18 +105,21 @@ pub fn details(scope: &Scope, name: &str) -> Result<NoteDetails> {
         is_private: note.card.is_private,
         // A file with a purpose, such as a journal, is no ordinary note of a memory folder.
         can_archive: note.card.kind == Kind::Note && note.purpose.is_none() && !note.card.is_archived(),
+        can_unarchive: matches!(note.card.kind, Kind::Note | Kind::Record) && note.card.is_archived(),
         front_matter: mask.shown(Span::new(content_start(&note.text), note.body_start())),
         body: mask.shown(Span::new(note.body_start(), end)),
         body_first_line: lines(note.text.before(note.front.span.end())).count() + 1,
         is_cut_short: end < note.text.len(),
         links,
         findings: findings(scope, tree, id),
+        triggers: NoteTriggers::of(scope, tree, id),
         links_to: links_to.into_iter().collect(),
         linked_from: linked_from(scope, tree, id).into_iter().filter(|source| *source != this_note).collect(),
         supersession_chain: supersession_chain(tree, id)
             .into_iter()
             .map(|id| NoteLabel::new(scope, tree, id))
             .collect(),
+        successors: last_successors(tree, id).into_iter().map(|id| NoteLabel::new(scope, tree, id)).collect(),
         this_note,
     })
 }
@@ -156,6 +164,28 @@ fn supersession_chain(tree: &Tree, id: NoteId) -> Vec<NoteId> {
     let mut seen = BTreeSet::new();
     supersession_chain.retain(|id| seen.insert(*id));
     if supersession_chain.len() > 1 { supersession_chain } else { Vec::new() }
+}
+
+/// Returns the notes at the end of each chain of successors of a note that is no longer in force. A note that was split
+/// has several. If the notes replace one another in a circle, it returns the direct successors.
+fn last_successors(tree: &Tree, id: NoteId) -> Vec<NoteId> {
+    if status(tree, id) < Status::Superseded {
+        return Vec::new();
+    }
+    let mut seen = BTreeSet::from([id]);
+    let mut pending = VecDeque::from(direct_successors(tree, id));
+    let mut last = Vec::new();
+    while let Some(successor) = pending.pop_front() {
+        if !seen.insert(successor) {
+            continue;
+        }
+        let later = direct_successors(tree, successor);
+        if later.is_empty() {
+            last.push(successor);
+        }
+        pending.extend(later);
+    }
+    if last.is_empty() { direct_successors(tree, id) } else { last }
 }
 
 /// Returns the start of a note's body, masked and with its line breaks. It is empty for a file that is not memory.

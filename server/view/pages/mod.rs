@@ -4,6 +4,8 @@
 //! - `search`: a search and its hits.
 //! - `note`: one note.
 //! - `history`: a note's earlier versions.
+//! - `sessions`: the project's sessions, and a search of what was said in them.
+//! - `session`: one session, and what memls did in it.
 //! - `loads`: what each agent loads at start.
 //! - `review`: what needs the user's decision.
 //! - `projects`: the memory of all projects.
@@ -16,4 +18,6 @@ pub mod note;
 pub mod projects;
 pub mod review;
 pub mod search;
+pub mod session;
+pub mod sessions;
 pub mod timeline;

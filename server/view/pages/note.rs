@@ -1,12 +1,13 @@
-//! `/note/<path>`: one note, with its findings and a graph of its links.
+//! `/note/<path>`: one note, with its findings, its triggers and a graph of its links. With `?line=12`, the block at
+//! that line is highlighted.
 
 use askama::Template;
 
 use crate::note::PublicText;
 use crate::ops::browse::note_details::{NoteDetails, NoteLabel, details};
 use crate::ops::check::report::Row;
-use crate::syntax::text::shorten;
-use crate::view::markdown::{Markup, Renderer};
+use crate::syntax::text::{capitalised, shorten};
+use crate::view::markdown::{Links, Markup, Renderer, with_code};
 use crate::view::page::{Frame, Reply, Request, html};
 use crate::view::urls;
 
@@ -62,12 +63,12 @@ pub fn show(request: &Request) -> Reply {
         note.findings.iter().partition(|row| row.line < first_line);
     let root = &request.app.root;
     let renderer = Renderer {
-        root,
-        links: note.links.iter().map(|(written, path)| (&**written, &**path)).collect(),
+        links: Links { root, notes: note.links.iter().map(|(target, path)| (&**target, &**path)).collect() },
         findings: in_body
             .into_iter()
             .map(|row| (row.line - first_line, Markup::of(&Finding { root, row })))
             .collect(),
+        marked_line: request.field("line").parse().ok().and_then(|line: usize| line.checked_sub(first_line)),
         title: &note.this_note.title,
         is_excerpt: false,
     };
@@ -80,6 +81,18 @@ pub fn show(request: &Request) -> Reply {
         body: renderer.render(&note.body),
         link_graph: LinkGraph::of(&note),
     })
+}
+
+/// Returns the address of a note's page that shows its `line`, counted from 1.
+pub(super) fn line_address(path: &str, line: &usize) -> String {
+    format!("{}?line={line}#line", urls::note(path))
+}
+
+impl NotePage<'_> {
+    /// Returns the address of the page that previews bringing the note back from the archive.
+    fn unarchive_address(&self) -> String {
+        urls::with_query("/change", [("do", "unarchive"), ("note", &*self.note.this_note.path)])
+    }
 }
 
 /// Returns the keys and values of the front matter, but for `name` and `description`, which head the page. It reads
