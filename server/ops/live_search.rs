@@ -80,9 +80,9 @@ impl LiveSearch {
             let mut searcher = Searcher::open(corpus_of(scope), GitTimeouts::SERVER, &());
             searcher.embed(REVIEW_INDEXING_TIMEOUT, &());
             let mut worklist = Review::default().list(scope, &searcher, &())?;
-            worklist
-                .items
-                .retain(|item| item.notes.iter().all(|note| find_served(scope, &note.file).is_some()));
+            for items in [&mut worklist.items, &mut worklist.dismissed] {
+                items.retain(|item| item.notes.iter().all(|note| find_served(scope, &note.file).is_some()));
+            }
             Ok(worklist)
         })
     }

@@ -86,6 +86,7 @@ mod unresolved_wikilink;
 
 pub use check::{Check, Options, check_note, check_tree};
 pub use duplicate_memory::RULE as DUPLICATE_MEMORY;
+pub use expired_note::RULE as EXPIRED_NOTE;
 pub use finding::{Decoration, Finding, Fix, Safety};
 pub use stale_path::RULE as STALE_PATH;
 

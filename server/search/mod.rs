@@ -74,6 +74,7 @@ pub use errors::{ErrorOutput, passage_quoting};
 pub use filters::Filters;
 pub use hit::Hit;
 pub use live::{Answer, CorpusCopy, LiveSearcher};
+pub use pairs::EmbeddedPassage;
 pub use passage_id::PassageId;
 pub use recall::{Listener, Recall};
 pub use related::ClosePairs;

@@ -50,6 +50,9 @@ fn the_most_harmful_comes_first_and_the_rest_is_counted() {
     let printed = untidy().transcript(
         r#"
         $ memls review
+        No agent loads .claude/memory/MEMORY.md, so its notes are not found.
+        `memls init` sets that up.
+
         error: .claude/memory/key.md  [a43aac8f]
           line 7: This secret (github-token) is replayed into every prompt that loads this file. Redact it, and rotate it.
           → Redact the secret: memls check --select secret --fix --unsafe-fixes .claude/memory/key.md
@@ -73,7 +76,6 @@ fn the_most_harmful_comes_first_and_the_rest_is_counted() {
         unreachable: .claude/memory/it's lost.md  [65b92241]
           line 2: Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it.
           → Make room in the index, and add what it lacks: memls index --fit 80 .claude/memory
-          → Archive it, if none of it holds: memls archive ".claude/memory/it's lost.md" --reason 'It is no longer needed'
           → Leave it as it is: memls review --dismiss 65b92241
 
         long-index-line: .claude/memory/MEMORY.md  [e7db73ce]
@@ -86,6 +88,9 @@ fn the_most_harmful_comes_first_and_the_rest_is_counted() {
         [exit 0]
 
         $ memls review --limit 0
+        No agent loads .claude/memory/MEMORY.md, so its notes are not found.
+        `memls init` sets that up.
+
         5 items to review. Past --limit: 1 error, 1 near-copy, 1 unfinished, 1 unreachable, 1 long-index-line.
         To find notes that may disagree too, run `memls model fetch`.
         [exit 0]
@@ -93,6 +98,7 @@ fn the_most_harmful_comes_first_and_the_rest_is_counted() {
         $ memls review .claude/memory/import.md --format json
         {
           "dismissed": 0,
+          "dismissed_folders": [],
           "has_model": false,
           "items": [
             {
@@ -101,6 +107,8 @@ fn the_most_harmful_comes_first_and_the_rest_is_counted() {
                   "action": "edit",
                   "command": null,
                   "file": "[ROOT]/.claude/memory/import.md",
+                  "key": "8f19ac95",
+                  "label": "Edit import.md",
                   "line": 9,
                   "title": "Correct it by hand"
                 },
@@ -108,12 +116,16 @@ fn the_most_harmful_comes_first_and_the_rest_is_counted() {
                   "action": "archive",
                   "command": "memls archive .claude/memory/import.md --reason 'The work is over'",
                   "file": "[ROOT]/.claude/memory/import.md",
+                  "key": "1dbb2f5f",
+                  "label": "Archive import.md",
                   "reason": "The work is over",
                   "title": "Archive it, if none of it holds"
                 },
                 {
                   "action": "dismiss",
                   "command": "memls review .claude/memory/import.md --dismiss deda2f28",
+                  "key": "e3db52b7",
+                  "label": "Dismiss this item",
                   "title": "Leave it as it is"
                 }
               ],
@@ -180,6 +192,7 @@ fn a_dismissal_holds_until_the_note_changes_and_can_be_undone() {
           → Archive it, if none of it holds: memls archive memory/import.md --reason 'The work is over'
 
         1 item dismissed.
+        --restore ID puts one back on the list.
         [exit 0]
 
         $ memls undo
@@ -228,7 +241,7 @@ fn every_printed_command_settles_its_item_in_the_project_and_at_home() {
             assert!(more.is_empty() || !project.root.join(".memls-dismissed").exists(), "{command}");
             commands_run += 1;
         }
-        assert_eq!(commands_run, 11);
+        assert_eq!(commands_run, 10);
     }
 }
 
@@ -286,4 +299,136 @@ fn no_offer_takes_a_lesson_from_a_subagent() {
     write("tester/cap", "raise the twenty database pool");
     std::fs::remove_file(project.root.join(".claude/agent-memory/tester/limit.md")).unwrap();
     assert_eq!(offers("same-subject"), ["edit", "edit"]);
+}
+
+/// A note whose description needs quotes, which is a fault with a safe fix.
+const UNQUOTED: &str = "---\nname: a\ndescription: Pool: twenty\n---\nTwenty.\n";
+
+fn paths(item: &Value) -> Vec<&str> {
+    item["notes"].as_array().unwrap().iter().map(|note| note["path"].as_str().unwrap()).collect()
+}
+
+fn dismiss_first(project: &Project, more: &[&str]) {
+    project.run(&["review", "--dismiss", items(project, more)[0]["id"].as_str().unwrap()]).exits(0);
+}
+
+#[test]
+fn one_fix_is_one_item_across_trees_and_spares_dismissed_notes() {
+    let project = Project::new(&[(".claude/agent-memory/coder/old.md", UNQUOTED)]);
+    dismiss_first(&project, &["--kind", "error"]);
+    for name in ["coder/a", "coder/b", "coder/c", "coder/d", "coder/e", "tester/f"] {
+        project.write(format!(".claude/agent-memory/{name}.md"), UNQUOTED);
+    }
+    let listed = items(&project, &["--kind", "error"]);
+    assert_eq!(listed.len(), 1);
+    assert_eq!(paths(&listed[0]).len(), 6);
+    let command = listed[0]["actions"][0]["command"].as_str().unwrap();
+    project.run(&command.split(' ').skip(1).collect::<Vec<_>>()).exits(0);
+    assert_eq!(items(&project, &["--kind", "error"]).len(), 0);
+    let old = std::fs::read_to_string(project.root.join(".claude/agent-memory/coder/old.md")).unwrap();
+    assert_eq!(old, UNQUOTED);
+}
+
+#[test]
+fn a_group_that_an_earlier_release_dismissed_stays_so_until_it_is_restored() {
+    let project = Project::new(&[("memory/a.md", UNQUOTED), ("memory/b.md", UNQUOTED)]);
+    // An earlier release wrote this one line for both notes.
+    project.write(".memls-dismissed", "version 1\nd69677c7 7ce33f5ed4104717\n");
+    project.write(".claude/agent-memory/coder/c.md", UNQUOTED);
+    assert_eq!(paths(&items(&project, &["--kind", "error"])[0]), [".claude/agent-memory/coder/c.md"]);
+    let dismissed = items(&project, &["--dismissed"]);
+    assert_eq!(paths(&dismissed[0]), ["memory/a.md", "memory/b.md"]);
+    project.run(&["review", "--restore", dismissed[0]["id"].as_str().unwrap()]).exits(0);
+    assert_eq!(paths(&items(&project, &["--kind", "error"])[0]).len(), 3);
+    project.run(&["review", "--restore", "00000000"]).exits(2);
+}
+
+#[test]
+fn a_dismissed_folder_hides_later_items_of_its_kind_but_no_secret() {
+    let unfinished = note("import", "Status: in progress");
+    let project = Project::new(&[("memory/old plans/a.md", &unfinished), ("memory/b.md", &unfinished)]);
+    let stored = || std::fs::read_to_string(project.root.join(".memls-dismissed")).unwrap();
+    project.run(&["review", "--dismiss-folder", "memory/old plans", "--kind", "unfinished"]).exits(0);
+    assert!(stored().ends_with("version 2\nfolder unfinished memory/old plans/\n"), "{}", stored());
+    project.write("memory/old plans/c.md", &unfinished);
+    project.write("memory/old plans/d.md", UNQUOTED);
+    let listed =
+        || -> Vec<String> { items(&project, &[]).iter().map(|item| paths(item).join(" ")).collect() };
+    assert_eq!(listed(), ["memory/old plans/d.md", "memory/b.md"]);
+
+    project.run(&["review", "--dismiss-folder", "memory/old plans"]).exits(0);
+    project.write("memory/old plans/key.md", format!("Use {}.", token()));
+    assert_eq!(listed(), ["memory/old plans/key.md", "memory/b.md"]);
+
+    let dismissed = project.run(&["review", "--dismissed", "--format", "json"]).json();
+    project.run(&["review", "--restore", dismissed["items"][0]["id"].as_str().unwrap()]).exits(2);
+    for folder in dismissed["dismissed_folders"].as_array().unwrap() {
+        project.run(&["review", "--restore", folder["id"].as_str().unwrap()]).exits(0);
+    }
+    assert_eq!(listed().len(), 5);
+    assert!(stored().ends_with("version 1\n"));
+    project.run(&["review", "--dismiss-folder", "memory/b.md"]).exits(2);
+}
+
+#[test]
+fn only_a_note_that_is_mostly_stale_is_offered_for_archiving() {
+    let is_offered = |body: &str| {
+        let scripts = r#"{"scripts": {"start": "vite"}}"#;
+        let project = Project::new(&[("package.json", scripts), ("memory/site.md", &note("site", body))]);
+        items(&project, &[])[0]["actions"].as_array().unwrap().iter().any(|way| way["action"] == "archive")
+    };
+    assert!(is_offered("# Site\n\nPreview with `npm run serve`."));
+    assert!(!is_offered(
+        "# Site\n\nPreview with `npm run serve`.\n\nThe port is fixed.\n\nAsk Ada for a key."
+    ));
+    assert!(is_offered("Status: in progress\n\n## Steps\nThree."));
+    assert!(!is_offered("## Steps\nThree.\n\n## In progress\n- The importer"));
+}
+
+#[test]
+fn a_choice_keeps_its_key_and_label_when_the_notes_change_places() {
+    let dated = |name: &str, year: &str, more: &str| {
+        format!(
+            "---\nname: {name}\ndescription: About {name}\ntype: feedback\ndate: {year}-01-02\n{more}---\nUse {name}.\n"
+        )
+    };
+    let relation = "scope: [style]\nrelations:\n  - type: contradicts\n    target: spaces.md\n";
+    let project = Project::new(&[(".claude/memory/tabs.md", &dated("tabs", "2021", relation))]);
+    let choices = |year: &str| {
+        project.write(".claude/memory/spaces.md", dated("spaces", year, "scope: [style]\n"));
+        items(&project, &["--kind", "same-subject"])[0]["actions"].clone()
+    };
+    let before = choices("2020");
+    let after = choices("2022");
+    assert_eq!(before[0]["label"], "Keep tabs.md and supersede spaces.md");
+    assert_eq!(before[0]["label"], after[1]["label"]);
+    assert_eq!(before[0]["key"], after[1]["key"]);
+    assert_ne!(before[0]["key"], after[0]["key"]);
+    assert_ne!(before[3]["key"], after[3]["key"], "the choice to dismiss covers the texts");
+}
+
+#[test]
+fn a_pair_needs_claims_that_clash_or_one_agent_with_the_same_lesson_twice() {
+    let pairs = |first: (&str, &str), second: (&str, &str)| {
+        let project = Project::new(&[]);
+        let model = project.home().join("model");
+        tiny_model::write(&model);
+        project.write("memls.toml", format!("[search]\nmodel = '{}'\n", model.display()));
+        for (name, body) in [first, second] {
+            project.write(format!(".serena/memories/agent/{name}.md"), note("pool", body));
+        }
+        items(&project, &["--kind", "same-subject"])
+    };
+    let lesson = "raise the twenty database pool";
+    let reworded = "raise the database pool twenty";
+    assert_eq!(pairs(("coder/pool", lesson), ("coder/cap", reworded)).len(), 1);
+    assert_eq!(pairs(("coder/pool", lesson), ("tester/cap", reworded)).len(), 0);
+    assert_eq!(
+        pairs(("coder/pool", &format!("| {lesson} |")), ("coder/cap", &format!("| {reworded} |"))).len(),
+        0
+    );
+
+    let clash = pairs(("coder/pool", lesson), ("tester/cap", &format!("never {reworded}")));
+    assert_eq!(clash[0]["evidence"][2]["message"], format!("never {reworded}"));
+    assert!(clash[0]["actions"].as_array().unwrap().iter().all(|way| way["action"] != "merge"));
 }

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::builder::PossibleValue;
+use clap::{ArgGroup, Args, ValueEnum};
 
 use super::PlainFormat;
+use crate::ops::review::ItemKind;
 use crate::workspace::Severity;
 
 /// Find faults in memory and instruction files, and fix them
@@ -108,35 +110,40 @@ impl FailOn {
 /// List what needs a decision, the most harmful first
 ///
 /// review exits 0 whatever it finds; to fail a build, use check. The commands that it prints are quoted for a
-/// POSIX shell. To dismiss an item, give the same paths and --home as when you listed it.
+/// POSIX shell. To dismiss or restore an item, give the same paths and --home as when you listed it.
 ///
-/// All of a note's faults are one item, under the most harmful kind. A folder's unreachable notes are one
-/// item too, and so are its notes that need only the same safe fix. A rule that is off or ignored gives no
+/// All of a note's faults are one item, under the most harmful kind. Notes share an item if one rule's fix
+/// settles them all, or if each names only the same thing that has gone. A rule that is off or ignored gives no
 /// items. A note's age is from the date that it gives, or else from its last commit.
 ///
 /// A note is in one pair at most, and all but the five closest pairs wait at the end of the list. One run
 /// spends up to five seconds on notes that the model has not seen, and the next goes on from there.
 ///
-/// Never paired by meaning are notes of which one links or names the other, history, logs, decision records,
-/// indexes, files of many entries, private notes and exact copies in two folders. Nor is a series: names with
+/// Never paired by meaning are notes of which one links or names the other, history, logs, accounts of work,
+/// decision records, indexes, files of many entries, private notes and exact copies in two folders. Nor is a series: names with
 /// different numbers, the same headings, or a note that is close to more than three others.
 ///
 /// JSON has `version` (1), `items`, `not_shown` (the counts past --limit, by kind), `dismissed` (a count),
-/// `has_model` and `not_compared` (how many notes the model has yet to see). An item has `id`, `kind`,
+/// `dismissed_folders` (each with `id`, `path` and `kind`), `has_model` and `not_compared` (how many notes the model has yet to see). An item has `id`, `kind`,
 /// `notes`, `evidence` and `actions`. A note has `path`, the absolute `file`, `line`, `title`, `description`
 /// and `date`. Evidence has `message` and, where they apply, `rule`, `line` and `note`, a position in `notes`
 /// from 0.
 ///
-/// An action has `title`, `command` and `action`, which is one of `edit` (with `file`, `line` and no
+/// An action has `title`, `label` (which names its notes), `key` (which changes if the action comes to do
+/// anything else), `command` and `action`, which is one of `edit` (with `file`, `line` and no
 /// command), `fix` (`rule`, `files`, `safe`), `fold` (`root`, `percent`), `merge` (`files`, `into`),
 /// `supersede` (`files`, `by`), `archive` (`file`, `reason`) and `dismiss`.
 #[derive(Args)]
+#[command(group(ArgGroup::new("change").conflicts_with_all(["limit", "format", "dismissed"])))]
 pub struct ReviewArgs {
     /// The files and folders to review [default: .]
     pub paths: Vec<PathBuf>,
     /// Also review the memory that agents keep in your home folder
     #[arg(long)]
     pub home: bool,
+    /// Only items of these kinds, separated by commas
+    #[arg(long, value_delimiter = ',', conflicts_with_all = ["dismiss", "restore"])]
+    pub kind: Vec<ItemKind>,
     /// The most items to list; the rest are counted
     #[arg(long, value_name = "N", default_value = "20")]
     pub limit: usize,
@@ -144,14 +151,30 @@ pub struct ReviewArgs {
     #[arg(long, default_value = "text")]
     pub format: PlainFormat,
     /// Hide these items, each until one of its notes changes
-    #[arg(long, value_name = "ID", num_args = 1.., conflicts_with_all = ["limit", "format", "dismissed"])]
+    #[arg(long, value_name = "ID", num_args = 1.., group = "change")]
     pub dismiss: Vec<String>,
-    /// List the dismissed items instead
+    /// Hide this folder's items, or those of --kind, from now on; a secret is never hidden
+    #[arg(long, value_name = "FOLDER", group = "change", conflicts_with_all = ["paths", "home"])]
+    pub dismiss_folder: Option<PathBuf>,
+    /// List the dismissed items and folders instead
     #[arg(long)]
     pub dismissed: bool,
-    /// With --dismiss, print the change and write nothing
-    #[arg(long, requires = "dismiss")]
+    /// Put these dismissed items or folders back on the list
+    #[arg(long, value_name = "ID", num_args = 1.., group = "change")]
+    pub restore: Vec<String>,
+    /// With --dismiss, --dismiss-folder or --restore, print the change and write nothing
+    #[arg(long, requires = "change")]
     pub dry_run: bool,
+}
+
+impl ValueEnum for ItemKind {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()))
+    }
 }
 
 /// Show what each agent loads at start, and what is cut

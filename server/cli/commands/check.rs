@@ -17,7 +17,7 @@ use crate::note::{PublicText, counted, public};
 use crate::ops;
 use crate::ops::check::{Check, CheckOutcome};
 use crate::ops::context::Context;
-use crate::ops::review::Review;
+use crate::ops::review::{DismissFolder, Review};
 use crate::ops::status::Status;
 use crate::rules::Safety;
 use crate::workspace::Severity;
@@ -105,12 +105,21 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
 
 /// Lists the items that need a decision, or with `--dismiss` sets some aside.
 pub fn review(environment: &Environment, args: ReviewArgs) -> CliResult {
+    let options = WriteOptions::from_dry_run(args.dry_run);
+    if let Some(folder) = args.dismiss_folder {
+        return writing::run(environment, &DismissFolder { folder, kinds: args.kind }, &options);
+    }
     let review = Review { paths: args.paths, home: args.home };
-    let (list, warnings) = review.run(environment, &Bar::new())?;
+    let (mut list, warnings) = review.run(environment, &Bar::new())?;
     print_warnings(&warnings);
     if !args.dismiss.is_empty() {
-        let options = WriteOptions::from_dry_run(args.dry_run);
         return writing::run(environment, &list.dismiss(&args.dismiss)?, &options);
+    }
+    if !args.restore.is_empty() {
+        return writing::run(environment, &list.restore(&args.restore)?, &options);
+    }
+    if !args.kind.is_empty() {
+        list.keep_only(&args.kind);
     }
     // `--dismissed` lists the items that were set aside earlier.
     let items = if args.dismissed { &list.dismissed } else { &list.items };
@@ -119,17 +128,14 @@ pub fn review(environment: &Environment, args: ReviewArgs) -> CliResult {
         (PlainFormat::Json, _) => print(&PublicText::render(&(&list, shown, rest), review::json)),
         (_, Some(advice)) => print_line(advice.clone()),
         _ => {
+            if !args.dismissed && args.kind.is_empty() {
+                print(&PublicText::render(&list, review::lead))?;
+            }
             print(&PublicText::render(&(shown, args.dismissed), |&(items, is_dismissed)| {
                 items.iter().map(|item| review::text(item, is_dismissed)).collect()
             }))?;
-            if args.dismissed {
-                return print_line(public!(
-                    "{} dismissed.{}",
-                    counted(items.len(), "item"),
-                    review::not_shown(rest)
-                ));
-            }
-            review::summary(&list, rest).into_iter().try_for_each(print_line)
+            let summary = if args.dismissed { review::dismissed_summary } else { review::summary };
+            summary(&list, rest).into_iter().try_for_each(print_line)
         }
     }
 }

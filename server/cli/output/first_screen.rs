@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::findings::{ExcerptLimits, MAX_TREES_NAMED, rule_counts, snippet, summary_naming_trees};
+use crate::note::PublicText;
 use crate::ops::check::report::Report;
 use crate::rules::Topic;
 use crate::syntax::escape::controls;
@@ -28,7 +29,7 @@ pub fn render(report: &Report) -> String {
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     let shown = ranked.iter().take(MAX_SHOWN).filter_map(|(_, row)| snippet(row, Some(EXCERPT_LIMITS)));
-    let mut text = faults_of_the_whole(report);
+    let mut text = faults_of_the_whole(&report.not_loaded, report.stale_below_level, &report.arguments);
     text.extend(shown.map(|snippet| with_wrapped_sentences(&snippet) + "\n"));
     let is_cut_short = report.findings.len() > ranked.len().min(MAX_SHOWN);
     if is_cut_short {
@@ -55,22 +56,27 @@ pub fn render(report: &Report) -> String {
     if next.is_empty() { text } else { text + &wrapped(&format!("Next: {}", next.join(" ")), "      ") }
 }
 
-/// Returns what is wrong with the memory as a whole, which no one finding shows.
-fn faults_of_the_whole(report: &Report) -> String {
+/// Returns what is wrong with the memory as a whole, which no one finding shows. `not_loaded` has each index that no
+/// agent loads with its remedy, and `arguments` are the paths that a suggested command needs.
+pub(super) fn faults_of_the_whole(
+    not_loaded: &[(PublicText, PublicText)],
+    stale_paths: usize,
+    arguments: &str,
+) -> String {
     /// Fewer are ordinary wear, which the summary counts among the milder findings.
     const MIN_STALE_PATHS: usize = 5;
     let mut text = String::new();
-    for (index, remedy) in &report.not_loaded {
+    for (index, remedy) in not_loaded {
         text += &wrapped(
             &format!("No agent loads {}, so its notes are not found. {remedy}", controls(index)),
             "",
         );
     }
-    if report.stale_below_level >= MIN_STALE_PATHS {
+    if stale_paths >= MIN_STALE_PATHS {
         let line = format!(
             "Memory names {} paths that have moved or gone. `memls check --select stale-path{}` lists them.",
-            report.stale_below_level,
-            controls(&report.arguments)
+            stale_paths,
+            controls(arguments)
         );
         text += &wrapped(&line, "");
     }

@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use anstyle::{AnsiColor, Style};
 use serde_json::json;
 
-use super::formats;
-
+use super::{first_screen, formats};
 use crate::note::{PublicText, counted, public, with_commas};
 use crate::ops::review::{Action, Evidence, Item, ItemKind, Worklist};
+use crate::rules::STALE_PATH;
 use crate::syntax::escape::controls;
 use crate::syntax::text::shorten;
 
@@ -36,13 +36,34 @@ pub fn json(&(list, shown, past_limit): &(&Worklist, &[Item], &[Item])) -> Strin
         "items": shown,
         "not_shown": count_by_kind(past_limit),
         "dismissed": list.dismissed.len(),
+        "dismissed_folders": list.dismissed_folders,
         "has_model": list.has_model,
         "not_compared": list.not_compared,
     }))
 }
 
+/// Returns the lines that lead the list, as they lead `check`'s report: what is wrong with the memory as a whole.
+pub fn lead(list: &Worklist) -> String {
+    let evidence = list.items.iter().flat_map(|item| &item.evidence);
+    let stale_paths = evidence.filter(|piece| piece.rule == Some(STALE_PATH.name)).count();
+    first_screen::faults_of_the_whole(&list.not_loaded, stale_paths, &list.arguments)
+}
+
+/// Returns the closing lines of `--dismissed`: the dismissed folders, and how many items are dismissed.
+pub fn dismissed_summary(list: &Worklist, past_limit: &[Item]) -> Vec<PublicText> {
+    let mut lines = Vec::new();
+    for folder in &list.dismissed_folders {
+        lines.push(public!("folder: {} ({})  [{}]", folder.path.escaped(), folder.kind.escaped(), folder.id));
+    }
+    lines.push(public!("{} dismissed.{}", counted(list.dismissed.len(), "item"), not_shown(past_limit)));
+    if !list.dismissed.is_empty() || !list.dismissed_folders.is_empty() {
+        lines.push("--restore ID puts one back on the list.".into());
+    }
+    lines
+}
+
 /// Counts, by kind, the items that `--limit` leaves out.
-pub fn not_shown(past_limit: &[Item]) -> PublicText {
+fn not_shown(past_limit: &[Item]) -> PublicText {
     if past_limit.is_empty() {
         return PublicText::default();
     }
@@ -86,7 +107,7 @@ pub fn text(item: &Item, is_dismissed: bool) -> String {
     let mut text = format!("{label}{}{label:#}: {subject}  {dim}[{}]{dim:#}\n", item.kind.name(), item.id);
     let mut lines = Vec::new();
     // To settle an item of these kinds, the user must choose between its notes, so each note is described.
-    if matches!(item.kind, ItemKind::NearCopy | ItemKind::SameSubject) {
+    if item.kind.compares_notes() {
         for note in &item.notes {
             let about = if note.description.is_empty() { &note.title } else { &note.description };
             let date = note.date.map(|date| format!(" ({date})")).unwrap_or_default();

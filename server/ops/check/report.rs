@@ -197,7 +197,7 @@ pub(super) fn nearly_full(scope: &Scope) -> Vec<(PublicText, usize)> {
 }
 
 /// Returns the indexes in scope that no agent loads or is told to read, as `memls context` names them.
-pub(super) fn not_loaded(scope: &Scope) -> Vec<(PublicText, PublicText)> {
+pub(in crate::ops) fn not_loaded(scope: &Scope) -> Vec<(PublicText, PublicText)> {
     // This quick test spares most projects the walk of all that each agent loads.
     if crate::loading::not_loaded(scope.workspace, scope.cwd).is_empty() {
         return Vec::new();

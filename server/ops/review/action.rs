@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, Serializer};
 
 use super::Review;
+use super::item::ItemNote;
 use crate::engine::Scope;
-use crate::note::{PublicText, public, public_struct, public_types};
+use crate::note::{PublicText, counted, public, public_struct, public_types};
 use crate::syntax::escape::{shell_path, shell_word};
-use crate::syntax::paths::with_forward_slashes;
+use crate::syntax::paths::{name_of, with_forward_slashes};
 
 /// A way to settle an item. Every path is absolute.
 #[derive(Clone, Serialize)]
@@ -20,11 +21,14 @@ pub enum Action {
         file: PathBuf,
         line: usize,
     },
-    /// Applies one rule's fixes to these files, or to all in a folder.
+    /// Applies one rule's fixes to these files.
     Fix {
         rule: &'static str,
         #[serde(serialize_with = "masked_paths")]
         files: Vec<PathBuf>,
+        /// The paths that the command names: `files`, with a folder in place of many where that comes to the same.
+        #[serde(skip)]
+        short_list: Vec<PathBuf>,
         /// Whether all of the fixes are rated safe, so that the command needs no `--unsafe-fixes`.
         safe: bool,
     },
@@ -60,16 +64,45 @@ pub enum Action {
 pub struct Choice {
     #[serde(flatten)]
     pub action: Action,
+    /// Identifies the choice by what it does to which notes. Unlike its position, this never comes to mean another
+    /// change. For `Action::Dismiss` it also covers the notes' texts.
+    pub key: PublicText,
+    /// When to choose it. It is read beside the item and the command.
     pub title: PublicText,
+    /// What it does and to which note, for a button that is read on its own.
+    pub label: PublicText,
     /// The command that carries out the action, for a POSIX shell in the working folder. `Action::Edit` has none.
     pub command: Option<PublicText>,
 }
 
 // These declare both types safe to show, as they hold no raw text of a note.
 public_types!(Action);
-public_struct!(Choice: action, title, command);
+public_struct!(Choice: action, key, title, label, command);
 
 impl Action {
+    /// Returns the words for `Choice::label`. `title` is the choice's title, and `notes` are those of its item.
+    pub(super) fn label(&self, scope: &Scope, title: &PublicText, notes: &[ItemNote]) -> PublicText {
+        // A file's name is enough, unless another note of the item has the same.
+        let name = |path: &PathBuf| {
+            let is_ambiguous =
+                notes.iter().any(|note| note.file != *path && name_of(&note.file) == name_of(path));
+            if is_ambiguous { scope.name(path) } else { PublicText::from_outside(name_of(path)) }
+        };
+        let names = |paths: &[PathBuf]| match paths {
+            [only] => name(only),
+            _ => counted(paths.len(), "note"),
+        };
+        match self {
+            Self::Edit { file, .. } => public!("Edit {}", name(file)),
+            Self::Fix { files, .. } => public!("{} ({})", title, names(files)),
+            Self::Fold { root, .. } => public!("Make room in the index of {}", scope.name(root)),
+            Self::Merge { files, into } => public!("Merge {} into {}", names(files), name(into)),
+            Self::Supersede { files, by } => public!("Keep {} and supersede {}", name(by), names(files)),
+            Self::Archive { file, .. } => public!("Archive {}", name(file)),
+            Self::Dismiss => "Dismiss this item".into(),
+        }
+    }
+
     /// Returns the shell command that carries the action out, or `None` for an edit. To dismiss the item `id`, the
     /// command must repeat the arguments of the `review` that listed it.
     pub(super) fn command(&self, scope: &Scope, review: &Review, id: &PublicText) -> Option<PublicText> {
@@ -79,9 +112,9 @@ impl Action {
         // `--home` would take in all the rest of it.
         Some(match self {
             Self::Edit { .. } => return None,
-            Self::Fix { rule, files, safe } => {
+            Self::Fix { rule, short_list, safe, .. } => {
                 let unsafe_flag = if *safe { "" } else { " --unsafe-fixes" };
-                public!("memls check --select {} --fix{} {}", rule, unsafe_flag, arguments(files))
+                public!("memls check --select {} --fix{} {}", rule, unsafe_flag, arguments(short_list))
             }
             Self::Fold { root, percent } => public!("memls index --fit {} {}", percent, argument(root)),
             Self::Merge { files, into } => {

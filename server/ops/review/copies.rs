@@ -9,7 +9,6 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::{Action, Evidence, ItemKind, ItemOutline, NoteUnderReview, NoteWithFindings, TitledAction};
-use crate::loading::subagent_of;
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Kind, PublicText, public};
 use crate::rules::{DUPLICATE_MEMORY, Topic};
@@ -108,15 +107,14 @@ fn outline(mut notes: Vec<NoteUnderReview>) -> Option<ItemOutline> {
     let share = shares.min()?;
     let message = public!("They share {}% of their wording, and will drift apart.", share);
     let mut evidence = vec![Evidence { rule: Some(DUPLICATE_MEMORY.name), ..Evidence::about_all(message) }];
-    // `subagent_of` names the subagent whose memory a tree is, and gives `None` for the main agent's.
-    let actions = if others.iter().all(|other| subagent_of(other.tree) == subagent_of(fullest.tree)) {
+    let actions = if others.iter().all(|other| other.agent() == fullest.agent()) {
         vec![keep_one(fullest, others)]
     } else {
         evidence.push(Evidence::of_different_agents());
         keep_one_for_each_agent(&notes)
     };
     // Among the near copies, the most alike are listed first.
-    Some(ItemOutline { kind: ItemKind::NearCopy, weight: share, notes, evidence, actions })
+    Some(ItemOutline::comparing(ItemKind::NearCopy, share, notes, evidence, actions))
 }
 
 /// Offers to merge the others into the fullest. Only ordinary notes can be merged, so other kinds are superseded.
@@ -136,7 +134,7 @@ fn keep_one(fullest: &NoteUnderReview, others: &[NoteUnderReview]) -> TitledActi
 fn keep_one_for_each_agent(notes: &[NoteUnderReview]) -> Vec<TitledAction> {
     let mut by_agent: BTreeMap<Option<&str>, Vec<NoteUnderReview>> = BTreeMap::new();
     for &reviewed in notes {
-        by_agent.entry(subagent_of(reviewed.tree)).or_default().push(reviewed);
+        by_agent.entry(reviewed.agent()).or_default().push(reviewed);
     }
     let mut offers = Vec::new();
     for (subagent, agents_notes) in by_agent {

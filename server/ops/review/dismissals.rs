@@ -1,56 +1,52 @@
-//! The items of `memls review` that a user has set aside, each until one of its notes changes.
-//!
-//! They are kept in `.memls-dismissed`, which `docs/review.md` describes. A line has the item's id, which is a hash of
-//! its kind and its notes' paths, and then a hash of those notes' texts:
-//!
-//! ```text
-//! version 1
-//! a1b2c3d4 0123456789abcdef
-//! ```
+//! Works out the line that dismisses an item of `memls review`, and tells which items the user has dismissed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::error::ReviewError;
+use super::dismissal_file::{ALL_KINDS, DismissalFile, FILE_NAME, StoredLine};
 use super::{ItemKind, NoteUnderReview};
 use crate::dialect::refine::hex;
 use crate::engine::Scope;
-use crate::note::{PublicText, counted, public, public_struct};
+use crate::note::{PublicText, public_struct, public_types};
 use crate::ops::error::Result;
-use crate::ops::{Operation, Planned};
-use crate::syntax::paths::relative_to;
-use crate::syntax::text::{one_line, with_line_ending_of, without_bom};
-use crate::write::{self, state_file::StateFile};
+use crate::syntax::paths::{normalize, parent_of, relative_to};
+use crate::syntax::text::one_line;
 
-const FILE_NAME: &str = ".memls-dismissed";
-const VERSION: u64 = 1;
 const ID_BYTES: usize = 4;
 const HASH_BYTES: usize = 8;
-const HEADER: &str = "# Items of `memls review` that were dismissed: an id, and a hash of its notes.";
 
-/// The line that dismisses an item, and the file that it belongs in.
-#[derive(Clone)]
+/// A line of `.memls-dismissed`, with the path of the file that it belongs in.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Dismissal {
     pub file: PathBuf,
-    pub id: PublicText,
-    hash: PublicText,
+    pub line: StoredLine,
 }
 
-// This lets a `Dismissal` appear in output. It compiles only if no field can hold private text.
-public_struct!(Dismissal: file, id, hash);
+/// A folder whose items the user has dismissed.
+#[derive(Clone, Serialize)]
+pub struct DismissedFolder {
+    /// `Worklist::restore` takes this, as it takes an item's id.
+    pub id: PublicText,
+    /// The path from the working folder.
+    pub path: PublicText,
+    /// The name of the kind of item that is dismissed, or `all`.
+    pub kind: PublicText,
+    #[serde(skip)]
+    pub(super) dismissal: Dismissal,
+}
+
+// A dismissal has only paths and hashes of public text.
+public_types!(Dismissal);
+public_struct!(DismissedFolder: id, path, kind, dismissal);
 
 impl Dismissal {
     /// Returns the dismissal of the item of this kind about `notes`. The way that the two hashes are made must not
     /// change, or the stored dismissals would no longer match.
     pub fn of(scope: &Scope, kind: ItemKind, notes: &[NoteUnderReview]) -> Self {
-        // The file goes to the project's top. If a note lies outside the project, it goes to that note's tree instead,
-        // and so stays out of what a team shares. Of several folders, `min` picks the same one in any order of notes.
-        let outside_project = notes.iter().filter(|reviewed| project_around(scope, reviewed).is_none());
-        let outside_root = outside_project.map(|reviewed| reviewed.tree.root.clone()).min();
-        let project = || notes.iter().filter_map(|reviewed| project_around(scope, reviewed)).min();
-        let folder = outside_root.or_else(project).unwrap_or_default();
+        let folder = storage_folder(scope, notes);
         // A secret or a private word could be guessed from its hash, so only public text counts. For an item that
         // reports an error, each secret's short fingerprint counts too, so that a newly pasted key brings the item
         // back.
@@ -64,16 +60,30 @@ impl Dismissal {
             (relative_to(&folder, &note.path), one_line(&note.public_text()) + &fingerprints)
         };
         let by_path: BTreeMap<String, String> = notes.iter().map(described).collect();
-        Self {
-            id: short_hash([kind.name()].into_iter().chain(by_path.keys().map(String::as_str)), ID_BYTES),
-            hash: short_hash(by_path.values().map(String::as_str), HASH_BYTES),
-            file: folder.join(FILE_NAME),
-        }
+        let line = StoredLine::Item {
+            id: item_id(scope, kind, notes).to_string(),
+            hash: short_hash(by_path.values().map(String::as_str), HASH_BYTES).to_string(),
+        };
+        Self { file: folder.join(FILE_NAME), line }
     }
+}
 
-    pub fn line(&self) -> StoredLine {
-        StoredLine { id: self.id.to_string(), hash: self.hash.to_string() }
-    }
+/// Returns a hash of the item's kind and of its notes' paths.
+pub(super) fn item_id(scope: &Scope, kind: ItemKind, notes: &[NoteUnderReview]) -> PublicText {
+    let folder = storage_folder(scope, notes);
+    let paths: BTreeSet<String> =
+        notes.iter().map(|reviewed| relative_to(&folder, &reviewed.note().path)).collect();
+    short_id([kind.name()].into_iter().chain(paths.iter().map(String::as_str)))
+}
+
+/// Returns the folder whose `.memls-dismissed` has the dismissals for these notes. That is the project's top. If a note
+/// lies outside the project, it is that note's tree instead, and so the dismissal stays out of what a team shares.
+pub(super) fn storage_folder(scope: &Scope, notes: &[NoteUnderReview]) -> PathBuf {
+    // Of several folders, `min` picks the same one in any order of notes.
+    let outside_project = notes.iter().filter(|reviewed| project_around(scope, reviewed).is_none());
+    let outside_root = outside_project.map(|reviewed| reviewed.tree.root.clone()).min();
+    let project = || notes.iter().filter_map(|reviewed| project_around(scope, reviewed)).min();
+    outside_root.or_else(project).unwrap_or_default()
 }
 
 /// Returns the project that the note lies in. `None` for home memory, and for a note outside every project.
@@ -85,6 +95,20 @@ fn project_around(scope: &Scope, reviewed: &NoteUnderReview) -> Option<PathBuf> 
     projects.find(|project| reviewed.note().path.starts_with(project))
 }
 
+/// Returns the folders that keep the dismissals for the trees in scope.
+pub(super) fn storage_folders(scope: &Scope) -> BTreeSet<PathBuf> {
+    let first_notes = scope
+        .selected()
+        .into_iter()
+        .filter_map(|(tree, ids)| Some(NoteUnderReview { tree, id: *ids.first()? }));
+    first_notes.map(|reviewed| storage_folder(scope, &[reviewed])).collect()
+}
+
+/// Returns a hash of the parts that is short enough to type.
+pub(super) fn short_id<'a>(parts: impl IntoIterator<Item = &'a str>) -> PublicText {
+    short_hash(parts.into_iter(), ID_BYTES)
+}
+
 /// Returns the first `bytes` bytes of the parts' SHA-256, in hex.
 fn short_hash<'a>(parts: impl Iterator<Item = &'a str>, bytes: usize) -> PublicText {
     let digest = Sha256::digest(parts.collect::<Vec<_>>().join("\n"));
@@ -94,96 +118,70 @@ fn short_hash<'a>(parts: impl Iterator<Item = &'a str>, bytes: usize) -> PublicT
     PublicText::render(&numbers, |numbers| hex(&numbers.iter().map(|&byte| byte as u8).collect::<Vec<_>>()))
 }
 
-/// One line of `.memls-dismissed`.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct StoredLine {
-    id: String,
-    hash: String,
+/// The stored dismissals. Each file is read once, when it is first needed.
+#[derive(Default)]
+pub(super) struct Dismissals {
+    lines_by_file: BTreeMap<PathBuf, BTreeSet<StoredLine>>,
 }
 
-type Lines = BTreeSet<StoredLine>;
-
-fn parse(path: &Path, text: &str) -> Result<Lines> {
-    let is_hash = |word: &str| word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let mut lines = Lines::new();
-    for (number, line) in (1usize..).zip(without_bom(text).lines()) {
-        // After a merge conflict, the dismissals of both sides count. So git's markers are passed over like comments.
-        if line.trim().is_empty() || line.starts_with(['#', '<', '=', '>', '|']) {
-            continue;
+impl Dismissals {
+    fn lines(&mut self, scope: &Scope, file: &Path) -> Result<&BTreeSet<StoredLine>> {
+        if !self.lines_by_file.contains_key(file) {
+            self.lines_by_file.insert(file.to_owned(), DismissalFile::read(scope, file)?.lines);
         }
-        match line.split_whitespace().collect::<Vec<_>>().as_slice() {
-            ["version", version] if let Ok(version) = version.parse::<u64>() => {
-                if version > VERSION {
-                    return Err(ReviewError::NewerDismissals { path: path.into(), version }.into());
-                }
-            }
-            [id, hash] if is_hash(id) && is_hash(hash) => {
-                lines.insert(StoredLine { id: id.to_string(), hash: hash.to_string() });
-            }
-            _ => return Err(write::Error::Damaged(path.into(), public!("at line {}", number)).into()),
-        }
-    }
-    Ok(lines)
-}
-
-pub(super) fn read(scope: &Scope, path: &Path) -> Result<(StateFile, Lines)> {
-    let file = StateFile::read(path.to_owned(), scope.workspace.disk())?;
-    let lines = parse(path, file.text().unwrap_or_default())?;
-    Ok((file, lines))
-}
-
-/// Dismisses items as they were when they were listed.
-pub struct Dismiss {
-    pub(super) dismissals: Vec<Dismissal>,
-}
-
-impl Operation for Dismiss {
-    fn plan(&self, scope: &Scope) -> Result<Planned> {
-        let mut planned = Planned::default();
-        for path in self.dismissals.iter().map(|dismissal| &dismissal.file).collect::<BTreeSet<_>>() {
-            let (file, mut lines) = read(scope, path)?;
-            for dismissal in self.dismissals.iter().filter(|dismissal| dismissal.file == *path) {
-                // An earlier dismissal of the item has the hash of older texts, and is replaced.
-                lines.retain(|line| *line.id != *dismissal.id);
-                lines.insert(dismissal.line());
-            }
-            let listed: String =
-                lines.iter().map(|StoredLine { id, hash }| format!("{id} {hash}\n")).collect();
-            let text = format!("{HEADER}\nversion {VERSION}\n{listed}");
-            let text = with_line_ending_of(file.text().unwrap_or_default(), &text);
-            planned.change.files.extend(file.set(Some(text)));
-        }
-        planned.remarks.push(if planned.change.is_empty() {
-            "That is dismissed already.".into()
-        } else {
-            let count = counted(self.dismissals.len(), "item");
-            public!("Dismissed {}. An item comes back when one of its notes changes.", count)
-        });
-        Ok(planned)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn both_sides_of_a_conflict_hold() {
-        let text =
-            "version 1\r\n<<<<<<< ours\r\n0a 1b\r\n=======\r\nversion 1\r\n2c 3d\r\n>>>>>>> theirs\r\n";
-        let lines = parse(Path::new("a"), text).unwrap();
-        assert_eq!(
-            lines,
-            [("0a", "1b"), ("2c", "3d")]
-                .map(|(id, hash)| StoredLine { id: id.into(), hash: hash.into() })
-                .into()
-        );
+        Ok(self.lines_by_file.entry(file.to_owned()).or_default())
     }
 
-    #[test]
-    fn a_newer_or_foreign_file_is_refused() {
-        let message = |text| parse(Path::new("a"), text).unwrap_err().to_string();
-        assert!(message("version 2\nwho knows").contains("version 2, which needs a newer memls"));
-        assert!(message("my own words").contains("is damaged"));
+    /// Returns the stored dismissal of just this item, if its notes have not changed since.
+    pub fn of_item(
+        &mut self,
+        scope: &Scope,
+        kind: ItemKind,
+        notes: &[NoteUnderReview],
+    ) -> Result<Option<Dismissal>> {
+        let dismissal = Dismissal::of(scope, kind, notes);
+        let is_stored = self.lines(scope, &dismissal.file)?.contains(&dismissal.line);
+        Ok(is_stored.then_some(dismissal))
+    }
+
+    /// Returns the stored dismissals of folders that have all of the item's notes in them.
+    pub fn of_folders_around(
+        &mut self,
+        scope: &Scope,
+        kind: ItemKind,
+        notes: &[NoteUnderReview],
+    ) -> Result<Vec<Dismissal>> {
+        let file = storage_folder(scope, notes).join(FILE_NAME);
+        let mut found = Vec::new();
+        // The lines for folders are sorted first.
+        for line in self.lines(scope, &file)? {
+            let StoredLine::Folder { kind: dismissed_kind, path } = line else { break };
+            let folder = normalize(&parent_of(&file).join(path));
+            if [ALL_KINDS, kind.name()].contains(&dismissed_kind.as_str())
+                && notes.iter().all(|reviewed| reviewed.note().path.starts_with(&folder))
+            {
+                found.push(Dismissal { file: file.clone(), line: line.clone() });
+            }
+        }
+        Ok(found)
+    }
+
+    /// Returns the dismissed folders of the projects and trees in scope.
+    pub fn folders(&mut self, scope: &Scope) -> Result<Vec<DismissedFolder>> {
+        let mut folders = Vec::new();
+        for base in storage_folders(scope) {
+            let file = base.join(FILE_NAME);
+            for line in self.lines(scope, &file)? {
+                let StoredLine::Folder { kind, path } = line else { break };
+                let folder = normalize(&base.join(path));
+                folders.push(DismissedFolder {
+                    id: short_id([kind.as_str(), &*folder.to_string_lossy()]),
+                    path: scope.name(&folder),
+                    kind: PublicText::from_outside(kind),
+                    dismissal: Dismissal { file: file.clone(), line: line.clone() },
+                });
+            }
+        }
+        Ok(folders)
     }
 }

@@ -1,17 +1,16 @@
 //! One item of the list that `memls review` gives: its notes, the evidence, and the ways to settle it.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use jiff::civil::Date;
 use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::action::Choice;
-use super::dismissals::{self, Dismissal};
+use super::dismissals::Dismissal;
 use super::kind::ItemKind;
-use crate::engine::Scope;
-use crate::note::{PublicText, public_struct, public_types};
-use crate::ops::error::Result;
+use crate::disk::Disk;
+use crate::note::{Note, PublicText, public_struct, public_types};
 
 #[derive(Clone, Serialize)]
 pub struct Item {
@@ -22,9 +21,12 @@ pub struct Item {
     pub evidence: Vec<Evidence>,
     /// The likeliest first. The last is always to dismiss the item.
     pub actions: Vec<Choice>,
-    /// The line that records a dismissal of this item, and the `.memls-dismissed` file in which that line belongs.
+    /// The lines that would dismiss the item.
     #[serde(skip)]
-    pub(super) dismissal: Dismissal,
+    pub(super) dismissals: Vec<Dismissal>,
+    /// The stored lines that do dismiss it. An open item has none.
+    #[serde(skip)]
+    pub(super) dismissed_by: Vec<Dismissal>,
 }
 
 #[derive(Clone, Serialize)]
@@ -40,6 +42,27 @@ pub struct ItemNote {
     pub description: PublicText,
     /// The date that the note gives, or else the day on which it last changed.
     pub date: Option<Date>,
+    /// The text as it was listed. `None` for a file that could not be read.
+    #[serde(skip)]
+    pub(super) text_hash: Option<TextHash>,
+}
+
+/// A hash of a note's whole text. It is never shown or stored.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct TextHash(u64);
+
+impl TextHash {
+    pub fn of(note: &Note) -> Option<Self> {
+        if note.card.is_unreadable { None } else { Some(Self(xxh3_64(note.text.as_bytes()))) }
+    }
+}
+
+impl ItemNote {
+    /// Whether the file has been edited or removed since the item was listed.
+    pub(super) fn has_changed(&self, disk: &Disk) -> bool {
+        let Some(listed) = self.text_hash else { return false };
+        disk.text(&self.file).is_none_or(|text| TextHash(xxh3_64(text.as_bytes())) != listed)
+    }
 }
 
 /// One reason why the item is on the list.
@@ -65,20 +88,7 @@ impl Evidence {
 }
 
 // These declare that the types hold no raw text of a note, and so may be shown.
-public_types!(ItemKind);
-public_struct!(Item: id, kind, notes, evidence, actions, dismissal);
-public_struct!(ItemNote: path, file, line, title, description, date);
+public_types!(ItemKind, TextHash);
+public_struct!(Item: id, kind, notes, evidence, actions, dismissals, dismissed_by);
+public_struct!(ItemNote: path, file, line, title, description, date, text_hash);
 public_struct!(Evidence: note, line, rule, message);
-
-/// Returns the items that are open, and those that are dismissed.
-pub(super) fn split_off_dismissed(scope: &Scope, items: Vec<Item>) -> Result<(Vec<Item>, Vec<Item>)> {
-    let mut stored = BTreeMap::new();
-    for path in items.iter().map(|item| &item.dismissal.file).collect::<BTreeSet<_>>() {
-        let (_file, lines) = dismissals::read(scope, path)?;
-        stored.insert(path.clone(), lines);
-    }
-    let is_dismissed = |dismissal: &Dismissal| {
-        stored.get(&dismissal.file).is_some_and(|lines| lines.contains(&dismissal.line()))
-    };
-    Ok(items.into_iter().partition(|item| !is_dismissed(&item.dismissal)))
-}

@@ -13,7 +13,7 @@ pub enum ItemKind {
     Outdated,
     /// Notes with nearly the same words.
     NearCopy,
-    /// Two notes on one subject, which may disagree.
+    /// Two notes that make a claim on one subject, and may disagree.
     SameSubject,
     /// An old note that still says that its work is in progress.
     Unfinished,
@@ -24,6 +24,22 @@ pub enum ItemKind {
 }
 
 impl ItemKind {
+    pub const ALL: [Self; 8] = [
+        Self::Error,
+        Self::Cut,
+        Self::Outdated,
+        Self::NearCopy,
+        Self::SameSubject,
+        Self::Unfinished,
+        Self::Unreachable,
+        Self::LongIndexLine,
+    ];
+
+    /// Whether an item of this kind is about how its notes compare, and not about a fault that each of them has.
+    pub fn compares_notes(self) -> bool {
+        matches!(self, Self::NearCopy | Self::SameSubject)
+    }
+
     /// Returns the name that is shown. The ids in `.memls-dismissed` are made from these names, so they never change.
     pub fn name(self) -> &'static str {
         match self {

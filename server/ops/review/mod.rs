@@ -1,25 +1,35 @@
 //! `memls review`: a list of what in memory needs the user's decision, the most harmful first.
 //!
-//! Four modules find the items, and this file sorts and finishes them:
-//! - `faults`: what the rules found in one note.
+//! These modules find the items, and this file sorts them:
+//! - `groups`: what the rules found in each note, and the notes that one decision settles.
+//! - `faults`: the item for such a group.
 //! - `unfinished`: old notes that still say that their work is in progress.
 //! - `copies`: groups of notes with nearly the same words.
-//! - `subjects`: pairs of notes on one subject, which may disagree. It compares the vectors of the search model.
+//! - `subjects`: pairs of notes that make a claim on one subject. It compares the vectors of the search model.
+//! - `claims`: what a passage claims, and whether two claims clash.
 //!
 //! The others describe the list:
+//! - `outline`: an item as the modules above give it, and how it is finished.
 //! - `item`: one item, with its notes and evidence.
 //! - `kind`: the kinds of item, in order of harm.
 //! - `action`: the ways to settle an item, and the shell command for each.
-//! - `dismissals`: the items that the user has set aside, each until one of its notes changes.
+//! - `dismissals`: the items and folders that the user has set aside.
+//! - `dismissal_file`: the format in which those are stored.
+//! - `dismiss`: the operations that dismiss and restore them.
 //! - `error`: why a request failed.
 
 mod action;
+mod claims;
 mod copies;
+mod dismiss;
+mod dismissal_file;
 mod dismissals;
 mod error;
 mod faults;
+mod groups;
 mod item;
 mod kind;
+mod outline;
 mod subjects;
 mod unfinished;
 
@@ -33,10 +43,12 @@ use std::time::Duration;
 use jiff::civil::Date;
 use serde::Serialize;
 
+use super::check::report::not_loaded;
 use super::error::Result;
 use super::search::{corpus_of, model_warning};
 use crate::engine::{OpenOptions, Scope, Snapshot};
 use crate::host::Environment;
+use crate::loading::subagent_of;
 use crate::note::{Kind, Note, PublicText, public_struct};
 use crate::progress::Progress;
 use crate::rules::{Finding, Options, check_tree, wanted_names};
@@ -46,10 +58,12 @@ use crate::syntax::position::{LineIndex, Unit};
 use crate::workspace::{NoteId, Severity, Tree, status};
 use crate::write::warnings::{self, Warning};
 pub use action::{Action, Choice};
-pub use dismissals::Dismiss;
-use dismissals::Dismissal;
-pub use item::{Evidence, Item, ItemNote};
+pub use dismiss::DismissFolder;
+use dismissals::Dismissals;
+pub use dismissals::DismissedFolder;
+pub use item::{Evidence, Item};
 pub use kind::ItemKind;
+use outline::{ItemOutline, TitledAction};
 
 /// How long one review may spend on notes that have no vector yet. The next one goes on from there.
 const INDEXING_TIMEOUT: Duration = Duration::from_secs(5);
@@ -69,6 +83,11 @@ pub struct Worklist {
     pub items: Vec<Item>,
     /// The items that the user has set aside.
     pub dismissed: Vec<Item>,
+    pub dismissed_folders: Vec<DismissedFolder>,
+    /// The indexes that no agent loads, each with the way to mend that. Only `Review::run` looks for them.
+    pub not_loaded: Vec<(PublicText, PublicText)>,
+    /// The paths to append to a suggested command, so that it covers the same files. It is empty or starts with a space.
+    pub arguments: PublicText,
     /// How many warnings `check` has that are in no item.
     pub other_warnings: usize,
     /// Whether there is a model, with which notes on one subject are found.
@@ -79,7 +98,7 @@ pub struct Worklist {
     pub nothing_found: Option<PublicText>,
 }
 
-public_struct!(Worklist: items, dismissed, other_warnings, has_model, not_compared, nothing_found);
+public_struct!(Worklist: items, dismissed, dismissed_folders, not_loaded, arguments, other_warnings, has_model, not_compared, nothing_found);
 
 impl Review {
     /// Reads the memory from disk, and returns what needs a decision.
@@ -94,7 +113,7 @@ impl Review {
         wanted_names(scope.workspace.trees()).gather(progress);
         let mut searcher = Searcher::open(corpus_of(&scope), GitTimeouts::COMMAND, progress);
         searcher.embed(INDEXING_TIMEOUT, progress);
-        let worklist = self.list(&scope, &searcher, progress)?;
+        let worklist = Worklist { not_loaded: not_loaded(&scope), ..self.list(&scope, &searcher, progress)? };
         let mut warnings = warnings::missing_includes(&scope);
         warnings.extend(model_warning(&searcher));
         snapshot.drop_in_background();
@@ -106,18 +125,26 @@ impl Review {
     pub fn list(&self, scope: &Scope, searcher: &Searcher, progress: &dyn Progress) -> Result<Worklist> {
         let checked = check(scope, progress);
         let notes = comparable_notes(scope);
-        let mut outlines = faults::find(scope, &checked, unfinished::find(scope, searcher, &notes));
+        let mut dismissals = Dismissals::default();
+        let groups =
+            groups::find(scope, &checked, unfinished::find(scope, searcher, &notes), &mut dismissals)?;
+        let mut outlines = faults::outlines(scope, &groups, &checked);
         let copies = copies::find(&checked, &notes);
         let (pairs, not_compared) = subjects::find(searcher, &checked, &notes, &copies);
-        outlines.extend(copies.into_iter().chain(pairs));
-        outlines
-            .retain(|outline| outline.notes.iter().any(|reviewed| scope.is_asked_for(&reviewed.note().path)));
+        for mut outline in copies.into_iter().chain(pairs) {
+            if outline.notes.iter().any(|reviewed| scope.is_asked_for(&reviewed.note().path)) {
+                outline.dismissed_by = dismissals.of_folders_around(scope, outline.kind, &outline.notes)?;
+                outline.dismissed_by.extend(dismissals.of_item(scope, outline.kind, &outline.notes)?);
+                outlines.push(outline);
+            }
+        }
         outlines.sort_by_key(|outline| {
-            (outline.kind, Reverse(outline.weight), outline.notes.first().map(|first| &first.note().path))
+            (outline.ranks_as, Reverse(outline.weight), outline.notes.first().map(|first| &first.note().path))
         });
 
-        let items = outlines.into_iter().map(|outline| self.finish(scope, searcher, outline)).collect();
-        let (mut items, dismissed) = item::split_off_dismissed(scope, items)?;
+        let all_items = outlines.into_iter().map(|outline| outline.finish(scope, searcher, self));
+        let (mut items, dismissed): (Vec<Item>, Vec<Item>) =
+            all_items.partition(|item| item.dismissed_by.is_empty());
         let mut pairs_seen = 0;
         let is_further_pair = |item: &mut Item| {
             pairs_seen += usize::from(item.kind == ItemKind::SameSubject);
@@ -128,57 +155,26 @@ impl Review {
 
         let findings = checked.iter().flat_map(|(_, findings)| findings);
         let is_unlisted_warning =
-            |finding: &&Finding| finding.severity == Severity::Warning && faults::kind_of(finding).is_none();
+            |finding: &&Finding| finding.severity == Severity::Warning && groups::kind_of(finding).is_none();
         Ok(Worklist {
             items,
             dismissed,
+            dismissed_folders: dismissals.folders(scope)?,
+            not_loaded: Vec::new(),
+            arguments: PublicText::arguments_to_reach(scope.cwd, &scope.paths),
             other_warnings: findings.filter(is_unlisted_warning).count(),
             has_model: searcher.has_model(),
             not_compared,
             nothing_found: scope.nothing_found(),
         })
     }
-
-    /// Gives the item its id, adds the choice to dismiss it, and words the command for each choice.
-    fn finish(&self, scope: &Scope, searcher: &Searcher, outline: ItemOutline) -> Item {
-        let ItemOutline { kind, notes, evidence, mut actions, .. } = outline;
-        let dismissal = Dismissal::of(scope, kind, &notes);
-        let id = dismissal.id.clone();
-        actions.push(TitledAction::new("Leave it as it is", Action::Dismiss));
-        let offer = |TitledAction { title, action }| Choice {
-            command: action.command(scope, self, &id),
-            title,
-            action,
-        };
-        let actions = actions.into_iter().map(offer).collect();
-        let describe = |(reviewed, position): (&NoteUnderReview, usize)| {
-            let note = reviewed.note();
-            let own_evidence = evidence.iter().find(|piece| piece.note == Some(position));
-            ItemNote {
-                path: scope.name(&note.path),
-                file: note.path.clone(),
-                line: own_evidence
-                    .and_then(|piece| piece.line)
-                    .unwrap_or_else(|| line_of(note, note.headline())),
-                title: note.card.title.clone(),
-                description: note.card.description.clone(),
-                date: reviewed.date(searcher),
-            }
-        };
-        let notes = notes.iter().zip(0..).map(describe).collect();
-        Item { id, kind, notes, evidence, actions, dismissal }
-    }
 }
 
 impl Worklist {
-    /// Returns the operation that dismisses the items with these ids.
-    pub fn dismiss(&self, ids: &[String]) -> Result<Dismiss> {
-        let find = |id: &String| {
-            let item = self.items.iter().chain(&self.dismissed).find(|item| *item.id == **id);
-            item.map(|item| item.dismissal.clone()).ok_or_else(|| ReviewError::NoSuchItem(id.clone()).into())
-        };
-        let ids: BTreeSet<&String> = ids.iter().collect();
-        Ok(Dismiss { dismissals: ids.into_iter().map(find).collect::<Result<_>>()? })
+    /// Drops the items of all other kinds, dismissed ones too.
+    pub fn keep_only(&mut self, kinds: &[ItemKind]) {
+        self.items.retain(|item| kinds.contains(&item.kind));
+        self.dismissed.retain(|item| kinds.contains(&item.kind));
     }
 }
 
@@ -202,6 +198,16 @@ impl<'a> NoteUnderReview<'a> {
         searcher.date_of(&self.note().path)
     }
 
+    /// Returns the name of the subagent whose own memory the note is in, or `None` for the main agent's. Where agents
+    /// share one tree, each keeps its notes in a folder such as `agent/reviewer/`.
+    fn agent(&self) -> Option<&'a str> {
+        let from_agent_folder = || {
+            let folders = self.note().card.folder().split('/');
+            folders.skip_while(|folder| !["agent", "agents"].contains(folder)).nth(1)
+        };
+        subagent_of(self.tree).or_else(from_agent_folder)
+    }
+
     /// Offers to open the note in an editor. `title` is the label of the offer.
     fn edit(&self, title: PublicText) -> TitledAction {
         let note = self.note();
@@ -209,29 +215,7 @@ impl<'a> NoteUnderReview<'a> {
     }
 }
 
-/// A way to settle an item, with its label. `Review::finish` adds the shell command, which makes it a `Choice`.
-struct TitledAction {
-    title: PublicText,
-    action: Action,
-}
-
-impl TitledAction {
-    fn new(title: impl Into<PublicText>, action: Action) -> Self {
-        Self { title: title.into(), action }
-    }
-}
-
 type NoteWithFindings<'a> = (NoteUnderReview<'a>, Vec<Finding>);
-
-/// An item, before it has an id and its commands are worded.
-struct ItemOutline<'a> {
-    kind: ItemKind,
-    /// Among items of one kind, the item with the greater weight comes first.
-    weight: usize,
-    notes: Vec<NoteUnderReview<'a>>,
-    evidence: Vec<Evidence>,
-    actions: Vec<TitledAction>,
-}
 
 /// Runs the rules on the notes that were asked for, in batches so that progress can be shown. The result is in order of
 /// path.

@@ -1,26 +1,42 @@
-//! Pairs of notes on one subject. memls cannot tell whether they disagree: it shows them, and the reader judges.
+//! Finds pairs of notes that make a claim on one subject, for `memls review`.
+//!
+//! Notes on one topic are only where the search starts. A pair is listed if two of their claims clash, or if they are
+//! short notes of one agent that make the same point. memls cannot tell which note is right, so it quotes both.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::claims::claims_in;
 use super::copies::{is_one_file, pairs_with_finding};
-use super::{Action, Evidence, ItemKind, ItemOutline, NoteUnderReview, NoteWithFindings, TitledAction};
-use crate::loading::subagent_of;
+use super::{
+    Action, Evidence, ItemKind, ItemOutline, NoteUnderReview, NoteWithFindings, TitledAction, line_of,
+};
+use crate::drift::past::is_an_account_of_work;
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Note, PublicText, public};
 use crate::rules::Topic;
-use crate::search::{ClosePairs, Searcher};
-use crate::syntax::words::words;
+use crate::search::{ClosePairs, EmbeddedPassage, Searcher};
+use crate::syntax::Span;
+use crate::syntax::text::{one_line, shorten};
+use crate::syntax::words::{is_among, words};
+use crate::workspace::{mask_in_tree, parallel_map};
 
-/// From this cosine similarity of their vectors on, two notes are on one subject.
+/// From this cosine similarity of their vectors on, two notes are on one topic, and their passages are compared.
+const ONE_TOPIC_COSINE: f32 = 0.5;
+/// From this cosine similarity on, two notes or two passages are on one subject.
 const ONE_SUBJECT_COSINE: f32 = 0.75;
-/// From this cosine similarity on, two notes nearly always make the same point.
-const ONE_LESSON_COSINE: f32 = 0.85;
-/// A note that is close to more than this many is one of a series, written to a pattern.
+/// A note that is on one subject with more than this many is one of a series, written to a pattern.
 const MAX_NEIGHBOURS: usize = 3;
+/// A note with more passages is a page on a topic, and not a single lesson.
+const MAX_PASSAGES_OF_LESSON: usize = 6;
+/// Only this many passages of a note are compared, as each is compared with all those of the other note.
+const MAX_PASSAGES_COMPARED: usize = 100;
+const MAX_QUOTE_LEN: usize = 200;
+/// The weight of a pair is its likeness in percent. This is added if its claims clash, to list it before the rest.
+const CLASH_WEIGHT: usize = 100;
 /// A note with one of these in its path tells of one occasion, so another like it is no contradiction.
-const LOG_WORDS: &str =
-    "changelog handoff handoffs history journal log logs retro retrospective retrospectives session sessions";
+const LOG_WORDS: &str = "changelog handoff handoffs history journal log logs retro retrospective retrospectives runs session sessions";
 
 /// Two notes that may become an item of the review's list.
 struct Candidate<'a> {
@@ -28,9 +44,17 @@ struct Candidate<'a> {
     /// The heaviest pair is listed first.
     weight: usize,
     message: PublicText,
+    /// The claim of each note, in the order of `pair`. A declared contradiction has none.
+    claims: Option<[Span; 2]>,
 }
 
-/// Returns an item for each pair that is declared to contradict or is close in meaning, and how many notes could not be
+/// A note, with the passages to compare.
+struct EmbeddedNote<'a> {
+    reviewed: NoteUnderReview<'a>,
+    passages: Vec<EmbeddedPassage>,
+}
+
+/// Returns an item for each pair that is declared to contradict or has claims to compare, and how many notes could not be
 /// compared. A note is in one pair at most, and in none if it is in one of `copies`, the items about notes that have
 /// nearly the same text. Declared contradictions come from the rules' findings in `checked`, and `notes` are the notes
 /// to compare by meaning.
@@ -44,37 +68,104 @@ pub(super) fn find<'a>(
     let mut candidates = Vec::new();
     for pair in pairs_with_finding(Topic::Contradiction, checked) {
         let message = "One says that it contradicts the other.".into();
-        candidates.push(Candidate { pair, weight: usize::MAX, message });
+        candidates.push(Candidate { pair, weight: usize::MAX, message, claims: None });
     }
-    let notes: Vec<NoteUnderReview> =
-        notes.iter().copied().filter(|reviewed| !tells_of_one_occasion(reviewed.note())).collect();
-    let paths: Vec<&Path> = notes.iter().map(|reviewed| &*reviewed.note().path).collect();
-    let ClosePairs { pairs, not_compared } = searcher.close_pairs(&paths, ONE_SUBJECT_COSINE);
-    // Each note of a pair is close to some number of notes, and `crowd` is the larger of the two numbers.
-    for pair in pairs.into_iter().filter(|pair| pair.crowd <= MAX_NEIGHBOURS) {
-        let [Some(&a), Some(&b)] = pair.notes.map(|position| notes.get(position)) else { continue };
-        if !is_likeness_expected(a, b) {
-            let percent = (pair.cosine.min(1.0) * 100.0) as usize;
-            let guess = if pair.cosine >= ONE_LESSON_COSINE { "be one lesson" } else { "disagree" };
-            let message = public!("They are {}% alike in meaning, and may {}. Read both.", percent, guess);
-            candidates.push(Candidate { pair: [a, b], weight: percent, message });
-        }
-    }
+    let (by_meaning, not_compared) = candidates_by_meaning(searcher, notes);
+    candidates.extend(by_meaning);
+    candidates.sort_by_key(|candidate| Reverse(candidate.weight));
     let mut listed_paths: BTreeSet<&Path> =
         copies.iter().flat_map(|item| &item.notes).map(|reviewed| &*reviewed.note().path).collect();
     let mut outlines = Vec::new();
-    for Candidate { pair, weight, message } in candidates {
-        let paths = pair.map(|reviewed| &*reviewed.note().path);
+    for candidate in candidates {
+        let paths = candidate.pair.map(|reviewed| &*reviewed.note().path);
         if !paths.iter().any(|path| listed_paths.contains(path)) {
             listed_paths.extend(paths);
-            outlines.push(outline(searcher, pair, weight, message));
+            outlines.push(outline(searcher, candidate));
         }
     }
     (outlines, not_compared)
 }
 
+/// Returns the pairs of `notes` that have claims to compare, and how many notes lack the vectors for that.
+fn candidates_by_meaning<'a>(
+    searcher: &Searcher,
+    notes: &[NoteUnderReview<'a>],
+) -> (Vec<Candidate<'a>>, usize) {
+    let notes: Vec<NoteUnderReview> =
+        notes.iter().copied().filter(|reviewed| !tells_of_one_occasion(reviewed.note())).collect();
+    let paths: Vec<&Path> = notes.iter().map(|reviewed| &*reviewed.note().path).collect();
+    let ClosePairs { mut pairs, not_compared } = searcher.close_pairs(&paths, ONE_TOPIC_COSINE);
+    let mut neighbours = BTreeMap::<usize, usize>::new();
+    for position in pairs.iter().filter(|pair| pair.cosine >= ONE_SUBJECT_COSINE).flat_map(|pair| pair.notes)
+    {
+        *neighbours.entry(position).or_default() += 1;
+    }
+    let is_in_series =
+        |position: &usize| neighbours.get(position).is_some_and(|count| *count > MAX_NEIGHBOURS);
+    pairs.retain(|pair| !pair.notes.iter().any(is_in_series));
+
+    let paired: BTreeSet<usize> = pairs.iter().flat_map(|pair| pair.notes).collect();
+    let embed = |&position: &usize| {
+        let reviewed = *notes.get(position)?;
+        let mut passages = searcher.embedded_passages(reviewed.note())?;
+        passages.truncate(MAX_PASSAGES_COMPARED);
+        Some((position, EmbeddedNote { reviewed, passages }))
+    };
+    let embedded: BTreeMap<usize, EmbeddedNote> = paired.iter().filter_map(embed).collect();
+    let candidates = parallel_map(&pairs, |pair| {
+        let [first, second] = pair.notes.map(|position| embedded.get(&position));
+        compare(first?, second?, pair.cosine)
+    });
+    (candidates.into_iter().flatten().collect(), not_compared + paired.len() - embedded.len())
+}
+
+/// Returns the pair, if it is worth listing. `cosine` says how alike the two notes are as wholes.
+fn compare<'a>(first: &EmbeddedNote<'a>, second: &EmbeddedNote<'a>, cosine: f32) -> Option<Candidate<'a>> {
+    let pair = [first.reviewed, second.reviewed];
+    let close_passages = close_passages(first, second);
+    if close_passages.is_empty() || is_likeness_expected(first.reviewed, second.reviewed) {
+        return None;
+    }
+    let percent = (cosine.min(1.0) * 100.0) as usize;
+    let [first_mask, second_mask] = pair.map(|reviewed| mask_in_tree(reviewed.tree, reviewed.note()));
+    let mut closest_claims = None;
+    for [first_passage, second_passage] in close_passages {
+        let first_claims = claims_in(first.reviewed.note(), &first_mask, first_passage);
+        let second_claims = claims_in(second.reviewed.note(), &second_mask, second_passage);
+        for claim in &first_claims {
+            if let Some(other) = second_claims.iter().find(|other| claim.clashes_with(other)) {
+                let message = "These claims differ in a negation or a number, so one may be wrong.".into();
+                let claims = Some([claim.span, other.span]);
+                return Some(Candidate { pair, weight: CLASH_WEIGHT + percent, message, claims });
+            }
+        }
+        if let (Some(claim), Some(other)) = (first_claims.first(), second_claims.first()) {
+            closest_claims.get_or_insert([claim.span, other.span]);
+        }
+    }
+    // Two agents may well have learnt the same lesson, and each needs its own note of it.
+    let is_one_lesson = cosine >= ONE_SUBJECT_COSINE
+        && first.passages.len().max(second.passages.len()) <= MAX_PASSAGES_OF_LESSON
+        && first.reviewed.agent() == second.reviewed.agent();
+    let claims = closest_claims.filter(|_| is_one_lesson)?;
+    let message = public!("They are {}% alike in meaning, so they are one lesson or disagree.", percent);
+    Some(Candidate { pair, weight: percent, message, claims: Some(claims) })
+}
+
+/// Returns the pairs of a passage from each note that are on one subject, the closest first.
+fn close_passages(first: &EmbeddedNote, second: &EmbeddedNote) -> Vec<[Span; 2]> {
+    let mut found = Vec::new();
+    for passage in &first.passages {
+        let measured =
+            second.passages.iter().map(|other| (passage.cosine(other), [passage.span, other.span]));
+        found.extend(measured.filter(|(cosine, _)| *cosine >= ONE_SUBJECT_COSINE));
+    }
+    found.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    found.into_iter().take(MAX_PASSAGES_COMPARED).map(|(_, spans)| spans).collect()
+}
+
 fn tells_of_one_occasion(note: &Note) -> bool {
-    words(note.rel()).any(|word| LOG_WORDS.split(' ').any(|log_word| log_word.eq_ignore_ascii_case(word)))
+    is_an_account_of_work(note) || words(note.rel()).any(|word| is_among(word, LOG_WORDS))
 }
 
 /// Whether their likeness is no news to their author, so that the pair need not be shown.
@@ -102,11 +193,11 @@ fn refers_to(from: NoteUnderReview, to: NoteUnderReview) -> bool {
     is_linked || (!note.card.file_name().contains(name) && note.body().contains(name))
 }
 
-/// Whether the two are parts of a series: their names have different numbers, as `week-1` and `week-2`, or they share
+/// Whether the two are parts of a series: their paths have different numbers, as `week-1` and `week-2`, or they share
 /// most of their headings below the title.
 fn are_siblings(a: &Note, b: &Note) -> bool {
     const MIN_HEADINGS: usize = 3;
-    let numbers = |note: &Note| note.card.stem().replace(|c: char| !c.is_ascii_digit(), "");
+    let numbers = |note: &Note| note.rel().replace(|c: char| !c.is_ascii_digit(), "");
     let (first, second) = (numbers(a), numbers(b));
     let are_numbered = !first.is_empty() && !second.is_empty() && first != second;
     let headings = |note: &Note| -> BTreeSet<String> {
@@ -123,21 +214,32 @@ fn are_siblings(a: &Note, b: &Note) -> bool {
 }
 
 /// Makes the item, with the newer note first. Notes that different agents load are only offered for editing.
-fn outline<'a>(
-    searcher: &Searcher,
-    mut pair: [NoteUnderReview<'a>; 2],
-    weight: usize,
-    message: PublicText,
-) -> ItemOutline<'a> {
-    pair.sort_by_key(|reviewed| (std::cmp::Reverse(reviewed.date(searcher)), &reviewed.note().path));
+fn outline<'a>(searcher: &Searcher, candidate: Candidate<'a>) -> ItemOutline<'a> {
+    let Candidate { mut pair, weight, message, mut claims } = candidate;
+    let order = |reviewed: &NoteUnderReview| (Reverse(reviewed.date(searcher)), reviewed.path());
+    if !pair.is_sorted_by_key(order) {
+        pair.reverse();
+        claims.iter_mut().for_each(|claims| claims.reverse());
+    }
     let [newer, older] = pair;
     let supersede = |old: NoteUnderReview, new: NoteUnderReview| Action::Supersede {
         files: vec![old.path()],
         by: new.path(),
     };
     let mut evidence = vec![Evidence::about_all(message)];
+    for (position, (reviewed, claim)) in pair.iter().zip(claims.into_iter().flatten()).enumerate() {
+        let note = reviewed.note();
+        let quote = mask_in_tree(reviewed.tree, note).public(claim);
+        let message = quote.map(|text| shorten(&one_line(text), MAX_QUOTE_LEN));
+        evidence.push(Evidence {
+            note: Some(position),
+            line: Some(line_of(note, claim)),
+            rule: None,
+            message,
+        });
+    }
     // Each subagent loads only its own memory, so retiring one of two agents' notes would leave that agent with none.
-    let actions = if subagent_of(newer.tree) == subagent_of(older.tree) {
+    let actions = if newer.agent() == older.agent() {
         vec![
             TitledAction::new("If only the first holds", supersede(older, newer)),
             TitledAction::new("If only the second holds", supersede(newer, older)),
@@ -153,5 +255,5 @@ fn outline<'a>(
             newer.edit("If only the second holds, correct the first".into()),
         ]
     };
-    ItemOutline { kind: ItemKind::SameSubject, weight, notes: pair.into(), evidence, actions }
+    ItemOutline::comparing(ItemKind::SameSubject, weight, pair.into(), evidence, actions)
 }
