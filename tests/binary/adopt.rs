@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::project::{Project, files_under, note};
+use crate::project::{Project, files_under, note, token};
 
 const OLD: &str = "../home/.claude/projects/-old-shop";
 
@@ -62,10 +62,12 @@ fn both_versions_of_a_clash_stay_and_lines_keep_their_words_and_headings() {
           +### Rules
           +Ask before a migration.
           +- [Pool](db/pool.md) — twenty
+        Created [HOME]/.claude/projects/[SLUG]/memory/.memls-adopted
         Both have tabs.md, and they differ: the adopted one is tabs_adopted.md.
         Not carried over: 1 index line for what is listed here already, in other words.
         [HOME]/.claude/projects/-old-shop/memory is left as it was.
         `memls undo` takes this back.
+        [created [HOME]/.claude/projects/[SLUG]/memory/.memls-adopted]
         [changed [HOME]/.claude/projects/[SLUG]/memory/MEMORY.md]
         [created [HOME]/.claude/projects/[SLUG]/memory/db/pool.md]
         [created [HOME]/.claude/projects/[SLUG]/memory/tabs_adopted.md]
@@ -96,7 +98,8 @@ fn both_versions_of_a_clash_stay_and_lines_keep_their_words_and_headings() {
         [t](../tabs_adopted.md)
 
         $ memls adopt [HOME]/.claude/projects/-old-shop
-        Nothing to adopt: [HOME]/.claude/projects/[SLUG]/memory has it all already.
+        Nothing to adopt: it has all come to [HOME]/.claude/projects/[SLUG]/memory already.
+        Passed over: 4 files adopted before. To copy everything again, delete [HOME]/.claude/projects/[SLUG]/memory/.memls-adopted first.
         [exit 0]
         "#,
     );
@@ -203,4 +206,36 @@ fn a_folder_that_is_not_other_memory_is_refused() {
     project.run(&["adopt", "docs"]).exits(2).says("holds no memory");
     project.run(&["adopt", "nowhere"]).exits(2).says("no such file or folder");
     project.run(&["adopt", "."]).exits(2).says("the memory that would receive it");
+}
+
+#[test]
+fn what_was_adopted_and_then_archived_redacted_moved_or_deleted_does_not_come_back() {
+    let index = "- [A](a.md) — one\n- [B](b.md)\n- [C](c.md)\n- [Key](key.md)\n";
+    let key = format!("Log in with {} first.\n", token());
+    let project = with_memory(
+        &[("MEMORY.md", index), ("a.md", "A.\n"), ("b.md", "B.\n"), ("c.md", "C.\n"), ("key.md", &key)],
+        &[],
+    );
+    project.write("memls.toml", "[history]\nenabled = false\n");
+    let path = |name: &str| project.home_memory().join(name).to_str().unwrap().to_owned();
+    project.run(&["adopt", OLD]).exits(0);
+    project.run(&["archive", &path("a.md"), "--reason", "Over"]).exits(0);
+    project.run(&["move", &path("b.md"), &path("bee.md")]).exits(0);
+    fs::remove_file(path("c.md")).unwrap();
+    project.run(&["check", &path("key.md"), "--fix", "--unsafe-fixes", "--select", "secret"]);
+    let tidied = files_under(&project.home_memory());
+    project.run(&["adopt", OLD]).exits(0).says("Nothing to adopt").says("5 files adopted before");
+    assert_eq!(files_under(&project.home_memory()), tidied);
+
+    // A worktree's memory goes on growing. Only what is new in it comes, and without the secret.
+    project.write(format!("{OLD}/memory/MEMORY.md"), format!("{index}- [D](d.md) — new\n"));
+    project.write(format!("{OLD}/memory/d.md"), "D.\n");
+    project.write(format!("{OLD}/memory/key.md"), format!("{key}Then wait.\n"));
+    adopt_twice(&project);
+    let mut files = files_under(&project.home_memory());
+    assert!(files.values().all(|text| !text.contains(&token())));
+    assert!(files["key_adopted.md"].ends_with("Then wait.\n"));
+    assert!(files["MEMORY.md"].contains("(d.md) — new") && !files["MEMORY.md"].contains("(a.md)"));
+    files.retain(|name, _| !tidied.contains_key(name));
+    assert_eq!(files.into_keys().collect::<Vec<_>>(), ["d.md", "key_adopted.md"]);
 }

@@ -87,7 +87,8 @@ pub struct HistoryArgs {
 /// Copy in the memory that a moved project left behind
 ///
 /// Run it in the project's new place. The files go to this project's Claude Code memory, or Gemini's to
-/// Gemini's. The source is never changed, and a second run adds only what differs.
+/// Gemini's. The source is never changed, and a second run adds only what has changed in it. So a
+/// note that you have since edited, archived or deleted does not come back; .memls-adopted records which.
 ///
 /// Every file is copied, in sub-folders too, with its permissions and writable by you. A symbolic link that
 /// is not a note is named and left out. Of two different files with one name, yours stays and the other

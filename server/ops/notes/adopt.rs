@@ -14,10 +14,11 @@ use crate::ops::error::Result;
 use crate::ops::operation::home_memory;
 use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
-use crate::refactor::adopt::{Adoption, NameClash, adopt};
+use crate::refactor::adopt::{Adoption, NameClash, RECORD_NAME, Record, adopt};
 use crate::syntax::paths::{name_of, parent_of};
 use crate::vcs;
 use crate::workspace::{Layout, Tree, unreached};
+use crate::write::state_file::StateFile;
 
 pub struct Adopt {
     /// A memory folder, the folder that holds one, or the path that a project has or had.
@@ -72,10 +73,15 @@ impl Operation for Adopt {
         };
         let source =
             scope.workspace.tree(source).ok_or_else(|| NotesError::NothingToAdopt(self.folder.clone()))?;
-        let adoption = adopt(&scope.workspace.tree_or_new(root), source)?;
+        let record_file = StateFile::read(root.join(RECORD_NAME), scope.workspace.disk())?;
+        let record = Record::parse(record_file.text().unwrap_or_default());
+        let adoption = adopt(&scope.workspace.tree_or_new(root), source, &record)?;
         let mut remarks = remarks(scope, source, &adoption);
         remarks.extend(check_exposure(scope, source, &adoption)?);
         let mut planned = Planned::new(adoption.change, remarks);
+        if adoption.record != record {
+            planned.change.files.extend(record_file.set(Some(adoption.record.text())));
+        }
         // Git-ignored text may be written where git sees it only in files that the user named. `check_exposure` has
         // judged every file already, so all of them count as named.
         planned.allow_ignored_text_anywhere();
@@ -124,7 +130,16 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
         remarks.push(public!("warning: {} is a link or cannot be read, so it is not copied.", name(rel)));
     }
     if adoption.change.is_empty() {
-        remarks.push(public!("Nothing to adopt: {} has it all already.", scope.name(&tree.root)));
+        remarks.push(public!("Nothing to adopt: it has all come to {} already.", scope.name(&tree.root)));
+    }
+    if adoption.adopted_before > 0 {
+        remarks.push(public!(
+            "Passed over: {} adopted before. To copy everything again, delete {} first.",
+            counted(adoption.adopted_before, "file"),
+            scope.name(&tree.path_of(RECORD_NAME))
+        ));
+    }
+    if adoption.change.is_empty() {
         return remarks;
     }
     if adoption.listed_already > 0 {

@@ -2,23 +2,30 @@
 //!
 //! This is the plan of `memls adopt`. Throughout, `source` is the tree that is copied and `tree` is the receiving tree.
 //! The submodule `links` keeps links working, and `index` carries over the lines of `MEMORY.md`.
+//! `record` remembers what has been adopted.
 
 mod index;
 mod links;
+mod record;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use similar::TextDiff;
 
 use super::Plan;
-use crate::change::{Change, FileChange};
+use super::index::remove_entries;
+use crate::change::edits::apply_edits;
+use crate::change::{Change, Edit, FileChange};
 use crate::note::{INDEX_NAME, Note};
+use crate::secrets::{self, Secret};
 use crate::syntax::paths::{file_name, folder, join};
 use crate::vcs::GIT_FOLDER;
 use crate::workspace::{Tree, update_reach};
 use links::Relinker;
+use record::Adopted;
+pub use record::{RECORD_NAME, Record};
 
 /// A file whose path is taken by a different file in the receiving tree.
 pub struct NameClash {
@@ -36,6 +43,10 @@ pub struct Adoption {
     pub left_out: Vec<String>,
     /// How many lines of the source's index are not copied, because the receiving index already lists their notes.
     pub listed_already: usize,
+    /// How many files are not copied because they were adopted before.
+    pub adopted_before: usize,
+    /// The record, with all the files of the source in it.
+    pub record: Record,
 }
 
 /// Maps each file's path in the source to its path in the receiving tree. Each path starts from its tree's root.
@@ -43,15 +54,16 @@ type NewRels = BTreeMap<String, String>;
 
 /// Plans to copy every file of `source` into `tree`. A file that is there already is skipped, and one whose name is
 /// taken by a different file gets a new name. If both trees have a `MEMORY.md`, the lines are merged instead.
-pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
-    let mut files = Vec::new();
-    let mut left_out = Vec::new();
-    // The empty path is the root of the tree.
-    list_files(source, "", &mut files, &mut left_out);
+/// `record` says which files were adopted before. Those are not copied again, whatever has become of their copies.
+pub fn adopt(tree: &Tree, source: &Tree, record: &Record) -> Plan<Adoption> {
+    let SourceFiles { mut files, left_out } = SourceFiles::of(source);
+    let mut new_record = record.clone();
+    files.iter().for_each(|rel| new_record.add(source, rel));
+    let adopted = files.iter().filter(|rel| record.of(source, rel) == Adopted::AsItIs).cloned().collect();
+    let adopter = Adopter { tree, source, record, adopted };
     // If both trees have an index, the source's is not copied as a file. Its lines are carried over below.
     let source_index = readable_note(source, INDEX_NAME).filter(|_| tree.index().is_some());
-    files.retain(|rel| rel != INDEX_NAME || source_index.is_none());
-    let adopter = Adopter { tree, source };
+    files.retain(|rel| (rel != INDEX_NAME || source_index.is_none()) && !adopter.is_copy_gone(rel));
     let new_rels = adopter.choose_new_rels(&files);
     let merged = adopter.merged(&new_rels);
     let relinker = Relinker { source, merged: &merged, new_rels: &new_rels };
@@ -60,7 +72,7 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
     let mut clashes = Vec::new();
     // A chosen path that is taken holds this very file or an earlier run's copy of it, so nothing is copied there.
     for (rel, new_rel) in new_rels.iter().filter(|(_, new_rel)| !adopter.is_taken(new_rel)) {
-        let text = readable_note(source, rel).map(|note| relinker.text_of_copy(note));
+        let text = readable_note(source, rel).map(|note| adopter.text_of_copy(&relinker, note));
         change.files.push(FileChange::copying(source.path_of(rel), tree.path_of(new_rel), text));
         if rel != new_rel {
             clashes.push(NameClash { rel: rel.clone(), new_rel: new_rel.clone() });
@@ -68,8 +80,9 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
     }
     change.extend(links::disambiguate_existing_links(tree, &merged));
     let mut listed_already = 0;
-    if let Some(note) = source_index {
-        let incoming = tree.read_note(&tree.path_of(INDEX_NAME), Ok(Arc::new(relinker.text_of_copy(note))));
+    if let Some(note) = source_index.filter(|_| !adopter.adopted.contains(INDEX_NAME)) {
+        let text = adopter.text_of_copy(&relinker, &adopter.without_entries_of_gone_copies(note));
+        let incoming = tree.read_note(&tree.path_of(INDEX_NAME), Ok(Arc::new(text)));
         let carried = index::carry_over(tree, &merged, &incoming, &note.path)?;
         listed_already = carried.listed_already;
         change.extend(carried.change);
@@ -81,7 +94,20 @@ pub fn adopt(tree: &Tree, source: &Tree) -> Plan<Adoption> {
         after.put_text(&file.path, Arc::new(file.new_text()));
     }
     update_reach(&mut after);
-    Ok(Adoption { change, tree: after, clashes, left_out, listed_already })
+    Ok(Adoption {
+        change,
+        tree: after,
+        clashes,
+        left_out,
+        listed_already,
+        adopted_before: adopter.adopted.len(),
+        record: new_record,
+    })
+}
+
+/// Whether the record has every file of `source` as it is now.
+pub fn is_adopted(source: &Tree, record: &Record) -> bool {
+    SourceFiles::of(source).files.iter().all(|rel| record.of(source, rel) == Adopted::AsItIs)
 }
 
 /// Returns the note at `rel`, unless it could not be read. Any other file is copied byte for byte.
@@ -89,22 +115,38 @@ fn readable_note<'a>(tree: &'a Tree, rel: &str) -> Option<&'a Note> {
     tree.at(rel).map(|id| tree.note(id)).filter(|note| note.read_error.is_none())
 }
 
-/// Adds each file under the folder `folder_rel` to `files`, or to `left_out` if it cannot be copied. A symbolic link
-/// can be copied only if `source` has read it as a note.
-fn list_files(source: &Tree, folder_rel: &str, files: &mut Vec<String>, left_out: &mut Vec<String>) {
-    let Ok(mut entries) = source.disk.list(&source.path_of(folder_rel)) else {
-        return left_out.push(folder_rel.to_owned());
-    };
-    entries.sort_by(|(name, _), (other_name, _)| name.cmp(other_name));
-    for (name, kind) in entries.into_iter().filter(|(name, _)| name != GIT_FOLDER) {
-        let rel = join(folder_rel, &name.to_string_lossy());
-        let can_be_copied = kind.is_file() && source.disk.try_open(&source.path_of(&rel)).is_ok();
-        if kind.is_dir() {
-            list_files(source, &rel, files, left_out);
-        } else if can_be_copied || readable_note(source, &rel).is_some() {
-            files.push(rel);
-        } else {
-            left_out.push(rel);
+/// The files of the source, by their paths from its root.
+#[derive(Default)]
+struct SourceFiles {
+    files: Vec<String>,
+    /// Those that cannot be copied. A symbolic link can be copied only if the source has read it as a note.
+    left_out: Vec<String>,
+}
+
+impl SourceFiles {
+    fn of(source: &Tree) -> Self {
+        let mut found = Self::default();
+        found.add_folder(source, /* folder_rel */ "");
+        // The source's own record is about what it adopted, and the receiving tree keeps another.
+        found.files.retain(|rel| rel != RECORD_NAME);
+        found
+    }
+
+    fn add_folder(&mut self, source: &Tree, folder_rel: &str) {
+        let Ok(mut entries) = source.disk.list(&source.path_of(folder_rel)) else {
+            return self.left_out.push(folder_rel.to_owned());
+        };
+        entries.sort_by(|(name, _), (other_name, _)| name.cmp(other_name));
+        for (name, kind) in entries.into_iter().filter(|(name, _)| name != GIT_FOLDER) {
+            let rel = join(folder_rel, &name.to_string_lossy());
+            let can_be_copied = kind.is_file() && source.disk.try_open(&source.path_of(&rel)).is_ok();
+            if kind.is_dir() {
+                self.add_folder(source, &rel);
+            } else if can_be_copied || readable_note(source, &rel).is_some() {
+                self.files.push(rel);
+            } else {
+                self.left_out.push(rel);
+            }
         }
     }
 }
@@ -127,9 +169,43 @@ fn candidate_rels(rel: &str) -> impl Iterator<Item = String> {
 struct Adopter<'a> {
     tree: &'a Tree,
     source: &'a Tree,
+    record: &'a Record,
+    /// The source's files that were adopted before, just as they are now.
+    adopted: BTreeSet<String>,
 }
 
 impl Adopter<'_> {
+    /// Whether the file was adopted before, and its copy has been moved, archived or deleted since.
+    fn is_copy_gone(&self, rel: &str) -> bool {
+        self.adopted.contains(rel) && !self.is_taken(rel)
+    }
+
+    /// Returns the source's index without the lines that would lead to no note in the receiving tree.
+    fn without_entries_of_gone_copies(&self, index: &Note) -> Note {
+        let gone = self.adopted.iter().filter(|rel| self.is_copy_gone(rel));
+        let removal =
+            remove_entries(self.source, &gone.filter_map(|rel| self.source.at(rel)).collect::<Vec<_>>());
+        let edited = removal.files.iter().find(|file| file.path == index.path);
+        let text = edited.map_or_else(|| index.text.clone(), |file| Arc::new(file.new_text()));
+        self.source.read_note(&index.path, Ok(text))
+    }
+
+    /// Returns the text of the note's copy. If an earlier version was adopted, each secret that the receiving tree
+    /// does not have is redacted, as the user may have taken it out.
+    fn text_of_copy(&self, relinker: &Relinker, note: &Note) -> String {
+        let text = relinker.text_of_copy(note);
+        if note.secrets.is_empty() || self.record.of(self.source, note.rel()) == Adopted::Never {
+            return text;
+        }
+        let copy = Note::of_text(&text, &self.source.settings.scanner);
+        let is_missing =
+            |secret: &&Secret| !self.tree.notes().any(|own| own.text.contains(secret.span.of(&text)));
+        let missing = secrets::merged(copy.secrets_and_copies().filter(is_missing).cloned().collect());
+        let edits: Vec<Edit> =
+            missing.iter().map(|secret| Edit::replace(secret.span, secret.placeholder())).collect();
+        apply_edits(&text, &edits)
+    }
+
     fn is_taken(&self, rel: &str) -> bool {
         self.tree.is_taken(&self.tree.path_of(rel))
     }
@@ -155,10 +231,13 @@ impl Adopter<'_> {
             let relinker = Relinker { source: self.source, merged: &merged, new_rels: &new_rels };
             let is_earlier_copy = |rel: &str, new_rel: &str| {
                 let notes = readable_note(self.source, rel).zip(readable_note(self.tree, new_rel));
-                notes.is_some_and(|(note, existing)| relinker.text_of_copy(note) == *existing.text)
+                notes.is_some_and(|(note, existing)| self.text_of_copy(&relinker, note) == *existing.text)
             };
             let clashes = |(rel, new_rel): &(&String, &String)| {
-                self.is_taken(new_rel) && !self.is_same_file(rel, new_rel) && !is_earlier_copy(rel, new_rel)
+                !self.adopted.contains(*rel)
+                    && self.is_taken(new_rel)
+                    && !self.is_same_file(rel, new_rel)
+                    && !is_earlier_copy(rel, new_rel)
             };
             let clashing: Vec<String> = new_rels.iter().filter(clashes).map(|(rel, _)| rel.clone()).collect();
             if clashing.is_empty() {
