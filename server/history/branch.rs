@@ -1,7 +1,10 @@
 //! Decides which changes `undo` may take back. A change that was made on another git branch is passed over, unless
 //! `can_undo_here` accepts it.
 
-use super::{History, RecordedChange, RecordedFile, Result};
+use rusqlite::OptionalExtension;
+
+use super::tables::query_ids;
+use super::{ChangeState, History, RecordedChange, RecordedFile, Result};
 use crate::vcs;
 
 /// One of memls's changes that has not been undone.
@@ -28,6 +31,22 @@ impl History {
             }
         }
         Ok(ids)
+    }
+
+    /// Returns the ids of memls's changes in this project that are undone or could be, on any branch, newest first.
+    pub fn own_change_ids(&mut self) -> Result<Vec<i64>> {
+        let query = "SELECT id FROM changes WHERE project = ? AND state IN ('begun', 'done', 'undone') ORDER BY id DESC";
+        let project = self.project.clone();
+        self.read(|store| query_ids(store, query, [&project]))
+    }
+
+    /// Returns the state of the change with this id. `None` if it has been erased.
+    pub fn state_of(&mut self, id: i64) -> Result<Option<ChangeState>> {
+        self.read(|store| {
+            let state = store
+                .query_row("SELECT state FROM changes WHERE id = ?", [id], |row| row.get::<_, String>(0));
+            Ok(state.optional()?.map(|name| ChangeState::from_name(&name)))
+        })
     }
 
     /// Returns the branch of the newest change that `undo` is not offered here.

@@ -27,6 +27,8 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/icon.svg", file("image/svg+xml", include_str!("assets/icon.svg")))
         .route("/main.js", script(include_str!("assets/script/main.js")))
         .route("/refresh.js", script(include_str!("assets/script/refresh.js")))
+        .route("/place.js", script(include_str!("assets/script/place.js")))
+        .route("/busy.js", script(include_str!("assets/script/busy.js")))
         .route("/connection.js", script(include_str!("assets/script/connection.js")))
         .route("/search.js", script(include_str!("assets/script/search.js")))
 }

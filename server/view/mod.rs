@@ -10,6 +10,7 @@
 //! - `diff`: a diff's lines.
 //! - `latest`: values that are too slow to compute for each request.
 //! - `live_sessions`: keeps the pages about sessions current.
+//! - `outcome`: what recent actions did.
 //! - `events`: tells an open page to reload.
 
 mod app;
@@ -20,6 +21,7 @@ mod guard;
 mod latest;
 mod live_sessions;
 mod markdown;
+mod outcome;
 mod page;
 mod pages;
 mod routes;

@@ -21,7 +21,7 @@ pub fn pages() -> Router<Arc<App>> {
         .route("/projects", get(page::serve(pages::projects::show)))
         .route("/change", get(page::serve(pages::action::preview)).post(page::serve(pages::action::apply)))
         .route("/undo", post(page::serve(pages::action::undo)))
-        .route("/done", get(page::serve(pages::action::done)))
+        .route("/done", get(page::serve(pages::done::show)))
         .route("/events", get(events::stream))
         .merge(assets::routes())
         .fallback(page::serve(page::not_found))

@@ -25,7 +25,7 @@ fn undoing_a_move_keeps_the_secret_and_undoing_a_redaction_says_that_it_cannot()
     assert_eq!(project.snapshot(), before);
     assert!(!project.root.join("memory/deep").exists());
     project.run(&["check", "--fix", "--unsafe-fixes", "--select", "secret"]);
-    project.run(&["undo"]).exits(0).says("memory/a.md has <REDACTED:…> in place of 1 secret");
+    project.run(&["undo"]).exits(0).says("memory/a.md has <REDACTED:…> in place of 1 secret").hides("Undid");
     project.run(&["undo"]).exits(1).says("nothing to undo");
 }
 

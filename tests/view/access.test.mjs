@@ -36,6 +36,13 @@ test('no page has a serious fault for axe, or scrolls sideways', async (t) => {
     await button(page, 'Apply').click();
     await heading(page, /^Done$/).waitFor();
     found.push(...(await faults(page, 'done')));
+    await link(page, 'Recent changes').click();
+    await link(page, 'Undo…').waitFor();
+    found.push(...(await faults(page, 'changes')));
+    await link(page, 'Undo…').click();
+    await button(page, 'Apply').click();
+    await heading(page, /^Undone$/).waitFor();
+    found.push(...(await faults(page, 'outcome')));
     assert.equal(found.length, 0, found.join('\n'));
   };
   await inTab(await site.serve(), check, { expected: /status of 404/ });

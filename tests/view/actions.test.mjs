@@ -142,7 +142,6 @@ test('a dismissed item leaves the review', async (t) => {
   await inTab(await new Site(t, indexed(UNFINISHED)).serve(), async (page) => {
     await ACTIONS.dismiss.start(page);
     await press(page, 'Apply', /^Done$/);
-    await link(page, 'Go to the review').click();
     await shows(page, 'Nothing needs a decision', '1 item dismissed');
   });
 });

@@ -1,14 +1,17 @@
 //! Lists the memory that agents keep in the home folder, for all of a user's projects.
 
+use std::path::PathBuf;
+
 use crate::dialect::claude;
 use crate::disk::Disk;
-use crate::engine::{OpenOptions, Snapshot};
+use crate::engine::{ExtraTree, OpenOptions, Snapshot};
 use crate::history::History;
 use crate::host::Environment;
 use crate::host::home_memory::{HomeMemories, Limit, Presence, ProjectLocation};
 use crate::note::{PublicText, public, public_struct};
 use crate::ops::error::Result;
 use crate::ops::home_memories::LocatedHomeMemory;
+use crate::refactor::adopt::{RECORD_NAME, Record, is_adopted};
 use crate::rules::{Options, check_tree};
 use crate::syntax::position::Unit;
 use crate::workspace::{Layout, Severity, Tree, Workspace};
@@ -34,6 +37,13 @@ pub struct Row {
 }
 
 public_struct!(Row: agent, project, project_path, project_state, shared_with, memory, notes, last_change, errors, percent_full);
+
+impl Row {
+    /// Whether the folder of the memory's project no longer exists.
+    pub fn is_gone(&self) -> bool {
+        self.project_state == Some("gone")
+    }
+}
 
 impl LocatedHomeMemory {
     /// Returns the trees in this home memory. Real paths are compared, as its folder may be a symbolic link to a
@@ -123,6 +133,8 @@ pub struct Overview {
     pub rows: Vec<Row>,
     /// The folder of each home memory that is stranded.
     pub stranded: Vec<PublicText>,
+    /// The folder of each home memory that this project has adopted, with nothing new in it since.
+    pub adopted: Vec<PublicText>,
 }
 
 impl Overview {
@@ -139,6 +151,36 @@ impl Overview {
             .collect();
         let mut rows = list(environment)?;
         rows.sort_by_key(|row| !stranded.contains(&row.memory));
-        Ok(Self { rows, stranded })
+        let mut overview = Self { rows, stranded, adopted: Vec::new() };
+        let left_behind = overview.rows.iter().filter(|row| overview.is_left_behind(row));
+        overview.adopted =
+            adopted_among(environment, left_behind.map(|row| PathBuf::from(&*row.memory)).collect())?;
+        Ok(overview)
     }
+
+    /// Whether no agent loads the row's memory any more, so that this project might adopt it.
+    pub fn is_left_behind(&self, row: &Row) -> bool {
+        row.is_gone() || self.stranded.contains(&row.memory)
+    }
+}
+
+/// Returns those of the memory folders that one of this project's trees has adopted whole.
+fn adopted_among(environment: &Environment, folders: Vec<PathBuf>) -> Result<Vec<PublicText>> {
+    if folders.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut options = OpenOptions { home: true, ..OpenOptions::default() };
+    // As in `memls adopt`, this project's secret patterns mask the notes, or their hashes would differ.
+    let as_source = |root: &PathBuf| ExtraTree { root: root.clone(), owner: Some(environment.cwd.clone()) };
+    options.named.more_trees = folders.iter().map(as_source).collect();
+    let snapshot = Snapshot::open(environment, &options)?;
+    let (sources, own_trees): (Vec<&Tree>, Vec<&Tree>) =
+        snapshot.workspace.trees().partition(|tree| folders.contains(&tree.root));
+    let records: Vec<Record> = own_trees
+        .iter()
+        .filter_map(|tree| Some(Record::parse(&tree.disk.text(&tree.path_of(RECORD_NAME))?)))
+        .collect();
+    let adopted =
+        sources.into_iter().filter(|source| records.iter().any(|record| is_adopted(source, record)));
+    Ok(adopted.map(|source| PublicText::from_outside(source.root.display())).collect())
 }

@@ -11,6 +11,7 @@ use crate::note::PublicText;
 use crate::ops::check::fix::FixRule;
 use crate::ops::error::Result;
 use crate::ops::history::restore::Restore;
+use crate::ops::history::undo::Undo;
 use crate::ops::lookup::LookupError;
 use crate::ops::lookup::{is_served, named_note};
 use crate::ops::notes::adopt::Adopt;
@@ -93,6 +94,10 @@ impl Proposal {
     pub fn restore(scope: &Scope, note: &str, change_id: i64) -> Result<Self> {
         let restore = Restore { path: note_path(scope, note)?, at: Some(change_id) };
         Ok(Self::of("Restore an earlier version", restore))
+    }
+
+    pub fn undo(change_id: i64) -> Self {
+        Self::of("Undo this change", Undo::Change(change_id))
     }
 
     /// Copies a home memory into this project, as `memls adopt` does. `folder` must be one that an agent

@@ -15,6 +15,10 @@ pub enum HistoryRefusal {
     HistoryLost(PublicText),
     #[error("there is nothing to undo in this project")]
     NothingToUndo,
+    #[error("that change has been undone already")]
+    UndoneAlready,
+    #[error("the history does not keep that change, or has it from another project or git branch")]
+    NotUndoable,
     /// This holds the branch's name.
     #[error(
         "there is nothing to undo here. The last change was made on the branch {0}; switch to it to undo that"

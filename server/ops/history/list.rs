@@ -136,9 +136,7 @@ impl ListChanges {
             changes.push(ChangeRow {
                 id: usize::try_from(id).unwrap_or_default(),
                 time: PublicText::from_outside(recorded.time),
-                local_time: PublicText::from_outside(
-                    recorded.time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M"),
-                ),
+                local_time: PublicText::from_outside(recorded.local_time()),
                 by: PublicText::from_outside(&recorded.author),
                 undone: recorded.state == ChangeState::Undone,
                 files: files.collect::<Result<_>>()?,

@@ -7,6 +7,7 @@
 //! | `reversal` | The steps that `undo` and `restore` share |
 //! | `list` | Lists the recorded changes |
 //! | `note_history` | All that is kept of one note, for the viewer |
+//! | `recent` | Lists memls's own changes, and whether each can be undone |
 //! | `diff` | Withholds the diff of an earlier version that may hold private text |
 //! | `forget` | Erases a file's history |
 //! | `take_over` | Gives a project that has moved the history of its old path |
@@ -19,6 +20,7 @@ mod error;
 mod forget;
 mod list;
 mod note_history;
+pub mod recent;
 pub mod restore;
 mod reversal;
 mod take_over;

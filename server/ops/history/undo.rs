@@ -12,7 +12,7 @@ use crate::history::{ChangeState, RecordedChange, RecordedFile, Version};
 use crate::host::Environment;
 use crate::note::{PublicText, is_cursor_rule_path, public};
 use crate::ops::error::Result;
-use crate::ops::{Operation, Planned, Warning};
+use crate::ops::{Operation, Planned, Warning, Written};
 use crate::refactor::privacy::loses_private_marks;
 use crate::write::HistoryMode;
 use crate::write::cursor_rule::is_generated;
@@ -36,9 +36,12 @@ impl Operation for Undo {
             Self::Last { is_dry_run } => plan_last(scope, is_dry_run),
             Self::Change(id) => {
                 let mut history = history_if_on(scope)?;
+                if history.state_of(id)? == Some(ChangeState::Undone) {
+                    return Err(HistoryRefusal::UndoneAlready.into());
+                }
                 let recorded =
                     if history.undoable_ids()?.contains(&id) { history.recorded_change(id)? } else { None };
-                reverse(scope, &recorded.ok_or(HistoryRefusal::NothingToUndo)?)
+                reverse(scope, &recorded.ok_or(HistoryRefusal::NotUndoable)?)
             }
         }
     }
@@ -51,6 +54,30 @@ impl Operation for Undo {
 
     fn diffs(&self, scope: &Scope, change: &Change, is_dry_run: bool) -> Result<Vec<FileDiff>> {
         reversal::diffs(scope, change, is_dry_run)
+    }
+}
+
+/// How much of a change an undo took back.
+pub enum UndoExtent {
+    Whole,
+    Part,
+    Nothing,
+}
+
+/// Returns how much the undo that wrote this took back. Its warnings name whatever it had to leave.
+pub fn extent_of(undone: &Written) -> UndoExtent {
+    let leaves_something = |warning: &Warning| {
+        matches!(
+            warning,
+            Warning::StaysRedacted(..) | Warning::MayBeOnlyCopy(_) | Warning::MayHoldMovedText(_)
+        )
+    };
+    if !undone.warnings.iter().any(leaves_something) {
+        UndoExtent::Whole
+    } else if undone.files.is_empty() {
+        UndoExtent::Nothing
+    } else {
+        UndoExtent::Part
     }
 }
 
@@ -71,6 +98,7 @@ fn plan_last(scope: &Scope, is_dry_run: bool) -> Result<Planned> {
             // The change never reached the disk, so the one before it is tried.
             (true, ChangeState::Begun) => continue,
             (true, _) => public!("The files are already as they were before {}.", name),
+            (false, _) if planned.change.is_empty() => public!("Nothing of {} can be put back.", name),
             (false, _) if is_dry_run => public!("Would undo {}.", name),
             (false, _) => public!("Undid {}.", name),
         };
@@ -196,6 +224,8 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
             }
         }
     }
+    // If the change only redacted a file's secrets, the old version has the same placeholders and there is no edit.
+    planned.change.files.retain(|file| file.outcome != FileOutcome::Stays || !file.edits.is_empty());
     for (copy, original) in copies {
         // The history lacks the copy's bytes, so the copy is removed only while the original still has them.
         let disk = scope.workspace.disk();

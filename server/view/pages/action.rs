@@ -1,24 +1,30 @@
-//! The pages of an action that writes, such as a fix or an archive. `GET /change` previews it, `POST /change`
-//! applies it, `/done` shows the result, and `POST /undo` takes it back. The field `do` says which action it is.
+//! The requests of an action that writes, such as a fix or an archive. `GET /change` previews it, `POST /change`
+//! applies it, and `POST /undo` takes it back. `done.rs` shows the result.
+//!
+//! | Field | Says |
+//! |---|---|
+//! | `do`, and others that `proposal` names | Which action it is |
+//! | `shown` | The fingerprint of the preview that is applied |
+//! | `back`, `next` | Where in a list the reader was, and where the reader goes on after the action |
 
 use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
 
+use super::done::{self, ShownOutcome, file_heading};
 use super::review;
 use crate::note::PublicText;
 use crate::ops::browse::proposal::Proposal;
+use crate::ops::history::undo::Undo;
 use crate::ops::review::ReviewError;
-use crate::ops::select::SelectError;
 use crate::ops::{self, Written};
-use crate::view::app::Outcome;
 use crate::view::diff::Diff;
-use crate::view::page::{Frame, Link, PageError, Reply, Request, html, not_found};
+use crate::view::outcome::{NumberedOutcome, Outcome, OutcomeKind, Place};
+use crate::view::page::{Fields, Frame, Link, PageError, Reply, Request, html};
 use crate::view::urls;
-use crate::write::diff::FileDiff;
 
-/// `preview.html` shows the diffs of this many files, and only names any further files.
-const MAX_DIFFS: usize = 40;
+/// In `preview.html`, the diffs of this many files are open at first. The reader can open the others.
+const MAX_OPEN_DIFFS: usize = 40;
 
 #[derive(Template)]
 #[template(path = "preview.html")]
@@ -26,79 +32,103 @@ struct PreviewPage<'a> {
     frame: Frame,
     title: &'a PublicText,
     written: &'a Written,
-    /// The fields that say which action it is, for the form to post again.
+    /// The request's fields, for the form to post again.
     fields: Vec<(&'a str, &'a str)>,
     /// A hash of the change as it is shown. The form posts it as `shown`.
     fingerprint: u64,
-    /// The link that leaves without a change.
-    back: Link,
+    /// Where the reader goes who leaves without a change.
+    back: Place,
 }
 
-#[derive(Template)]
-#[template(path = "done.html")]
-struct DonePage<'a> {
-    frame: Frame,
-    outcome: &'a Outcome,
-}
-
-/// Returns the action that the request's fields ask for, as in `do=fix&note=a.md&rule=…`. `do=settle` takes the
-/// choice numbered `way` of the review's `item`. A number that cannot be read becomes one that matches nothing.
-fn proposal(request: &Request) -> Result<Proposal, ops::Error> {
-    let app = &request.app;
+/// Returns the action that the request's fields ask for, as in `do=fix&note=a.md&rule=…`, or `None` if `do` names
+/// none. A number that cannot be read becomes one that matches nothing.
+fn proposal(request: &Request) -> Option<Result<Proposal, ops::Error>> {
+    let memory = &request.app.memory;
     let note = request.field("note");
-    if request.field("do") == "settle" {
-        // The item is looked up in the last review that was finished, even if a newer one is under way.
-        let last_review = review::latest(app).value;
-        let worklist = last_review.and_then(Result::ok).ok_or(ReviewError::ItemGone)?;
-        return Proposal::settle(
-            &worklist,
-            request.field("item"),
-            request.field("way").parse().unwrap_or(usize::MAX),
-        );
-    }
-    app.memory.ask(|scope| match request.field("do") {
-        "fix" => Proposal::fix(scope, note, request.field("rule")),
-        "archive" => Proposal::archive(scope, note, request.field("reason")),
-        "unarchive" => Proposal::unarchive(scope, note),
+    Some(match request.field("do") {
+        "settle" => settlement(request),
+        "fix" => memory.ask(|scope| Proposal::fix(scope, note, request.field("rule"))),
+        "archive" => memory.ask(|scope| Proposal::archive(scope, note, request.field("reason"))),
+        "unarchive" => memory.ask(|scope| Proposal::unarchive(scope, note)),
         // `at` is the id of the change to go back before.
-        "restore" => Proposal::restore(scope, note, request.field("at").parse().unwrap_or_default()),
+        "restore" => memory
+            .ask(|scope| Proposal::restore(scope, note, request.field("at").parse().unwrap_or_default())),
         // This takes over the home memory in `folder`, which was kept for the project's old path.
-        "adopt" => Proposal::adopt(scope, request.field("folder")),
-        // No page sends any other action, so an unknown action borrows the error that reads "name a note".
-        _ => Err(SelectError::NoNote.into()),
+        "adopt" => memory.ask(|scope| Proposal::adopt(scope, request.field("folder"))),
+        "undo" => Ok(Proposal::undo(request.field("change").parse().unwrap_or_default())),
+        _ => return None,
     })
 }
 
-/// Returns the fields that say which action it is: all but `shown`, the fingerprint of a preview.
-fn action_fields(request: &Request) -> Vec<(&str, &str)> {
-    request
-        .fields
-        .iter()
-        .filter(|(name, _)| *name != "shown")
-        .map(|(name, value)| (&**name, &**value))
-        .collect()
+/// Returns the choice numbered `way` of the review's `item`.
+fn settlement(request: &Request) -> Result<Proposal, ops::Error> {
+    // The item is looked up in the last review that was finished, even if a newer one is under way.
+    let last_review = review::latest(&request.app).value;
+    let worklist = last_review.and_then(Result::ok).ok_or(ReviewError::ItemGone)?;
+    Proposal::settle(&worklist, request.field("item"), request.field("way").parse().unwrap_or(usize::MAX))
 }
 
-/// Returns the link to the page that the action started from.
-fn back(request: &Request) -> Link {
+fn unknown_action() -> PageError {
+    PageError::new(
+        StatusCode::BAD_REQUEST,
+        "No such action",
+        "This address names no action of the viewer".into(),
+    )
+}
+
+/// Returns the fields of a preview's address.
+fn preview_fields(request: &Request) -> Vec<(&str, &str)> {
+    let fields = request.fields.iter().filter(|(name, _)| *name != "shown");
+    fields.map(|(name, value)| (&**name, &**value)).collect()
+}
+
+/// Returns the fields that say which action it is.
+fn action_fields(request: &Request) -> Fields {
+    let mut fields = request.fields.clone();
+    fields.retain(|name, _| !["shown", "back", "next"].contains(&name.as_str()));
+    fields
+}
+
+/// Returns the page that the action belongs to. For a list, the request's `field` may say where in it. For any other
+/// action it is the page of the note at `note`.
+fn place(request: &Request, field: &str, note: &str) -> Place {
+    let list = |page: &str, label| {
+        // Any other text might lead elsewhere, or be no valid target of a redirect.
+        let is_query =
+            |query: &str| query.starts_with('?') && query.bytes().all(|b| b.is_ascii_graphic() && b != b'#');
+        let query = request.field(field).strip_prefix(page).filter(|query| is_query(query));
+        Place { address: format!("{page}{}", query.unwrap_or_default()), label, is_list: true }
+    };
     match request.field("do") {
-        "settle" => Link::new("/review", "Back to the review"),
-        "adopt" => Link::new("/projects", "Back to the projects"),
-        // An undo has no `do`.
-        "" => Link::new("/", "Go to the timeline"),
-        _ => Link::new(urls::note(request.field("note")), "Back to the note"),
+        "settle" => list("/review", "Back to the review"),
+        "adopt" => list("/projects", "Back to the projects"),
+        // `POST /undo` has no `do`.
+        "undo" | "" => list("/done", "Back to the recent changes"),
+        "restore" => Place { address: urls::history(note), label: "Back to the history", is_list: false },
+        _ => Place { address: urls::note(note), label: "Back to the note", is_list: false },
     }
+}
+
+fn back(request: &Request) -> Place {
+    place(request, "back", request.field("note"))
+}
+
+/// Returns where the reader goes on after the change, which may have moved the note.
+fn next(request: &Request, written: &Written) -> Place {
+    let note = request.field("note");
+    let file = written.files.iter().find(|file| file.old_path.as_deref() == Some(note));
+    place(request, "next", file.and_then(|file| file.new_path.as_deref()).unwrap_or(note))
 }
 
 /// Returns the error page for an action that wrote nothing. If the files changed after the preview, the page links to a
 /// new preview.
-fn refusal(request: &Request, error: &ops::Error) -> PageError {
+fn refusal(request: &Request, error: &ops::Error, back: &Place) -> PageError {
     let next_link = match error.downcast_ref() {
         Some(ops::NotAsShown) => Link::new(
-            urls::with_query("/change", action_fields(request)),
+            urls::with_query("/change", preview_fields(request)),
             "See the change as it would be now",
         ),
-        None => back(request),
+        None => Link::new(back.link(), back.label),
     };
     PageError {
         next_link,
@@ -106,59 +136,97 @@ fn refusal(request: &Request, error: &ops::Error) -> PageError {
     }
 }
 
+/// Returns the outcome of the last time that this action was carried out, unless that has been undone.
+fn earlier_outcome(request: &Request) -> Option<NumberedOutcome> {
+    let action = action_fields(request);
+    let earlier = request.app.outcomes.lock().newest(|stored| stored.outcome.action == action)?;
+    if done::is_undone(&request.app, &earlier.outcome) { None } else { Some(earlier) }
+}
+
 pub fn preview(request: &Request) -> Reply {
     let planned = proposal(request)
+        .ok_or_else(unknown_action)?
         .and_then(|proposal| Ok((proposal.preview(request.app.memory.environment())?, proposal)));
-    let (preview, proposal) = planned.map_err(|error| refusal(request, &error))?;
+    // The Back button leads here after the action. A redirect would keep the reader from going further back.
+    let has_work = planned.as_ref().is_ok_and(|(preview, _)| !preview.written.files.is_empty());
+    if !has_work && let Some(earlier) = earlier_outcome(request) {
+        return done::page_of(request, ShownOutcome::new(&request.app, earlier.outcome));
+    }
+    let (preview, proposal) = planned.map_err(|error| refusal(request, &error, &back(request)))?;
     html(&PreviewPage {
         frame: request.frame_outside_sections(),
         title: &proposal.title,
         written: &preview.written,
-        fields: action_fields(request),
+        fields: preview_fields(request),
         fingerprint: preview.fingerprint,
         back: back(request),
     })
 }
 
 pub fn apply(request: &Request) -> Reply {
+    let _writing = request.app.writing.lock();
     // The fingerprint of the preview. If the change would now be another, nothing is written.
-    let shown = request.field("shown").parse().unwrap_or_default();
-    let applied = proposal(request)
-        .and_then(|proposal| Ok((proposal.apply(request.app.memory.environment(), shown)?, proposal.title)));
-    let (written, title) = applied.map_err(|error| refusal(request, &error))?;
-    finish(request, Outcome { title, written, is_undo: false })
+    let shown = request.field("shown");
+    let applied = proposal(request).ok_or_else(unknown_action)?.and_then(|proposal| {
+        let written = proposal.apply(request.app.memory.environment(), shown.parse().unwrap_or_default())?;
+        let is_undo = request.field("do") == "undo";
+        Ok(Outcome {
+            kind: if is_undo { OutcomeKind::Undo } else { OutcomeKind::Change(proposal.title) },
+            action: action_fields(request),
+            shown: shown.to_owned(),
+            back: back(request),
+            next: next(request, &written),
+            written,
+        })
+    });
+    finish(request, applied, &back(request))
 }
 
+/// Takes back the history's change with the id `change`, and returns to where the reader was before that change.
 pub fn undo(request: &Request) -> Reply {
-    let undo = ops::history::undo::Undo::Change(request.field("change").parse().unwrap_or_default());
+    let app = &request.app;
+    let _writing = app.writing.lock();
+    let change_id: usize = request.field("change").parse().unwrap_or_default();
+    let original = app.outcomes.lock().newest(|stored| stored.outcome.written.change_id == Some(change_id));
+    let back = original.map_or_else(|| back(request), |original| original.outcome.back.clone());
+    let undo = Undo::Change(change_id.try_into().unwrap_or_default());
     let is_dry_run = false;
     // The default `Target` names no tree, as the change's id says which files are meant.
-    let undone = ops::run(request.app.memory.environment(), &undo, &Default::default(), is_dry_run);
-    let written = undone.map_err(|error| refusal(request, &error))?;
-    finish(request, Outcome { title: "The files are as they were".into(), written, is_undo: true })
+    let undone =
+        ops::run(app.memory.environment(), &undo, &Default::default(), is_dry_run).map(|written| Outcome {
+            kind: OutcomeKind::Undo,
+            written,
+            action: action_fields(request),
+            shown: String::new(),
+            back: back.clone(),
+            next: back.clone(),
+        });
+    finish(request, undone, &back)
 }
 
-/// Has the written files read again, and redirects to `/done`, so that a reload does not repeat the action.
-fn finish(request: &Request, outcome: Outcome) -> Reply {
-    request.app.memory.reload(&outcome.written);
-    Ok(Redirect::to(&format!("{}/done?n={}", request.app.root, request.app.store_outcome(outcome)))
-        .into_response())
-}
-
-/// Shows the outcome that `finish` stored under the number `n`.
-pub fn done(request: &Request) -> Reply {
-    match request.field("n").parse().ok().and_then(|number| request.app.outcome(number)) {
-        Some(outcome) => html(&DonePage { frame: request.frame_outside_sections(), outcome: &outcome }),
-        None => not_found(request),
-    }
-}
-
-/// Returns what happens to the file, and its name. The templates `preview.html` and `done.html` call this.
-fn file_heading(file: &FileDiff) -> (&'static str, String) {
-    match (&file.old_path, &file.new_path) {
-        (Some(old), Some(new)) if old == new => ("edit", old.to_string()),
-        (Some(old), Some(new)) => ("move", format!("{old} → {new}")),
-        (Some(old), None) => ("delete", old.to_string()),
-        (None, new) => ("create", new.clone().unwrap_or_default().to_string()),
-    }
+/// Stores the outcome, has the written files read again, and redirects to the page that shows the outcome. A request
+/// that failed only because it had come before gets the first request's answer.
+fn finish(request: &Request, result: Result<Outcome, ops::Error>, back: &Place) -> Reply {
+    let app = &request.app;
+    let NumberedOutcome { number, outcome } = match result {
+        Ok(outcome) => {
+            app.memory.reload(&outcome.written);
+            match outcome.kind {
+                OutcomeKind::Change(_) => {
+                    _ = app.settled_items.lock().insert(request.field("item").to_owned())
+                }
+                OutcomeKind::Undo => app.settled_items.lock().clear(),
+            }
+            app.outcomes.lock().add(outcome)
+        }
+        Err(error) => earlier_outcome(request)
+            .filter(|earlier| earlier.outcome.shown == request.field("shown"))
+            .ok_or_else(|| refusal(request, &error, back))?,
+    };
+    let address = match &outcome.next {
+        Place { is_list: false, .. } => format!("/done?n={number}"),
+        Place { address, .. } if address.contains('?') => format!("{address}&done={number}#here"),
+        Place { address, .. } => format!("{address}?done={number}#here"),
+    };
+    Ok(Redirect::to(&format!("{}{address}", app.root)).into_response())
 }

@@ -10,8 +10,10 @@
 //! - `review`: what needs the user's decision.
 //! - `projects`: the memory of all projects.
 //! - `action`: previewing, applying and undoing a change.
+//! - `done`: what an action did, and the recent changes.
 
 pub mod action;
+pub mod done;
 pub mod history;
 pub mod loads;
 pub mod note;

@@ -2,9 +2,11 @@
 
 use askama::Template;
 
+use super::done::{ShownOutcome, list_paging};
 // `counted` is for the template.
 use crate::note::counted;
 use crate::ops::browse::projects::{Overview, Row};
+use crate::view::latest::Reading;
 use crate::view::page::{Frame, PageError, Paging, Reply, Request, html};
 use crate::view::urls;
 
@@ -17,6 +19,10 @@ struct ProjectsPage<'a> {
     /// `None` until the first reading of the projects has finished.
     overview: Option<&'a Overview>,
     rows: Vec<&'a Row>,
+    /// What the reader has just done.
+    outcome: Option<ShownOutcome>,
+    /// Whether the rows may be from before that outcome.
+    is_out_of_date: bool,
     paging: Paging,
 }
 
@@ -25,22 +31,35 @@ pub fn show(request: &Request) -> Reply {
     let rows_before_page = request.rows_before_page(ROWS_PER_PAGE);
     let environment = app.memory.environment().clone();
     // Reading is slow, so this gives the last result while a thread works out the next.
-    let overview = app.projects.get(app.memory.version(), move || Overview::read(&environment)).value;
-    let overview = overview.transpose().map_err(PageError::of_reading)?;
-    let mut all = overview.iter().flat_map(|overview| &overview.rows).skip(rows_before_page);
-    let rows = all.by_ref().take(ROWS_PER_PAGE).collect();
-    let has_next_page = all.next().is_some();
-    let paging = request.paging(has_next_page);
+    let Reading { value, is_working } =
+        app.projects.get(app.memory.version(), move || Overview::read(&environment));
+    let overview = value.transpose().map_err(PageError::of_reading)?;
+    let all = overview.as_ref().map_or(&[][..], |overview| &overview.rows);
+    let rows = all.iter().skip(rows_before_page).take(ROWS_PER_PAGE).collect();
+    let paging = list_paging(
+        "/projects",
+        &[],
+        rows_before_page / ROWS_PER_PAGE + 1,
+        all.len().div_ceil(ROWS_PER_PAGE),
+    );
+    let outcome = ShownOutcome::named_in(request, "done");
     html(&ProjectsPage {
         frame: request.frame_in_section("/projects"),
         overview: overview.as_deref(),
         rows,
+        is_out_of_date: is_working && outcome.is_some(),
+        outcome,
         paging,
     })
 }
 
-/// Returns the link that previews `memls adopt`, which copies the row's memory folder into this project. The template
-/// calls this function.
-fn adopt_address(row: &Row) -> String {
-    urls::with_query("/change", [("do", "adopt"), ("folder", &*row.memory)])
+impl ProjectsPage<'_> {
+    /// Returns the link that previews `memls adopt`, which copies the row's memory folder into this project.
+    fn adopt_address(&self, row: &Row) -> String {
+        let here = format!("/projects?page={}", self.paging.number);
+        urls::with_query(
+            "/change",
+            [("do", "adopt"), ("folder", &*row.memory), ("back", &*here), ("next", &*here)],
+        )
+    }
 }

@@ -1,5 +1,7 @@
 // Keeps the page current without a reload. The server renders every page; this only fetches it again and merges it in.
 
+import { focusNextRow } from "./place.js";
+
 const main = document.querySelector("main");
 
 /** @param {Node} node */
@@ -83,6 +85,7 @@ export async function refresh() {
       if (!fresh) return;
       document.title = page.title;
       keepingPlace(() => mergeChildren(main, fresh));
+      focusNextRow();
     }
   } catch {
     // The stream of events is lost too, and fetches the page when it is back.
