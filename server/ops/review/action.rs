@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, Serializer};
 
 use super::Review;
-use super::item::ItemNote;
 use crate::engine::Scope;
 use crate::note::{PublicText, counted, public, public_struct, public_types};
 use crate::syntax::escape::{shell_path, shell_word};
@@ -80,12 +79,12 @@ public_types!(Action);
 public_struct!(Choice: action, key, title, label, command);
 
 impl Action {
-    /// Returns the words for `Choice::label`. `title` is the choice's title, and `notes` are those of its item.
-    pub(super) fn label(&self, scope: &Scope, title: &PublicText, notes: &[ItemNote]) -> PublicText {
+    /// Returns the words for `Choice::label`. `title` is the choice's title, and `notes` are its item's notes.
+    pub(super) fn label(&self, scope: &Scope, title: &PublicText, notes: &[&Path]) -> PublicText {
         // A file's name is enough, unless another note of the item has the same.
         let name = |path: &PathBuf| {
             let is_ambiguous =
-                notes.iter().any(|note| note.file != *path && name_of(&note.file) == name_of(path));
+                notes.iter().any(|note| *note != path.as_path() && name_of(note) == name_of(path));
             if is_ambiguous { scope.name(path) } else { PublicText::from_outside(name_of(path)) }
         };
         let names = |paths: &[PathBuf]| match paths {

@@ -1,5 +1,7 @@
 //! An item of `memls review` as it is first found, and the step that gives it an id and words its choices.
 
+use std::path::Path;
+
 use super::dismissals::{Dismissal, item_id, short_id};
 use super::item::{ItemNote, TextHash};
 use super::{Action, Choice, Evidence, Item, ItemKind, NoteUnderReview, Review, line_of};
@@ -50,9 +52,10 @@ impl<'a> ItemOutline<'a> {
         let id = item_id(scope, self.kind, &self.notes);
         let dismissals = self.dismissals(scope);
         let notes = self.described_notes(scope, searcher);
+        let paths: Vec<&Path> = notes.iter().map(|note| note.file.as_path()).collect();
         let offer = |TitledAction { title, action }: TitledAction| {
             let command = action.command(scope, review, &id);
-            let label = action.label(scope, &title, &notes);
+            let label = action.label(scope, &title, &paths);
             // A command names each note in its role. An edit has no command, but its label names the note.
             let mut identity = vec![command.as_ref().unwrap_or(&label).to_string()];
             if matches!(action, Action::Dismiss) {
