@@ -58,6 +58,10 @@ pub struct IndexedFile {
     pub date: Option<Date>,
     /// Whether the note gives no date, and git has not been asked for one yet.
     pub needs_date: bool,
+    /// The commit at HEAD when git was asked for the date, if the answer was that very day. A branch switch or a pull
+    /// writes the files before it moves HEAD, and until then their wording looks new. So git is asked again once HEAD
+    /// is another commit.
+    pub dated_at_head: Option<String>,
     pub language: Language,
     /// The text that is hidden because of other notes: what this note repeats of a private note, and an index's
     /// entries, which are searched as part of the notes that they lead to.
@@ -136,6 +140,7 @@ impl IndexedFile {
         // `date` may have come from git, for a note that gives none. Asking git is slow, so the date is reset only when
         // the text has changed.
         if self.text_hash != source.text_hash {
+            self.dated_at_head = None;
             (self.date, self.needs_date) = match written_date(note) {
                 WrittenDate::Day(day) => (Some(day), false),
                 // The note gives a date that is unclear, such as 01/02/2024. Git's date would mislead in its place.

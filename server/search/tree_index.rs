@@ -239,8 +239,12 @@ impl TreeIndex {
 
     /// Gives each note that has no date of its own the day on which it changed, if git can tell within `timeout`.
     pub fn add_dates(&mut self, timeout: Duration) {
+        let disk = &self.layout.disk;
+        let head = vcs::checkout_of(disk, &disk.real_path(&self.root)).and_then(|top| vcs::head(disk, top));
+        let has_head_moved = |file: &IndexedFile| file.dated_at_head.is_some() && file.dated_at_head != head;
         // A file with no documents is not searched, as when it is private, so its date would never be used.
-        let needs_date = |file: &IndexedFile| file.needs_date && !file.documents.is_empty();
+        let needs_date =
+            |file: &IndexedFile| (file.needs_date || has_head_moved(file)) && !file.documents.is_empty();
         let paths: Vec<&Path> =
             self.files().iter().filter(|file| needs_date(file)).map(|file| &*file.path).collect();
         if paths.is_empty() || timeout <= self.catalog.failed_dates_timeout {
@@ -253,9 +257,11 @@ impl TreeIndex {
             return;
         };
         self.catalog.failed_dates_timeout = Duration::ZERO;
+        let today = jiff::ZonedDateTime::now().date();
         for file in self.catalog.files.iter_mut().filter(|file| needs_date(file)) {
             file.date = days.get(&file.path).copied();
             file.needs_date = false;
+            file.dated_at_head = head.clone().filter(|_| file.date == Some(today));
         }
     }
 

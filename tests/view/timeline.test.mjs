@@ -48,6 +48,23 @@ test('the notes that a pull or a branch switch brings keep their days', async (t
   });
 });
 
+test('search too gives a pulled note its day, once the merge is finished', async (t) => {
+  const site = new Site(t, manyNotes(1));
+  git(site, ['switch', '--create', 'mine']);
+  commitAll(site, '2024-01-01');
+  git(site, ['switch', '--create', 'theirs']);
+  site.memory.write({ 'pulled.md': note('pulled', 'From a teammate.') });
+  commitAll(site, '2024-03-05');
+  git(site, ['switch', 'mine']);
+  git(site, ['merge', '--no-ff', '--no-commit', 'theirs']);
+  await inTab(await site.serve(), async (page) => {
+    await page.goto('./search?until=2024-03-05');
+    await lists(page, ['fact-00']);
+    git(site, ['commit', '--no-edit'], '2024-06-01');
+    await lists(page, ['fact-00', 'pulled']);
+  });
+});
+
 test('an adopted note keeps its day', async (t) => {
   const site = new Site(t);
   const stranded = site.strand();
