@@ -1,10 +1,9 @@
 //! What the viewer's recent actions did. An outcome is shown after a redirect, so that a reload repeats no action. It
 //! also answers a request that comes twice, as after a double click or the Back button.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use super::page::Fields;
 use crate::note::PublicText;
 use crate::ops::Written;
 use crate::ops::history::undo::{UndoExtent, extent_of};
@@ -17,7 +16,7 @@ pub struct Outcome {
     pub kind: OutcomeKind,
     pub written: Written,
     /// The fields of the request that say which action it was.
-    pub action: Fields,
+    pub action: BTreeMap<String, String>,
     /// The fingerprint of the preview that was applied, as the form sent it.
     pub shown: String,
     /// Where the reader was before the action. An undo returns there.
