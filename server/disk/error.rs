@@ -16,6 +16,8 @@ pub enum ReadError {
     NotAFile,
     #[error("it is a link to nothing")]
     DanglingLink,
+    #[error("git-crypt has encrypted it")]
+    Encrypted,
     /// Holds the line of the first invalid byte, counted from 1.
     #[error("it is not UTF-8 (line {0})")]
     NotUtf8(usize),
@@ -36,6 +38,9 @@ impl From<io::Error> for ReadError {
 
 impl From<FromUtf8Error> for ReadError {
     fn from(error: FromUtf8Error) -> Self {
+        if error.as_bytes().starts_with(b"\0GITCRYPT\0") {
+            return Self::Encrypted;
+        }
         let valid = error.as_bytes().iter().take(error.utf8_error().valid_up_to());
         Self::NotUtf8(valid.filter(|&&byte| byte == b'\n').count() + 1)
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::check::causes::Excerpts;
 use super::check::file_findings::FileFindings;
 use super::check::report::Report;
 use super::error::Result;
@@ -230,8 +231,7 @@ impl LiveMemory {
                 }
             }
             files.sort_by(|a, b| a.path.cmp(&b.path));
-            let excerpts_per_rule = 0;
-            Ok(Report::new(scope, &files, excerpts_per_rule))
+            Ok(Report::new(scope, &files, Excerpts::None))
         })
     }
 }

@@ -1,9 +1,11 @@
 //! The `broken-anchor` rule, which finds a link such as `[size](pool.md#size)` whose file has no such heading.
 
+use super::examples::{is_page_of_a_skill, markdown_samples};
 use super::prelude::*;
-use crate::drift::samples::{is_hedged, is_sample_file};
+use crate::drift::samples::{is_hedged, is_sample_file, may_be_third_party};
 use crate::syntax::anchors::{Anchors, is_implicit};
 use crate::syntax::paths::is_markdown;
+use crate::syntax::text::span_at;
 use crate::syntax::words::{anchor, is_one_of};
 
 pub static RULE: Rule = Rule {
@@ -14,7 +16,8 @@ pub static RULE: Rule = Rule {
     details: "The section was renamed or removed, so the reader must guess which part was meant. The linked file may \
         be any Markdown file of the project. Headings count, numbered as GitHub numbers repeated ones, and so do \
         HTML's `id` and `name`, and `{#id}`. Letter case and punctuation are not compared. `#top`, line anchors such \
-        as `#L10`, footnotes and examples are exempt. In a note that is not current it is an info.",
+        as `#L10`, footnotes and examples are exempt. In a note that is not current it is an info, as it is in a \
+        skill or a subagent's definition, which is often someone else's work.",
     fix: "Choice: the nearest heading.",
     example: "
 //- memory/deploy.md
@@ -42,6 +45,7 @@ enum Linked {
 fn check(cx: &mut Check) {
     let Check { tree, note, id, .. } = *cx;
     let mut anchors_by_file: BTreeMap<Linked, Option<Anchors>> = BTreeMap::new();
+    let samples = LazyCell::new(|| markdown_samples(note));
     for link in note.links.iter().filter(|link| link.form == Form::Path && !link.fragment.is_empty()) {
         let fragment = note.slice(link.fragment);
         if is_implicit(fragment) {
@@ -50,14 +54,19 @@ fn check(cx: &mut Check) {
         let Some(linked) = linked_file(tree, note, link) else { continue };
         let anchors = anchors_by_file.entry(linked.clone()).or_insert_with(|| anchors_of(tree, &linked));
         let is_dead = anchors.as_ref().is_some_and(|anchors| anchors.offset_of(fragment).is_none());
-        if !is_dead || is_sample(tree, note, link) {
+        if !is_dead || is_sample(tree, note, link) || span_at(&samples, link.span.start()).is_some() {
             continue;
         }
         let file = if link.path.is_empty() { "This file".into() } else { cx.quote(link.path) };
         let message =
             public!("{} has no heading for '#{}'. Correct the link.", file, cx.quote(link.fragment));
         let choices = cx.choices_if_editor_asks(link.span, || nearest_headings(cx, link, &linked));
-        let severity = if status(tree, id).is_current() { Severity::Warning } else { Severity::Info };
+        let may_be_installed = may_be_third_party(note) || is_page_of_a_skill(tree, note);
+        let severity = if status(tree, id).is_current() && !may_be_installed {
+            Severity::Warning
+        } else {
+            Severity::Info
+        };
         cx.report(link.fragment, message).fixes(choices).severity(severity);
     }
 }

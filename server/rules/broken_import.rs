@@ -1,11 +1,12 @@
 //! The `broken-import` rule, which finds an import that does not load. In an instruction file such as `CLAUDE.md`,
 //! `@docs/style.md` makes the host load that file too, and that file may import others. Each such step is a *hop*.
 
+use super::absent::may_exist_elsewhere;
 use super::prelude::*;
 use crate::host::{self, Purpose, claude};
 use crate::note::links;
 use crate::refactor::link_edits::path_edit;
-use crate::syntax::paths::{is_markdown, parent_of, relative_to};
+use crate::syntax::paths::{is_markdown, normalize, parent_of, relative_to};
 use crate::syntax::text::without_bom;
 use crate::workspace::imports::{Importer, read_alone};
 
@@ -18,7 +19,7 @@ pub static RULE: Rule = Rule {
     details: "Claude Code skips it without a word when the file is missing, when `:` or `,` follows \
         the path, when the path has a space, or when it is more than four hops deep. A path is \
         relative to the importing file. Packages, handles and addresses are not imports, and a \
-        missing file that git ignores or that lies in a home folder may be there on another \
+        missing file that git ignores, or that lies in a home folder or an absent submodule, may be there on another \
         machine. A `CLAUDE.md` that holds only a path is a symbolic link that was checked out as text. \
         After the fix, run `git rm --cached CLAUDE.md` and add it again, or git keeps it as a link.",
     fix: "Safe when one repair makes it resolve.",
@@ -150,15 +151,36 @@ fn report_missing(cx: &mut Check, link: &Link, unpunctuated: &str, written: &str
         public!("'{}' does not exist from this file, so nothing is loaded. Correct the path.", shown);
     let from_project =
         tree.project.as_ref().map(|project| project.join(unpunctuated)).filter(|path| tree.disk.exists(path));
-    // A file in `.claude/rules` loads by itself, so nothing is lost with its import.
-    let is_rule = from_project.as_ref().is_some_and(|path| path.ancestors().any(claude::is_rules_folder));
-    let finding =
-        cx.report(link.span, message).severity(if is_rule { Severity::Info } else { Severity::Warning });
+    let loses_nothing = from_project.as_ref().is_some_and(|path| loads_anyway(tree, path));
+    let finding = cx.report(link.span, message).severity(if loses_nothing {
+        Severity::Info
+    } else {
+        Severity::Warning
+    });
     // With punctuation after it, the corrected path would still not load.
     if let Some(path) = from_project.filter(|_| unpunctuated == written) {
         let edit = path_edit(note, link, &relative_to(parent_of(&note.path), &path));
         finding.fix(Fix::edits("Make the path relative to this file", [edit]).rated_safe());
     }
+}
+
+/// Whether the file loads without the broken import: it is in `.claude/rules`, it is the project's `CLAUDE.md`, or
+/// that file imports it.
+fn loads_anyway(tree: &Tree, path: &Path) -> bool {
+    if path.ancestors().any(claude::is_rules_folder) {
+        return true;
+    }
+    let Some(top) =
+        tree.project.as_ref().and_then(|project| read_alone(&tree.layout, &project.join("CLAUDE.md")))
+    else {
+        return false;
+    };
+    let importer = Importer::of(&tree.layout, &top.path);
+    let mut loaded = vec![top.path.clone()];
+    for link in links::imports(&top) {
+        importer.follow(&top, &link, &mut loaded);
+    }
+    loaded.contains(&normalize(path))
 }
 
 /// Reports an import that leads, through further imports, deeper than the host follows. The files that the import
@@ -207,7 +229,9 @@ fn is_surely_missing(cx: &Check, path: &str) -> bool {
         return false;
     }
     // A file that the project's ignore files or settings leave out may be there on another machine.
-    !cx.tree.disk.exists(&target) && !cx.tree.layout.is_ignored_or_excluded(&target)
+    !cx.tree.disk.exists(&target)
+        && !cx.tree.layout.is_ignored_or_excluded(&target)
+        && !may_exist_elsewhere(cx.tree, &target)
 }
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
 //! The `broken-link` rule, which finds a link to a Markdown file that is missing. A link is `[text](pool.md)`, a file
 //! name as a front-matter value, or `mem:pool`, which is how the Serena agent toolkit refers to one of its memories.
 
+use super::absent::may_exist_elsewhere;
+use super::examples::{is_page_of_a_skill, markdown_samples};
 use super::prelude::*;
 use super::unlinked_names::missing_notes;
 use crate::dialect::serena;
@@ -11,7 +13,7 @@ use crate::refactor::generated;
 use crate::syntax::paths::{
     folder, is_markdown, join, leaves_root, name_of, normalize, parent_of, relative_to,
 };
-use crate::syntax::text::line_at;
+use crate::syntax::text::{line_at, span_at};
 use crate::syntax::words::words;
 
 pub static RULE: Rule = Rule {
@@ -27,7 +29,8 @@ pub static RULE: Rule = Rule {
         left alone. Among Serena's memories, a `mem:name` that names none of them counts too. In an \
         instruction file, examples and ignored files are exempt. A skill or a subagent may come from elsewhere, so its \
         link counts only if the file was once there or lies deeper in the same folder. A file that git ignores \
-        is exempt, unless the note is ignored too. Many links into one missing folder are one finding. An index that \
+        is exempt, unless the note is ignored too, and so is one in a submodule that is not checked out. In a skill's \
+        `AGENTS.md` it is an info. An index that \
         says `see pool.md`, with no link and no such file, gets an info.",
     fix: "Safe when exactly one note has that file name and lies in any folders that the link names, \
         or when only the letter case differs; \
@@ -62,7 +65,7 @@ fn check(cx: &mut Check) {
     // the three forms that the top of this file lists, in that order.
     let is_plain =
         |link: &&Link| link.role == Role::Plain && matches!(link.form, Form::Path | Form::Value | Form::Mem);
-    let mut broken = Vec::new();
+    let samples = LazyCell::new(|| markdown_samples(note));
     for link in note.links.iter().filter(is_plain) {
         let target = link.target(note).text;
         let names_a_note = link.form == Form::Mem || is_markdown(&target);
@@ -87,14 +90,13 @@ fn check(cx: &mut Check) {
         if !is_reference || stale_list.as_ref().is_some_and(|stale| stale.extent.covers(link.span)) {
             continue;
         }
-        broken.push(link);
-    }
-    if !broken.is_empty() {
-        // A broken link matters less in a note that is retired or tells of the past.
-        let severity = if status(tree, id).is_current() { Severity::Warning } else { Severity::Info };
-        for link in report_missing_folders(cx, broken, severity) {
-            report_link(cx, link).severity(severity);
+        let path = normalize(&parent_of(&note.path).join(&*target));
+        if span_at(&samples, link.span.start()).is_some() || may_exist_elsewhere(tree, &path) {
+            continue;
         }
+        // A broken link matters less in a note that is retired or tells of the past.
+        let matters = status(tree, id).is_current() && !is_page_of_a_skill(tree, note);
+        report_link(cx, link, &path).severity(if matters { Severity::Warning } else { Severity::Info });
     }
     if note.card.kind == Kind::Index {
         for span in missing_notes(tree, note) {
@@ -104,47 +106,20 @@ fn check(cx: &mut Check) {
     }
 }
 
-/// Reports once each missing folder that many of the `broken` links lead into. Returns the other links.
-fn report_missing_folders<'a>(cx: &mut Check, broken: Vec<&'a Link>, severity: Severity) -> Vec<&'a Link> {
-    const MIN_LINKS: usize = 10;
-    let Check { tree, note, .. } = *cx;
-    let mut by_folder: BTreeMap<PathBuf, Vec<&Link>> = BTreeMap::new();
-    let mut others = Vec::new();
-    for link in broken {
-        let target = link.target(note).text;
-        let path = tree.path_of(&join(note.card.folder(), &target));
-        let missing = parent_of(&path).ancestors().take_while(|folder| !tree.disk.is_folder(folder)).last();
-        // A link that can be fixed keeps a finding of its own.
-        let has_fix = || intended_note(cx, &target).is_some() || in_real_case(cx, &target).is_some();
-        match missing.filter(|_| link.form == Form::Path && !has_fix()) {
-            Some(folder) => by_folder.entry(folder.to_owned()).or_default().push(link),
-            None => others.push(link),
-        }
-    }
-    for (folder, links) in by_folder {
-        let Some(first) = links.first().filter(|_| links.len() >= MIN_LINKS) else {
-            others.extend(links);
-            continue;
-        };
-        let message = public!(
-            "The folder '{}' does not exist, so {} here lead nowhere. Restore it, or remove them.",
-            cx.mask_if_hidden_at(first.path, &relative_to(parent_of(&note.path), &folder)),
-            counted(links.len(), "link")
-        );
-        cx.report(first.path, message).severity(severity);
-    }
-    others
-}
-
-fn report_link<'c>(cx: &'c mut Check, link: &Link) -> &'c mut Finding {
+/// Reports the link, which leads to `path`, with its fixes and its likely cause.
+fn report_link<'c>(cx: &'c mut Check, link: &Link, path: &Path) -> &'c mut Finding {
     let Check { tree, note, .. } = *cx;
     let target = link.target(note).text;
     let mut message = public!(
         "'{}' does not exist, so the agent finds nothing there. Correct the link or remove it.",
         cx.quote(link.path)
     );
+    let cause;
     // A `mem:` link holds a name and not a path, so the file's name does not show which note it means.
     let fixes = if let Some(only) = intended_note(cx, &target).filter(|_| link.form != Form::Mem) {
+        cause = Some(
+            "The linked notes are in other folders, so the agent finds nothing. Correct the links.".into(),
+        );
         let title = public!("Point at {}", cx.mask_if_hidden_at(link.path, &tree.card(only).rel));
         vec![Fix::edits(title, [link_edits::retarget(tree, note, link, only)]).rated_safe()]
     } else if let Some(real) = in_real_case(cx, &target).filter(|_| link.form == Form::Path) {
@@ -153,12 +128,32 @@ fn report_link<'c>(cx: &'c mut Check, link: &Link) -> &'c mut Finding {
             "The file is spelt '{}', so on Linux the agent finds nothing here. Correct the link.",
             shown
         );
+        cause = Some("The files are spelt in another letter case, so on Linux the agent finds nothing. Correct the links.".into());
         let spelling = crate::syntax::escape::destination(&real);
         vec![Fix::replace(public!("Point at {}", shown), link.path, spelling).rated_safe()]
     } else {
+        cause = cause_without_a_fix(cx, link, path);
         cx.choices_if_editor_asks(link.path, || super::broken_relation::fixes_to_likely_notes(cx, link))
     };
-    cx.report(link.path, message).fixes(fixes)
+    cx.report(link.path, message).fixes(fixes).cause(cause)
+}
+
+/// Returns what the link may have in common with others: a missing folder, or a list that has lost its files. `None`
+/// leaves it with the other links to the same file, which have the same message.
+fn cause_without_a_fix(cx: &Check, link: &Link, path: &Path) -> Option<PublicText> {
+    let Check { tree, note, .. } = *cx;
+    let missing = parent_of(path).ancestors().take_while(|folder| !tree.disk.is_folder(folder)).last();
+    if let Some(folder) = missing.filter(|_| link.form == Form::Path) {
+        let from_top = relative_to(tree.project.as_deref().unwrap_or(&tree.root), folder);
+        return Some(public!(
+            "The folder '{}' does not exist, so the links into it lead nowhere. Restore it, or remove them.",
+            cx.mask_if_hidden_at(link.path, &from_top)
+        ));
+    }
+    if !note.card.kind.is_list() && !note.card.is_readme() && note.card.kind != Kind::Instruction {
+        return None;
+    }
+    Some(public!("{} links to files that do not exist. Restore them, or remove the links.", note.card))
 }
 
 /// Returns `target` as the disk spells it, if one file differs from it only in letter case.
@@ -230,7 +225,17 @@ fn is_broken_in_note(cx: &Check, target: &str) -> bool {
         tree.layout.is_ignored_or_excluded(&tree.path_of(&rel))
             && !tree.layout.is_ignored_or_excluded(&note.path)
     };
-    !is_pattern && !tree.exists_from_project(target) && !is_absent_by_design()
+    let works_from_package = || {
+        target.contains('/') && package_of(tree, note).is_some_and(|top| tree.disk.exists(&top.join(target)))
+    };
+    !is_pattern && !tree.exists_from_project(target) && !works_from_package() && !is_absent_by_design()
+}
+
+/// Returns the folder in which an agent works when it reads the note: `web` for `web/.claude/rules/a.md`.
+fn package_of<'a>(tree: &Tree, note: &'a Note) -> Option<&'a Path> {
+    let project = tree.project.as_deref()?;
+    let mut folders = parent_of(&note.path).ancestors().take_while(|folder| *folder != project);
+    folders.find(|folder| name_of(folder).starts_with('.')).map(parent_of)
 }
 
 /// Like `is_broken_in_note`, for an instruction file. An agent reads such a file from the project's top, often through
@@ -251,7 +256,8 @@ fn is_broken_in_instructions(cx: &Check, link: &Link, target: &str) -> bool {
     let quoted_file =
         before_link.split('`').nth(1).filter(|code| is_markdown(code)).map(|code| project.join(code));
     let works_from_another_folder = || {
-        let mut bases = [project, parent_of(&real)].into_iter().chain(quoted_file.as_deref().map(parent_of));
+        let further_bases = package_of(tree, note).into_iter().chain(quoted_file.as_deref().map(parent_of));
+        let mut bases = [project, parent_of(&real)].into_iter().chain(further_bases);
         bases.any(|base| tree.disk.exists(&base.join(target)))
     };
     // An ignored target may be there on another machine.
@@ -381,24 +387,41 @@ mod tests {
         );
     }
 
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn each_link_names_the_cause_that_it_may_share() {
+        let fixture = crate::fixture::Fixture::new(
+            "//- .git/HEAD\n//- Setup.md\nA\n//- memory/db/moved.md\nB\n\
+             //- memory/MEMORY.md\n[a](moved.md) [b](../SETUP.md) [c](old/c.md) [d](gone.md)\n",
+        );
+        let findings = crate::rules::harness::findings(&fixture).into_iter();
+        let causes: Vec<String> =
+            findings.filter_map(|(_, finding)| Some(finding.cause?.to_string())).collect();
+        assert_eq!(causes.len(), 4);
+        assert_eq!(
+            causes[0],
+            "The linked notes are in other folders, so the agent finds nothing. Correct the links."
+        );
+        assert_eq!(
+            causes[1],
+            "The files are spelt in another letter case, so on Linux the agent finds nothing. Correct the links."
+        );
+        assert_eq!(
+            causes[2],
+            "The folder 'memory/old' does not exist, so the links into it lead nowhere. Restore it, or remove them."
+        );
+        assert_eq!(
+            causes[3],
+            "MEMORY.md links to files that do not exist. Restore them, or remove the links."
+        );
+    }
+
     #[test]
     fn an_ignored_target_counts_only_from_an_ignored_note() {
         check_marks(
             &RULE,
             "//- .gitignore\nmemory/mine/\n//- memory/a.md\n[b](mine/b.md)\n//- memory/mine/c.md\n[d](d.md)\n\
              // < warning: 'd.md' does not exist, so the agent finds nothing there. Correct the link or remove it.\n",
-        );
-    }
-
-    #[test]
-    fn many_links_into_one_missing_folder_are_one_finding() {
-        let rest: String = (1..12).map(|number| format!("[n](db/old/{number}.md)\n")).collect();
-        check_marks(
-            &RULE,
-            &format!(
-                "//- memory/a.md\n[n](db/0.md)\n\
-                 // < warning: The folder 'db' does not exist, so 12 links here lead nowhere. Restore it, or remove them.\n{rest}"
-            ),
         );
     }
 

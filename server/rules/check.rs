@@ -56,6 +56,7 @@ impl Check<'_> {
             severity: self.rule.severity,
             span,
             message,
+            cause: None,
             related: Vec::new(),
             fixes: Vec::new(),
             decoration: Decoration::Underlined,

@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
     applies: Applies::Dialects(|dialect| *dialect == adr::DIALECT),
     summary: "Two records of one log that share a number.",
     details: "A reference by number could mean either. It is shown on each. A date at the start of a \
-        file name is not a number, and a review, an amendment or a numbered essay is no rival.",
+        file name is not a number, and a review, an amendment or a numbered essay is no rival. Nor are the \
+        records of two series in one folder, such as `ADR-001`, `ADR-002` and `0001`, `0002`.",
     fix: "Choice: give this record the next free number, with every reference, as `memls renumber` does.",
     example: "
 //- docs/adr/0007-queue.md
@@ -37,6 +38,7 @@ fn check(cx: &mut Check) {
             && card.folder() == note.card.folder()
             && without_language(card.stem()) != without_language(note.card.stem())
             && are_both_records(card, &note.card)
+            && !are_of_two_series(tree, card, &note.card)
     };
     let Some(&other) = tree.lookup(Key::Number(number)).iter().find(has_same_number) else { return };
     let clash = public!("{} has the number {} too", tree.card(other).path_part(file_name), number);
@@ -46,17 +48,38 @@ fn check(cx: &mut Check) {
     cx.report(note.headline(), message).related_note(tree.note(other), "the other record").fix(fix);
 }
 
-/// Whether two files with one number are both records. Their names are enough if both or neither have a prefix, and
-/// the numbers have equally many digits. If not, as with `ADR-001-a.md` and `001-overview.md`, each file must also
-/// have a status or a record's sections.
-fn are_both_records(one: &Card, other: &Card) -> bool {
-    let numbering = |card: &Card| {
-        let name = card.file_name();
-        // The prefix is the `ADR-` of `ADR-001-a.md`.
-        let has_prefix = record::prefixed_digits(name).is_some();
-        let digit_count = record::digits_of(name).map(str::len);
-        (has_prefix, digit_count)
+/// How a file's name writes its number.
+#[derive(PartialEq)]
+struct Numbering {
+    /// The prefix is the `ADR-` of `ADR-001-a.md`.
+    has_prefix: bool,
+    digit_count: Option<usize>,
+}
+
+fn numbering(card: &Card) -> Numbering {
+    let name = card.file_name();
+    Numbering {
+        has_prefix: record::prefixed_digits(name).is_some(),
+        digit_count: record::digits_of(name).map(str::len),
+    }
+}
+
+/// Whether the two records write their number differently, and the folder has the next or the previous number in both
+/// ways too. Each series is then cited in its own way.
+fn are_of_two_series(tree: &Tree, one: &Card, other: &Card) -> bool {
+    let Some(number) = record::number_of(one.file_name()) else { return false };
+    let has_record = |number, like: &Card| {
+        let mut cards = tree.lookup(Key::Number(number)).iter().map(|&id| tree.card(id));
+        cards.any(|card| card.folder() == like.folder() && numbering(card) == numbering(like))
     };
+    let mut neighbours = [number.checked_sub(1), number.checked_add(1)].into_iter().flatten();
+    numbering(one) != numbering(other)
+        && neighbours.any(|number| has_record(number, one) && has_record(number, other))
+}
+
+/// Whether two files with one number are both records. Their names are enough if they have the same `Numbering`. If
+/// not, as with `ADR-001-a.md` and `001-overview.md`, each file must also have a status or a record's sections.
+fn are_both_records(one: &Card, other: &Card) -> bool {
     let needed =
         if numbering(one) == numbering(other) { RecordLikelihood::NameOnly } else { RecordLikelihood::Clear };
     one.record_likelihood().min(other.record_likelihood()) >= needed
@@ -65,6 +88,18 @@ fn are_both_records(one: &Card, other: &Card) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn two_series_in_one_folder_do_not_clash() {
+        let record = |name: &str| format!("//- docs/adr/{name}.md\n# Title\n\n## Status\n\nAccepted\n");
+        let count = |names: &[&str]| {
+            let files: String = names.iter().map(|name| record(name)).collect();
+            let findings = crate::rules::harness::findings(&crate::fixture::Fixture::new(&files));
+            findings.iter().filter(|(_, finding)| finding.rule.name == RULE.name).count()
+        };
+        assert_eq!(count(&["0001-a", "0002-b", "ADR-001-c", "ADR-002-d"]), 0);
+        assert_eq!(count(&["0001-a", "0002-b", "ADR-002-d"]), 2);
+    }
 
     #[test]
     fn only_numbers_in_one_folder_clash() {

@@ -1,9 +1,11 @@
-//! Tells text that a note shows as an example from text that a tool left in it, for the `elided-content` and
-//! `tool-residue` rules.
+//! Tells text that a note shows as an example, or that came with a skill, from text that the project means.
 
+use crate::host::Purpose;
 use crate::note::Note;
-use crate::syntax::text::{Line, after_bullet, lines_above};
+use crate::syntax::Span;
+use crate::syntax::text::{Line, after_bullet, lines_above, lines_from};
 use crate::syntax::words::words;
+use crate::workspace::Tree;
 
 /// Returns the nearest lines above `line` that are not blank, the nearest first.
 pub(super) fn text_above<'a>(note: &'a Note, line: Line<'a>) -> impl Iterator<Item = Line<'a>> {
@@ -39,4 +41,41 @@ pub(super) fn is_shown_as_example(note: &Note, line: Line) -> bool {
     };
     line.text.trim_start().starts_with('>')
         || text_above(note, line).find(|above| !is_sibling(above)).is_some_and(introduces)
+}
+
+/// Returns the fenced samples of Markdown as their writer meant them. A sample often has fences of its own, of the same
+/// length. A parser ends the sample at the first of those that closes, and takes the rest of it for the note's prose.
+pub(super) fn markdown_samples(note: &Note) -> Vec<Span> {
+    let mut samples = Vec::new();
+    let mut start = 0;
+    // How many fences are open, counting the sample's own.
+    let mut depth = 0;
+    for line in lines_from(&note.text, note.body_start()) {
+        let Some(language) = line.text.trim().strip_prefix("```") else { continue };
+        if depth == 0 {
+            if matches!(language, "markdown" | "md") {
+                start = line.start;
+                depth = 1;
+            }
+        } else if language.is_empty() {
+            depth -= 1;
+            if depth == 0 {
+                samples.push(Span::new(start, line.end()));
+            }
+        } else if !language.contains('`') {
+            depth += 1;
+        }
+    }
+    samples
+}
+
+/// Whether the note is a file such as `AGENTS.md` beside a `SKILL.md`. Skills are published with such a page, which is
+/// put together from their other pages. No agent starts in that folder, and an update of the skill overwrites it.
+pub(super) fn is_page_of_a_skill(tree: &Tree, note: &Note) -> bool {
+    let skill = note.path.with_file_name("SKILL.md");
+    // A project that is itself a skill has its own instructions beside the `SKILL.md` at its top.
+    let is_at_top = note.path.parent() == tree.project.as_deref();
+    note.purpose == Some(Purpose::Instructions)
+        && !is_at_top
+        && (tree.disk.exists(&skill) || tree.layout.purpose_of(&skill) == Some(Purpose::Skill))
 }

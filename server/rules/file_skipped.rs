@@ -1,7 +1,9 @@
 //! The `file-skipped` rule, which tells the user of a file that memls could not read or parse, so that it does not
 //! pass as clean.
 
+use super::absent::may_exist_elsewhere;
 use super::prelude::*;
+use crate::disk::ReadError;
 
 pub static RULE: Rule = Rule {
     name: "file-skipped",
@@ -12,7 +14,9 @@ pub static RULE: Rule = Rule {
     blocks_commands: true,
     summary: "A file that could not be checked.",
     details: "It is unreadable, not UTF-8, or past a limit: 32 MiB for a file; 64 KiB, 64 levels or \
-        100 aliases for its front matter. Everything else is still checked.",
+        100 aliases for its front matter. Everything else is still checked. It is an info if only this checkout cannot \
+        read it: git-crypt has locked it, or it is a symbolic link that leads out of the project, to an ignored file \
+        or into an absent submodule.",
     fix: "None.",
     // `(N times) text` stands for N lines of that text.
     example: "
@@ -27,9 +31,15 @@ description: >
 };
 
 fn check(cx: &mut Check) {
-    if let Some(reason) = &cx.note.read_error {
-        cx.report(Span::at(0), public!("Not checked: {}.", PublicText::from_outside(reason)));
-    }
+    let Check { tree, note, .. } = *cx;
+    let Some(reason) = &note.read_error else { return };
+    let owner_can_read = match reason {
+        ReadError::Encrypted => true,
+        ReadError::DanglingLink => may_exist_elsewhere(tree, &note.path),
+        _ => false,
+    };
+    let message = public!("Not checked: {}.", PublicText::from_outside(reason));
+    cx.report(Span::at(0), message).severity(if owner_can_read { Severity::Info } else { Severity::Warning });
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use crate::change::{Change, Edit};
 use crate::note::Note;
 use crate::note::PublicText;
 use crate::refactor::{Plan, check_allowed};
-use crate::syntax::Span;
+use crate::syntax::{Span, escape};
 use crate::workspace::{Severity, Tree};
 
 /// One fault, at `span` in the note that was checked.
@@ -18,6 +18,9 @@ pub struct Finding {
     pub severity: Severity,
     pub span: Span,
     pub message: PublicText,
+    /// What lies behind this finding and others, said for them all, as in "The folder 'db' does not exist". It is
+    /// needed only where their messages differ.
+    pub cause: Option<PublicText>,
     pub related: Vec<Related>,
     /// The best first.
     pub fixes: Vec<Fix>,
@@ -132,6 +135,11 @@ impl Fix {
 impl Finding {
     pub fn severity(&mut self, severity: Severity) -> &mut Self {
         self.severity = severity;
+        self
+    }
+
+    pub fn cause(&mut self, cause: Option<PublicText>) -> &mut Self {
+        self.cause = cause.map(|cause| cause.map(|text| escape::controls(text).into_owned()));
         self
     }
 

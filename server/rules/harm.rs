@@ -176,6 +176,7 @@ mod tests {
             severity: Severity::Error,
             span,
             message,
+            cause: None,
             related: vec![],
             fixes: vec![fix],
             decoration,

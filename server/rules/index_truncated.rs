@@ -45,6 +45,10 @@ fn check(cx: &mut Check) {
     let load = claude::load(note, limits);
     // This is a text such as `217 of 200 lines`.
     let size = load.usage(limits);
+    // Claude Code does not load a `.claude/MEMORY.md` by itself, and cuts nothing of a file that is imported.
+    if cx.tree.root.ends_with(crate::host::claude::FOLDER) {
+        return;
+    }
     if !cx.dialect.is_indexed {
         // This is the fallback dialect. Nothing shows which agent reads the file, and others have other limits. So it
         // gets only a hint, and only in a folder whose place shows that it is memory.

@@ -36,10 +36,12 @@ fn check(cx: &mut Check) {
     }
     let values =
         |key| note.field_index(key).map(|index| note.front.values(&note.text, index)).unwrap_or_default();
-    // A file that is shared with Cursor may have both keys. With Cursor's `alwaysApply: true`, or no glob at all, it
-    // is meant to load in every session.
-    let is_meant_always =
-        note.value("alwaysApply").is_some_and(|value| value.text == "true") || values("globs").is_empty();
+    // A file that is shared with Cursor may have both keys. With Cursor's `alwaysApply: true`, no glob at all or one
+    // for every file, it is meant to load in every session.
+    let globs = values("globs");
+    let is_meant_always = note.value("alwaysApply").is_some_and(|value| value.text == "true")
+        || globs.is_empty()
+        || globs.iter().any(|glob| matches!(&*glob.text, "*" | "**" | "**/*"));
     if let Some((_, field)) = note.indexed_field("globs")
         && note.field_index("paths").is_none()
         && !is_meant_always

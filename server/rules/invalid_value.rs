@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     details: "Loaders filter on these values, so a note with an unknown one is passed over. A `type` \
         or `kind` that five notes of the tree share is the tree's own, as is one listed under \
         `[vocabulary]`, and outside Claude Code's folders a `type` that names the note's folder. A `claude` note may use the other keys freely, so there only a near miss \
-        is reported. Serena's memories may hold any value.",
+        is reported, and a `type` that is no near miss is an info. Serena's memories may hold any value.",
     fix: "Choice: each valid value, the nearest first.",
     example: "
 //- memory/editor.md
@@ -102,10 +102,8 @@ fn report(cx: &mut Check, key_name: &'static str, terms: &[vocabulary::Term], va
     let Some(nearest) = valid.first() else { return };
     // A loader that `Forgives`, as Claude Code's does, gives a meaning only to `type`. A note may use the other keys
     // as it likes, so a value there is reported only if it looks like a misspelling.
-    if cx.dialect.loader == Loader::Forgives
-        && key_name != "type"
-        && likeness(&value.text, nearest) < NEAR_MISS
-    {
+    let is_deliberate = cx.dialect.loader == Loader::Forgives && likeness(&value.text, nearest) < NEAR_MISS;
+    if is_deliberate && key_name != "type" {
         return;
     }
     let fault = public!("'{}' is not a known {}", cx.quote(value.span), key_name);
@@ -115,7 +113,9 @@ fn report(cx: &mut Check, key_name: &'static str, terms: &[vocabulary::Term], va
         Fix::edits(public!("Change to '{}'", word), [front::replace_text(cx.note, value.span, word)])
     };
     let choices = cx.choices_if_editor_asks(value.span, || valid.iter().map(change_to));
-    cx.report(value.span, message).fixes(choices);
+    // Claude Code still reads a note with a type of its writer's own, such as `infra`.
+    let severity = if is_deliberate { Severity::Info } else { Severity::Warning };
+    cx.report(value.span, message).severity(severity).fixes(choices);
 }
 
 #[cfg(test)]

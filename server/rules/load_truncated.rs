@@ -2,7 +2,9 @@
 //! compares a file with such a limit: it has the file's `size`, how much of a shared limit earlier files have `taken`,
 //! and the span of text that is `lost`.
 
+use super::examples::is_page_of_a_skill;
 use super::prelude::*;
+use crate::drift::samples::is_sample_file;
 use crate::host::{Environment, HOSTS, Host, Overflow, Purpose, Start};
 use crate::loading::{Fit, fit};
 use crate::syntax::paths::parent_of;
@@ -97,8 +99,9 @@ fn overflow(cx: &Check, host: &Host) -> Option<Fit> {
         return None;
     }
     let folder = parent_of(&note.path);
-    // No agent starts in an installed skill's folder, so an `AGENTS.md` there is only a page of that skill.
-    if layout.purpose_of(&folder.join("SKILL.md")) == Some(Purpose::Skill) {
+    // No agent starts in the folder of a skill, a template or a test's fixture.
+    let is_sample = cx.tree.project.as_ref().is_some_and(|project| is_sample_file(note, project));
+    if is_page_of_a_skill(cx.tree, note) || (is_sample && note.purpose == Some(Purpose::Instructions)) {
         return None;
     }
     // A project's file is judged without the user's own files and settings, so that every machine agrees.

@@ -5,7 +5,7 @@
 use super::prelude::*;
 use crate::dialect::serena;
 use crate::syntax::yaml;
-use crate::workspace::working_file_usage;
+use crate::workspace::{is_named_like_a_working_file, working_file_usage};
 
 pub static RULE: Rule = Rule {
     name: "missing-field",
@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     details: "A `capture` note needs `name`, `description`, `type`, `scope` and, unless it is a recap, \
         `relevance`. An Open Forge record needs `description` and `tags`. A `claude` note needs \
         only `description`, and only if it has front matter. Serena needs no key, nor does a note with no \
-        `type` that a skill or an instruction file names as memory.",
+        `type` that a skill or an instruction file names as memory, or whose name is in capitals.",
     fix: "Choice: add the key, with a value drawn from the note.",
     example: "
 //- memory/pool.md
@@ -66,7 +66,9 @@ fn check(cx: &mut Check) {
             continue;
         }
         // The agent opens such a file by its name, and needs no key to find it.
-        if cx.dialect.loader == Loader::Forgives && working_file_usage(cx.tree, note).is_some() {
+        if cx.dialect.loader == Loader::Forgives
+            && (is_named_like_a_working_file(card) || working_file_usage(cx.tree, note).is_some())
+        {
             return;
         }
         let span = note.indexed_field(key).map_or(note.headline(), |(_, field)| field.key);

@@ -1,8 +1,10 @@
 //! The `missing-from-index` rule, which finds a note that the agent has no way to come across.
 
 use super::prelude::*;
+use crate::dialect::serena;
 use crate::workspace::{
-    Unreached, has_room_for_a_line, must_not_be_listed_in, unreached, working_file_usage,
+    Unreached, has_room_for_a_line, is_named_like_a_working_file, must_not_be_listed_in, unreached,
+    working_file_usage,
 };
 
 pub static RULE: Rule = Rule {
@@ -15,7 +17,8 @@ pub static RULE: Rule = Rule {
         a front-matter value, or a mention of its file name or a wildcard over it, through any \
         number of notes. A `feedback` or `user` note must be within two steps. History, what an \
         archive index lists, `refine/`, README, superseded and private notes are exempt. So is a note with no \
-        `type` that a skill or an instruction file names as memory.",
+        `type` that a skill or an instruction file names as memory, and each of Serena's memories, which it lists itself. \
+        A note with no `type` is an info if its name is in capitals, as a tool's `HANDOFF.md` is, or it has only headings and comments.",
     fix: "Unsafe, as the owner may have retired the note: add a line from its name and \
         description. Once `MEMORY.md` is 90% full the line goes into a sub-index that it links; \
         with none there is no fix. Nor is there if git ignores the note but not the index, which is only info.",
@@ -41,7 +44,8 @@ fn check(cx: &mut Check) {
     if !index::belongs_in_index(tree, id) {
         return;
     }
-    if working_file_usage(tree, cx.note).is_some() {
+    // Serena gives the agent the names of all its memories, whatever an index lists.
+    if serena::is_memory_folder(&tree.root) || working_file_usage(tree, cx.note).is_some() {
         return;
     }
     // A note that git ignores must not be named in an index that is shared.
@@ -56,10 +60,22 @@ fn check(cx: &mut Check) {
         "Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it."
     };
     let fix = Fix::planned("Add it to the index", move |tree| index::add_missing_note(tree, id));
-    let finding = cx.report(cx.note.headline(), message);
+    let is_harmless = is_named_like_a_working_file(&cx.note.card) || is_skeleton(cx.note);
+    let severity = if is_harmless { Severity::Info } else { Severity::Warning };
+    let finding = cx.report(cx.note.headline(), message).severity(severity);
     if has_room_for_a_line(tree) {
         finding.fix(fix.rated_unsafe());
     }
+}
+
+/// Whether the note has only headings and comments, as a file that a template left to be filled in has. A title with
+/// no comment may be the whole fact, as `# Never use sed` is.
+fn is_skeleton(note: &Note) -> bool {
+    let body = note.markdown.outside_comments(Span::new(note.body_start(), note.text.len()));
+    let mut lines = body.into_iter().flat_map(|part| note.slice(part).lines());
+    !note.has_front_matter()
+        && !note.markdown.comments.is_empty()
+        && lines.all(|line| line.trim().is_empty() || line.starts_with('#'))
 }
 
 #[cfg(test)]

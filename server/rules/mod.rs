@@ -1,8 +1,9 @@
 //! The rules: one file each, with its text, its check, its fixes and its tests. `RULES` lists them, and `Rule` says
 //! what each must give. The other modules serve them all:
 //!
+//! - `absent`: tells a missing file from one that only this checkout lacks.
 //! - `check`: runs the rules on a note, and applies the settings to their findings.
-//! - `examples`: tells text that a note shows as an example from a tool's leftovers.
+//! - `examples`: tells text that a note shows as an example from text that it means.
 //! - `finding`: what a rule reports, and the fixes that it offers.
 //! - `fixer`: applies many fixes at once, for `--fix`.
 //! - `guard`: keeps a command from writing what memls would call an error.
@@ -12,6 +13,7 @@
 //! - `manual`: the rules' text as Markdown.
 //! - `unlinked_names`: the missing notes that an index names without a link.
 
+mod absent;
 mod check;
 mod examples;
 mod finding;

@@ -146,10 +146,14 @@ fn check_skill(cx: &mut Check) {
 /// Reports a `CLAUDE.md` that does little but send its reader to `AGENTS.md`.
 fn check_link_to_agents_md(cx: &mut Check) {
     const MAX_BYTES: usize = 500;
+    /// A title, and a heading above the pointer.
+    const MAX_HEADINGS: usize = 2;
     let layout = &*cx.tree.layout;
     let note = cx.note;
-    // A longer file has instructions of its own. One with an `@path` import may load `AGENTS.md` that way.
-    if note.body().len() > MAX_BYTES || note.links.iter().any(|link| link.form == Form::Import) {
+    // A longer file, or one with several sections, has instructions of its own. One with an `@path` import may load
+    // `AGENTS.md` that way.
+    let has_own_instructions = note.body().len() > MAX_BYTES || note.markdown.headings.len() > MAX_HEADINGS;
+    if has_own_instructions || note.links.iter().any(|link| link.form == Form::Import) {
         return;
     }
     let Some(line) = lines_from(&note.text, note.body_start()).find(|line| points_to_agents_md(note, line))

@@ -102,6 +102,14 @@ fn lacks_back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> bool {
     if !can_hold_relations(tree.card(old)) || named_successors.contains(&new) {
         return false;
     }
+    // A record may have `status: superseded` in its front matter, and link to its successor only in its text.
+    let links_to_new = || {
+        let note = tree.note(old);
+        note.links.iter().any(|link| tree.follow(note, link) == Some(new))
+    };
+    if tree.card(old).says_superseded() && named_successors.is_empty() && links_to_new() {
+        return false;
+    }
     let chain = successors(tree, old);
     // `supersedes_through_chain(tree, a, b)` is true if `a` replaces `b`, through any number of steps.
     let names_later_note =

@@ -5,6 +5,7 @@ use super::prelude::*;
 use crate::host::Purpose;
 use crate::secrets::Secret;
 use crate::secrets::SecretCopy;
+use crate::syntax::words::is_among;
 
 pub static RULE: Rule = Rule {
     name: "secret",
@@ -21,7 +22,8 @@ pub static RULE: Rule = Rule {
         URLs, assignments, tables, SQL, `.netrc` lines and common commands, labels in some twenty languages, and random values under key-like names, however \
         Markdown or YAML escapes them. Placeholders, variables, \
         hashes, UUIDs and keys that are made for browsers, such as a site key, pass. A short password in the sample code of a skill or a subagent's definition is an \
-        info. Inside private text it is a warning, as the file is still plain \
+        info, as is one such as `dev_password_123` in a URL for `localhost`, and the password of \
+        an account such as `qa@example.com`. Inside private text it is a warning, as the file is still plain \
         text on disk. Rotate any real secret: redacting does not take it out of history.",
     fix: "Unsafe: replace it, and its copies in the note, with `<REDACTED:name>`; of a connection string, only the password. \
         This is final: the history keeps no secrets, so `memls undo` cannot bring it back. \
@@ -47,7 +49,10 @@ fn check(cx: &mut Check) {
         copies.entry(*secret_index).or_default().push(Edit::replace(copy.span, copy.placeholder()));
     }
     for (secret_index, secret) in note.secrets.iter().enumerate() {
-        if is_likely_sample(note, secret) {
+        if is_likely_sample(note, secret)
+            || is_for_local_development(note, secret)
+            || is_of_a_made_up_account(note, secret)
+        {
             let message = "This looks like a sample password. If it is a real one, redact it and rotate it.";
             // A fix that is marked neither safe nor unsafe is offered only in the editor, so `--fix` leaves a sample.
             let fix = Fix::replace("Redact the secret", secret.span, secret.placeholder());
@@ -82,6 +87,40 @@ fn is_likely_sample(note: &Note, secret: &Secret) -> bool {
         && matches!(&*secret.name, "password-assignment" | "basic-auth")
         && value.len() <= MAX_MADE_UP_LEN
         && (note.markdown.in_code(secret.span.start()) || value.contains("123"))
+}
+
+/// Whether the secret is a URL's password for this machine, and has only numbers and words that say what it is for.
+/// A project's `docker-compose.yml` gives every developer such a one.
+fn is_for_local_development(note: &Note, secret: &Secret) -> bool {
+    const LOCAL_HOSTS: [&str; 2] = ["localhost", "127.0.0.1"];
+    const PLAIN_WORDS: &str = "admin app db demo dev development devpass devpassword local pass password postgres \
+        root secret test testpass user";
+    let after = note.text.after(secret.span.end()).strip_prefix('@').unwrap_or_default();
+    let host = leading_host(after);
+    let value = note.slice(secret.span).trim_end_matches(|c: char| c.is_ascii_digit());
+    let mut words = value.split(['_', '-']).filter(|word| !word.is_empty());
+    LOCAL_HOSTS.contains(&host) && !value.is_empty() && words.all(|word| is_among(word, PLAIN_WORDS))
+}
+
+/// Whether the secret is a password that follows an e-mail address at a domain which is reserved for examples and
+/// tests, such as `qa@example.com`, in the same paragraph. Seed data and samples of a request have such accounts.
+fn is_of_a_made_up_account(note: &Note, secret: &Secret) -> bool {
+    /// This leaves room for a user name and an id between the address and the password.
+    const MAX_BYTES_BEFORE: usize = 120;
+    if &*secret.name != "password-assignment" {
+        return false;
+    }
+    let start = note.text.floor_char_boundary(secret.span.start().saturating_sub(MAX_BYTES_BEFORE));
+    let before = note.slice(Span::new(start, secret.span.start()));
+    let mut paragraph = before.lines().rev().take_while(|line| !line.trim().is_empty());
+    let Some((_, rest)) = paragraph.find_map(|line| line.rsplit_once('@')) else { return false };
+    let domain = leading_host(rest);
+    ["example.com", "example.org", "example.net"].contains(&domain) || domain.ends_with(".test")
+}
+
+/// Returns the host's name with which `text` starts.
+fn leading_host(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphanumeric() && !".-".contains(c)).next().unwrap_or_default()
 }
 
 #[cfg(test)]

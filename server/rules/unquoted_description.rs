@@ -4,6 +4,7 @@
 //! leaves the note out (`DropsNote`).
 
 use super::prelude::*;
+use crate::host::{Purpose, claude::FOLDER};
 use crate::syntax::front_matter::{Misread, ValueFault};
 use crate::syntax::yaml;
 
@@ -51,7 +52,10 @@ fn check(cx: &mut Check) {
 /// Reports the fault in terms of what the dialect's loader does with it. `title` names the fix, which quotes the
 /// value. The `unquoted-value` rule calls this function too.
 pub(super) fn report(cx: &mut Check, fault: &ValueFault, title: &'static str) {
-    let message = match (fault.misread, cx.dialect.loader) {
+    // Claude Code and Gemini CLI repair most such values in a skill or a rule, while Copilot CLI drops the skill.
+    let is_hosts_file = matches!(cx.note.purpose, Some(Purpose::Skill | Purpose::Instructions));
+    let loader = if is_hosts_file { Loader::Forgives } else { cx.dialect.loader };
+    let message = match (fault.misread, loader) {
         (Misread::Fails(cause), Loader::Forgives) => {
             public!("Strict loaders fail on this front matter: {}. Quote the value.", cause)
         }
@@ -65,7 +69,20 @@ pub(super) fn report(cx: &mut Check, fault: &ValueFault, title: &'static str) {
             "Loads with a control character: a backslash in double quotes starts an escape. Double it.".into()
         }
     };
-    cx.report(fault.span, message).fix(Fix::replace(title, fault.span, &fault.quoted).rated_safe());
+    let severity = if is_claude_codes_own_form(cx.note, fault) { Severity::Info } else { Severity::Error };
+    let fix = Fix::replace(title, fault.span, &fault.quoted).rated_safe();
+    cx.report(fault.span, message).severity(severity).fix(fix);
+}
+
+/// Whether the value is under a key that is meant for Claude Code, in a form that it reads though YAML does not:
+/// `argument-hint: [issue] [priority]` or `paths: **/*.ts`.
+fn is_claude_codes_own_form(note: &Note, fault: &ValueFault) -> bool {
+    let is_own_form = match note.slice(fault.key) {
+        "argument-hint" => note.slice(fault.span).starts_with('['),
+        "paths" | "globs" => note.slice(fault.span).starts_with('*'),
+        _ => false,
+    };
+    is_own_form && note.purpose.is_some() && note.path.iter().any(|name| name == FOLDER)
 }
 
 /// Hints at quotes for a description that loads well today, but that a later edit could break.

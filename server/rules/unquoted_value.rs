@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
     needs_only_the_file: true,
     summary: "Another value that breaks the YAML, or a `name`, `title` or `note` that is cut short.",
     details: "One broken value makes the whole front matter fail to load. A comment after any other \
-        value is fine, and so is one set off from a name by two spaces.",
+        value is fine, and so is one set off from a name by two spaces. In a skill or a rule under `.claude`, \
+        `argument-hint: [a] [b]` and `paths: **/*.ts` are an info, as Claude Code reads them.",
     fix: "Safe: put it in double quotes; in a list, the faulty item alone.",
     example: "
 //- memory/push.md

@@ -28,7 +28,10 @@ const SAMPLE_WORDS: [&str; 4] = ["password", "test", "testpass", "testpassword"]
 pub fn is_cut_short(text: &str, span: Span) -> bool {
     const MIN_USABLE_BYTES: usize = 32;
     let rest = text.after(span.end());
-    span.len() < MIN_USABLE_BYTES && (rest.starts_with("...") || rest.starts_with('…'))
+    // A JWT is `header.claims.signature`, and is of no use without the last part.
+    let token = span.of(text);
+    let is_unsigned_jwt = token.starts_with("eyJ") && token.matches('.').count() < 2;
+    (span.len() < MIN_USABLE_BYTES || is_unsigned_jwt) && (rest.starts_with("...") || rest.starts_with('…'))
 }
 
 /// Whether `value` is a PowerShell command, such as `Get-Secret`.

@@ -31,6 +31,11 @@ pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     if host.is_empty() || host.starts_with("sha256:") || password == user || is_sample_password(password) {
         return None;
     }
+    // A manual in another script spells out the parts in its own words, as in `mysql://用户名:密码@主机`.
+    let is_in_other_script = |part: &str| part.chars().all(|c| !c.is_ascii());
+    if is_in_other_script(user) && is_in_other_script(password) && !user.is_empty() {
+        return None;
+    }
     const MAX_SCHEME_BYTES: usize = 24;
     // The scheme is the letters, digits and `+` before `://`. A `+` starts a variant, as in `mongodb+srv`.
     let scheme = trailing_name(text.before(at), MAX_SCHEME_BYTES, "+");

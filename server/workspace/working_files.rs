@@ -5,14 +5,15 @@
 //! Read `.claude/agent-memory/<agent>/inbox.md`, then clear it.
 //! ```
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Tree;
 use super::usage::{Usage, UsageByPath};
 use crate::host::HOSTS;
-use crate::note::Note;
-use crate::syntax::paths::{is_markdown, name_of, with_forward_slashes};
+use crate::note::{Card, Note};
+use crate::syntax::paths::{file_name, is_markdown, name_of, with_forward_slashes};
 use crate::syntax::words::{is_among, words};
 use crate::vcs::has_tail;
 
@@ -39,6 +40,13 @@ pub fn working_file_usage(tree: &Tree, note: &Note) -> Option<Usage> {
     usages.iter().filter(|(tail, _)| has_tail(&path, tail)).map(|(_, usage)| *usage).max()
 }
 
+/// Whether the note has no `type` and a name in capitals, such as `LAST_SESSION.md`. A hook or a skill that memls
+/// cannot see, as in the user's home folder, is likely to open it by that name.
+pub fn is_named_like_a_working_file(card: &Card) -> bool {
+    let stem = card.stem();
+    card.note_type.is_empty() && stem.contains(char::is_uppercase) && !stem.contains(char::is_lowercase)
+}
+
 fn read_instructions(tree: &Tree, project: &Path) -> UsageByPath {
     let mut files = Vec::new();
     for host in HOSTS {
@@ -54,26 +62,42 @@ fn read_instructions(tree: &Tree, project: &Path) -> UsageByPath {
     files.retain(|file| is_markdown(name_of(file)) && tree.layout.dedicated_root(file).is_none());
     let mut usages = UsageByPath::new();
     for text in files.iter().filter_map(|file| tree.layout.read(file)?.ok()) {
-        text.lines().filter(|line| line.contains(".md")).for_each(|line| add_paths_of(line, &mut usages));
+        add_paths_of(&text, &mut usages);
     }
     usages
 }
 
-/// Adds the Markdown files that the line names, if it speaks of memory and gives no mere example.
-fn add_paths_of(line: &str, usages: &mut UsageByPath) {
-    let lower = line.to_lowercase();
-    // `memor` matches both "memory" and "memories".
-    if !lower.contains("memor") || lower.contains("e.g") || lower.contains("example") {
-        return;
-    }
-    let is_emptied = words(line).any(|word| is_among(word, EMPTYING_WORDS));
-    let usage = if is_emptied { Usage::Emptied } else { Usage::Read };
-    // A placeholder ends a word, so `<agent>/inbox.md` leaves `/inbox.md`.
-    for word in line.split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c)) {
-        let path = word.trim_end_matches('.').trim_start_matches("./").trim_start_matches('/');
-        if is_markdown(path) {
+/// Adds the Markdown files that the lines about memory name, unless they give a mere example. A later line may call
+/// such a file by its bare name, as in "Clear `inbox.md`".
+fn add_paths_of(text: &str, usages: &mut UsageByPath) {
+    let mut paths_by_name: BTreeMap<&str, &str> = BTreeMap::new();
+    for line in text.lines().filter(|line| line.contains(".md")) {
+        let lower = line.to_lowercase();
+        if lower.contains("e.g") || lower.contains("example") {
+            continue;
+        }
+        // `memor` matches both "memory" and "memories".
+        let is_about_memory = lower.contains("memor");
+        let is_emptied = words(line).any(|word| is_among(word, EMPTYING_WORDS));
+        let usage = if is_emptied { Usage::Emptied } else { Usage::Read };
+        for written in markdown_paths(line) {
+            let path = if is_about_memory {
+                paths_by_name.insert(file_name(written), written);
+                written
+            } else if let Some(path) = paths_by_name.get(written) {
+                path
+            } else {
+                continue;
+            };
             let known = usages.entry(path.to_owned()).or_insert(usage);
             *known = usage.max(*known);
         }
     }
+}
+
+fn markdown_paths(line: &str) -> impl Iterator<Item = &str> {
+    // A placeholder ends a word, so `<agent>/inbox.md` leaves `/inbox.md`.
+    let words = line.split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c));
+    let paths = words.map(|word| word.trim_end_matches('.').trim_start_matches("./").trim_start_matches('/'));
+    paths.filter(|path| is_markdown(path))
 }

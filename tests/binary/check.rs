@@ -281,57 +281,58 @@ fn a_secret_in_private_text_is_one_mark() {
 
 #[test]
 fn past_a_screenful_the_rest_of_a_rule_is_counted() {
-    let project = Project::new(&[("memory/a.md", &"[a](gone.md)\n".repeat(300))]);
+    let links: String = (1..=300).map(|number| format!("[a](gone-{number}.md)\n")).collect();
+    let project = Project::new(&[("memory/a.md", &links)]);
     project.transcript(
         r#"
         $ memls check
-        warning[broken-link]: 'gone.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
+        warning[broken-link]: 'gone-1.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
          --> memory/a.md:1:5
           |
-        1 | [a](gone.md)
-          |     ^^^^^^^
+        1 | [a](gone-1.md)
+          |     ^^^^^^^^^
 
-        warning[broken-link]: 'gone.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
+        warning[broken-link]: 'gone-2.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
          --> memory/a.md:2:5
           |
-        2 | [a](gone.md)
-          |     ^^^^^^^
+        2 | [a](gone-2.md)
+          |     ^^^^^^^^^
 
-        warning[broken-link]: 'gone.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
+        warning[broken-link]: 'gone-3.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
          --> memory/a.md:3:5
           |
-        3 | [a](gone.md)
-          |     ^^^^^^^
+        3 | [a](gone-3.md)
+          |     ^^^^^^^^^
 
-        warning[broken-link]: 'gone.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
+        warning[broken-link]: 'gone-4.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
          --> memory/a.md:4:5
           |
-        4 | [a](gone.md)
-          |     ^^^^^^^
+        4 | [a](gone-4.md)
+          |     ^^^^^^^^^
 
-        warning[broken-link]: 'gone.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
+        warning[broken-link]: 'gone-5.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
          --> memory/a.md:5:5
           |
-        5 | [a](gone.md)
-          |     ^^^^^^^
+        5 | [a](gone-5.md)
+          |     ^^^^^^^^^
 
-        warning[broken-link]: 'gone.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
+        warning[broken-link]: 'gone-6.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
          --> memory/a.md:6:5
           |
-        6 | [a](gone.md)
-          |     ^^^^^^^
+        6 | [a](gone-6.md)
+          |     ^^^^^^^^^
 
-        warning[broken-link]: 'gone.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
+        warning[broken-link]: 'gone-7.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
          --> memory/a.md:7:5
           |
-        7 | [a](gone.md)
-          |     ^^^^^^^
+        7 | [a](gone-7.md)
+          |     ^^^^^^^^^
 
-        warning[broken-link]: 'gone.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
+        warning[broken-link]: 'gone-8.md' does not exist, so the agent finds nothing there. Correct the link or remove it.
          --> memory/a.md:8:5
           |
-        8 | [a](gone.md)
-          |     ^^^^^^^
+        8 | [a](gone-8.md)
+          |     ^^^^^^^^^
 
         ... and 292 more broken-link; show them with --all --select broken-link
         300 warnings in 1 file of 1 memory folder (memory).

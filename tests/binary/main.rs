@@ -13,6 +13,9 @@ mod adopt;
 mod baseline;
 mod broken_settings;
 mod check;
+#[cfg(unix)]
+mod check_alarms;
+mod check_causes;
 mod check_fixes;
 mod check_formats;
 #[cfg(unix)]

@@ -127,14 +127,14 @@ fn a_note_with_a_mere_warning_is_written_all_the_same() {
     let project = Project::new(&[("memory/pool.md", &note("pool", ""))]);
     project.transcript(
         r#"
-        $ memls new note --name x --description X --type lesson
+        $ memls new note --name x --description X --type projcet
         < Text
         Created memory/MEMORY.md
           +# Memory
           +- [x](x.md) — X
         Created memory/x.md
         Body: 4 of 8,000 bytes.
-        warning[invalid-value]: 'lesson' is not a known type, so loaders that filter on it pass the note over. The nearest is 'session-recap'.
+        warning[invalid-value]: 'projcet' is not a known type, so loaders that filter on it pass the note over. The nearest is 'project'.
         `memls undo` takes this back.
         [created memory/MEMORY.md]
         [created memory/x.md]

@@ -12,8 +12,9 @@ use crate::workspace::Severity;
 /// Find faults in memory and instruction files, and fix them
 ///
 /// On a terminal, check shows any index that no agent loads, up to five findings, the worst first, and then the counts by rule and any index
-/// that is 85% full. Piped, it shows eight of each rule, in order of path. Colour follows the terminal and
-/// NO_COLOR. --select and --fail-on lower --level as needed.
+/// that is 85% full. Piped, it shows eight of each rule, in order of path. Ten or more findings with one
+/// cause are shown as one, unless you give --all. Colour follows the terminal and NO_COLOR.
+/// --select and --fail-on lower --level as needed.
 ///
 /// A named file counts as memory wherever it is. It is judged with the notes around it, and only its own
 /// findings are shown. A named folder is only searched for memory; `include` in memls.toml makes all of it

@@ -15,6 +15,7 @@ use crate::engine::OpenOptions;
 use crate::host::Environment;
 use crate::note::{PublicText, counted, public};
 use crate::ops;
+use crate::ops::check::causes::Excerpts;
 use crate::ops::check::{Check, CheckOutcome};
 use crate::ops::context::Context;
 use crate::ops::review::{DismissFolder, Review};
@@ -37,12 +38,12 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
     let is_first_screen =
         shows_excerpts && !args.all && args.since.is_none() && std::io::stdout().is_terminal();
     let max_per_rule = if is_first_screen { first_screen::MAX_PER_RULE } else { MAX_PER_RULE };
-    let excerpts_per_rule = if !shows_excerpts {
-        0
+    let excerpts = if !shows_excerpts {
+        Excerpts::None
     } else if args.all {
-        usize::MAX
+        Excerpts::All
     } else {
-        max_per_rule
+        Excerpts::PerRule(max_per_rule)
     };
     let safety = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     let request = Check {
@@ -60,7 +61,7 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
         since: args.since,
         is_first_screen,
         is_for_people,
-        excerpts_per_rule,
+        excerpts,
     };
     let (checked, warnings) = request.run(environment, &Bar::new())?;
     print_warnings(&warnings);

@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::note::{counted, list_some, with_commas};
+use crate::ops::check::causes::SharedCause;
 use crate::ops::check::report::{Excerpt, FixCounts, Report, Row};
 
 use crate::syntax::Slice;
@@ -37,14 +38,17 @@ pub struct ExcerptLimits {
 /// rule have an excerpt.
 pub fn findings(report: &Report) -> String {
     let mut text = String::new();
-    let mut left_out = BTreeMap::new();
+    let mut left_out: BTreeMap<&str, usize> = BTreeMap::new();
     for row in &report.findings {
-        match snippet(row, /* limits */ None) {
-            Some(snippet) => text += &format!("{snippet}\n\n"),
-            None => *left_out.entry(row.rule).or_default() += 1,
-        }
+        *left_out.entry(row.rule).or_default() += 1;
     }
-    for (rule, count) in left_out {
+    for row in &report.findings {
+        let Some(snippet) = snippet(row, /* limits */ None) else { continue };
+        text += &format!("{snippet}\n\n");
+        let shown = row.shared_cause.as_ref().map_or(1, |cause| cause.count);
+        left_out.entry(row.rule).and_modify(|count| *count -= shown);
+    }
+    for (rule, count) in left_out.into_iter().filter(|(_, count)| *count > 0) {
         text +=
             &format!("... and {} more {rule}; show them with --all --select {rule}\n", with_commas(count));
     }
@@ -71,13 +75,26 @@ pub fn snippet(row: &Row, limits: Option<ExcerptLimits>) -> Option<String> {
         let flags = if fix.safe { "--fix" } else { "--fix --unsafe-fixes" };
         Level::HELP.with_name("fix").message(format!("{} ({flags})", controls(&fix.title)))
     });
-    let group =
-        level.primary_title(&*row.message).id(row.rule).element(source.annotation(carets)).elements(help);
+    let title = row.shared_cause.as_ref().map_or(&row.message, |cause| &cause.message);
+    let extent = row.shared_cause.as_ref().map(|cause| Level::NOTE.message(extent(cause)));
+    let group = level.primary_title(&**title).id(row.rule).element(source.annotation(carets));
+    let group = group.elements(extent).elements(help);
     // The renderer counts columns in the text that it is given, which may be masked or cut. So the column that it
     // prints is replaced by the true one.
     let place = |column: usize| format!("{path}:{}:{column}\n", row.line);
     let rendered = Renderer::styled().render(&[group]);
     Some(rendered.replacen(&place(before.chars().count() + 1), &place(row.column), 1))
+}
+
+/// Says how many findings have the cause, and where they are.
+fn extent(cause: &SharedCause) -> String {
+    const MAX_FILES_NAMED: usize = 2;
+    let files = list_some(&cause.paths, MAX_FILES_NAMED);
+    format!(
+        "{} findings have this cause, in {}. --all shows each.",
+        with_commas(cause.count),
+        controls(&files)
+    )
 }
 
 /// Shortens the three parts of an excerpt, with `...` where text is left out. `message` is the finding's, and helps to

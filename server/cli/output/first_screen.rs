@@ -19,13 +19,14 @@ const EXCERPT_LIMITS: ExcerptLimits = ExcerptLimits { before: 24, marked: 40, af
 const WIDTH: usize = 80;
 
 pub fn render(report: &Report) -> String {
-    // Each rule gets one finding shown before any gets two.
+    // Each rule, and each cause of many findings, gets one finding shown before any rule gets two.
     let mut rules = BTreeSet::new();
     let mut ranked = Vec::new();
-    // Only the first `MAX_PER_RULE` findings of each rule come with an excerpt, the quoted line.
+    // Only `MAX_PER_RULE` findings of each rule come with an excerpt, the quoted line.
     for row in report.findings.iter().filter(|row| row.excerpt.is_some()) {
         let is_repeat = !rules.insert(row.rule);
-        ranked.push(((Reverse(row.severity), is_repeat, !loses_or_misleads(row.rule)), row));
+        let is_alone = row.shared_cause.is_none();
+        ranked.push(((Reverse(row.severity), is_repeat && is_alone, !loses_or_misleads(row.rule)), row));
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     let shown = ranked.iter().take(MAX_SHOWN).filter_map(|(_, row)| snippet(row, Some(EXCERPT_LIMITS)));
@@ -93,7 +94,7 @@ fn loses_or_misleads(rule: &str) -> bool {
 /// Wraps a snippet's message and its fix. The quoted line and its marks must stay in line.
 fn with_wrapped_sentences(snippet: &str) -> String {
     let lines = snippet.lines().enumerate().map(|(number, line)| {
-        // The message is the first line, and the fix is the line `= fix: …`.
+        // The message is the first line, and a note or the fix is a line such as `= fix: …`.
         let is_sentence = number == 0 || without_colour(line).trim_start().starts_with("= ");
         if is_sentence { wrapped(line, "    ") } else { format!("{line}\n") }
     });
@@ -159,6 +160,7 @@ mod tests {
             message: "Wrong.".into(),
             fix: None,
             excerpt: Some(Excerpt { before: long.into(), marked: "fault".into(), after: long.into() }),
+            shared_cause: None,
         }
     }
 

@@ -7,6 +7,7 @@ use super::note_triggers::NoteTriggers;
 use crate::engine::Scope;
 use crate::ide::navigation::file_of;
 use crate::note::{Kind, Note, PublicText, Role, Status};
+use crate::ops::check::causes::Excerpts;
 use crate::ops::check::file_findings::FileFindings;
 use crate::ops::check::report::{Report, Row};
 use crate::ops::error::Result;
@@ -133,8 +134,7 @@ fn findings(scope: &Scope, tree: &Tree, id: NoteId) -> Vec<Row> {
     // A report also sums up the trees at its scope's paths. That is not wanted here, so the scope is given no paths.
     let scope = Scope { paths: Vec::new(), ..*scope };
     let file = FileFindings { tree, note, path: scope.name(&note.path), findings };
-    let excerpts_per_rule = 0;
-    Report::new(&scope, &[file], excerpts_per_rule).findings
+    Report::new(&scope, &[file], Excerpts::None).findings
 }
 
 /// Returns the notes of any tree that link to this one. A link in private text is private too, and does not count.

@@ -5,6 +5,7 @@
 //! | `run` | The `check` command |
 //! | `file_findings` | Its findings, before they are masked |
 //! | `report` | Its result |
+//! | `causes` | Which findings it shows in full, and which share a cause |
 //! | `fix` | Plans many fixes at once |
 //! | `baseline` | The findings that a team has chosen to live with |
 //! | `since` | What a branch has done to memory |
@@ -15,6 +16,7 @@
 
 pub mod actions;
 mod baseline;
+pub mod causes;
 mod error;
 pub mod explain;
 pub mod file_findings;

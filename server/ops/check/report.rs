@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::causes::{Excerpts, SharedCause, Shown};
 use super::file_findings::FileFindings;
 use super::since::BranchReport;
 use crate::engine::Scope;
@@ -103,6 +104,9 @@ pub struct Row {
     pub fix: Option<FixRow>,
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
+    /// Present if this finding is shown in place of all that have its cause.
+    #[serde(skip)]
+    pub shared_cause: Option<SharedCause>,
 }
 
 #[derive(Serialize)]
@@ -114,15 +118,15 @@ pub struct FixRow {
 // These check at compile time that every field may be shown.
 public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full, not_loaded, stale_below_level, since, in_baseline, below_level, has_failed, nothing_found, arguments);
 public_struct!(TreeRow: dialects, files, root, checked);
-public_struct!(Row: path, repository_path, line, column, end_line, end_column, rule, severity, message, fix, excerpt);
+public_struct!(Row: path, repository_path, line, column, end_line, end_column, rule, severity, message, fix, excerpt, shared_cause);
 public_struct!(Excerpt: before, marked, after);
 public_struct!(FixRow: title, safe);
 public_struct!(FixCounts: safe, all);
 
 impl Report {
-    /// Makes a row of each finding. The first `excerpts_per_rule` of each rule get their line's text, and a fix is
+    /// Makes a row of each finding. `excerpts` says which of them get their line's text, and a fix is
     /// named only if `--fix` would apply it. The caller fills in `fixed`, `in_baseline` and the other totals.
-    pub fn new(scope: &Scope, files: &[FileFindings], excerpts_per_rule: usize) -> Self {
+    pub fn new(scope: &Scope, files: &[FileFindings], excerpts: Excerpts) -> Self {
         let mut report = Self::default();
         for (tree, ids) in scope.selected() {
             let dialects: BTreeSet<_> = tree.notes().map(|note| tree.dialect(&note.card).name).collect();
@@ -132,7 +136,7 @@ impl Report {
         }
         let disk = scope.workspace.disk();
         let own_checkout = checkout_of(disk, scope.cwd);
-        let mut rows_by_rule: BTreeMap<&str, usize> = BTreeMap::new();
+        let shown = Shown::choose(files, excerpts);
         let mut judges: BTreeMap<&Path, Judge> = BTreeMap::new();
         for FileFindings { tree, note, path, findings } in
             files.iter().filter(|file| !file.findings.is_empty())
@@ -145,8 +149,8 @@ impl Report {
             let top = checkout.or_else(|| checkout_of(disk, &tree.root)).unwrap_or(scope.cwd);
             let repository_path = PublicText::path(top, &note.path);
             for finding in findings {
-                let count = rows_by_rule.entry(finding.rule.name).and_modify(|rows| *rows += 1).or_insert(1);
-                let excerpt = (*count <= excerpts_per_rule).then(|| excerpt(&note.text, &mask, finding.span));
+                let position = report.findings.len();
+                let excerpt = shown.has(position).then(|| excerpt(&note.text, &mask, finding.span));
                 let (line, column) = line_index.position(finding.span.start());
                 let (end_line, end_column) = line_index.position(finding.span.end());
                 // A judge tells whether a fix would do harm, in which case `--fix` would hold it back. As a preview, it
@@ -173,6 +177,7 @@ impl Report {
                     message: finding.message.clone(),
                     fix: fix.map(|fix| FixRow { title: fix.title.clone(), safe: fix.safety == Safety::Safe }),
                     excerpt,
+                    shared_cause: shown.shared_cause(position),
                 });
             }
         }

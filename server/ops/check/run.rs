@@ -4,6 +4,7 @@ use std::cell::{Cell, LazyCell};
 use std::path::{Path, PathBuf};
 
 use super::baseline::Baseline;
+use super::causes::Excerpts;
 use super::explain::rule_named;
 use super::file_findings::FileFindings;
 use super::fix::{CountedPlan, plan_fixes};
@@ -49,8 +50,7 @@ pub struct Check {
     pub since: Option<String>,
     /// Whether the report is the short one for a terminal, which leads with faults of the memory as a whole.
     pub is_first_screen: bool,
-    /// How many findings of each rule come with the text around them.
-    pub excerpts_per_rule: usize,
+    pub excerpts: Excerpts,
     /// Whether a person reads the report. The report then has advice, and says how many fixes `--fix` would apply.
     pub is_for_people: bool,
 }
@@ -201,7 +201,7 @@ impl Check {
         let below_level = too_mild.len();
         let stale_below_level =
             too_mild.iter().filter(|finding| finding.rule.name == STALE_PATH.name).count();
-        let report = Report::new(scope, &files, self.excerpts_per_rule);
+        let report = Report::new(scope, &files, self.excerpts);
         let has_failed =
             report.findings.iter().any(|row| self.fail_on.is_some_and(|lowest| row.severity >= lowest));
         Report { in_baseline, below_level, stale_below_level, has_failed, ..report }

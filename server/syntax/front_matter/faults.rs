@@ -110,6 +110,10 @@ fn faults_of(text: &str, fields: &[Field], field: &Field, block_loads: bool) -> 
     if raw.is_empty() || yaml::is_plain_text(raw) || (block_loads && !is_description && !is_short_text) {
         return Vec::new();
     }
+    // If the block loads, the quote is closed on a later line that is not indented. Closing it here would break it.
+    if block_loads && yaml::after_unclosed_quote(raw).is_some() {
+        return Vec::new();
+    }
     // An alias such as `*base` fails when it is loaded alone, but is sound if another field has the anchor `&base`.
     let anchor_of = |other: &Field| other.raw.of(text).split_whitespace().next()?.strip_prefix('&');
     if raw.strip_prefix('*').is_some_and(|name| fields.iter().any(|other| anchor_of(other) == Some(name))) {

@@ -191,6 +191,10 @@ impl Layout {
     /// that is likely to be memory is read even if it is ignored. Other Markdown is read only if it is not.
     pub(in crate::workspace) fn should_read(&self, info: &FolderInfo, path: &Path) -> bool {
         let name = name_of(path);
+        // On other systems' disks and in archives, macOS keeps the attributes of `pool.md` in a binary `._pool.md`.
+        if name.starts_with("._") {
+            return false;
+        }
         // A file that a host reads for some other purpose than instructions, such as a Cursor rule. It need not be
         // Markdown. In a tree, such as `.claude/rules`, only a file that is not Markdown needs this test.
         let is_agent_file = || {
