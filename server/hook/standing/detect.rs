@@ -5,19 +5,20 @@
 //! | Form | Sample |
 //! |---|---|
 //! | An order for later | From now on, run the tests first. |
-//! | An order for every time | No, never push to main. |
+//! | An order for every time, if it opens the prompt | No, never push to main. |
+//! | An order that holds until it is lifted | Don't commit unless I ask. |
 //! | A request to keep a rule | Add to CLAUDE.md that we use pnpm. |
 //! | A fact to remember | Remember that staging is read-only. |
 
 use super::word_lists::{
-    ALWAYS_OR_NEVER, CONDITIONS, EACH_TIME, FILLERS, FROM_NOW_ON, IN_FUTURE, LIMITS, OBLIGATIONS,
-    OBLIGATIONS_OF_THE_AGENT, OF_THE_MOMENT, OTHER_VERBS, PLACES_FOR_RULES, PROHIBITIONS, REMEMBER, SUBJECTS,
-    UNLESS_ASKED, VERBS_OF_SAVING, VERBS_OF_WORK, WORDS_OF_A_RULE,
+    ALWAYS_OR_NEVER, CONDITIONS, FILLERS, FROM_NOW_ON, IN_FUTURE, LIMITS, OBLIGATIONS,
+    OBLIGATIONS_OF_THE_AGENT, OF_THE_MOMENT, OTHER_VERBS, PLACES_FOR_RULES, POINTERS, PROHIBITIONS, REMEMBER,
+    SUBJECTS, UNLESS_ASKED, VERBS_OF_SAVING, VERBS_OF_WORK, WORDS_OF_A_RULE, WORDS_OF_MAKING,
 };
 use crate::hook::phrases::Words;
 use crate::syntax::text::after_bullet;
 
-/// A rule of fewer words, such as "never do that", says nothing without the talk around it.
+/// A rule of fewer words, such as "never push", says nothing without the talk around it.
 const MIN_GIST_WORDS: usize = 2;
 /// An order of up to this many words needs no known verb, as in "no emoji in headings from now on".
 const MAX_TERSE_ORDER_WORDS: usize = 5;
@@ -71,19 +72,23 @@ fn gist_of(sentence: &str, prompt: &str) -> Option<Words> {
     let mut gist = clauses.iter().find_map(order_for_later);
     if !words.starts_with_any(CONDITIONS) {
         gist = gist.or_else(|| rule_to_keep(&words));
-        if prompt.len() <= MAX_SHORT_PROMPT_BYTES {
-            gist = gist.or_else(|| clauses.iter().find_map(order_for_every_time));
+    }
+    if prompt.len() <= MAX_SHORT_PROMPT_BYTES {
+        gist = gist.or_else(|| clauses.iter().find_map(order_unless_asked));
+        // After other words, an "always" is as often a part of the task: "Fix the import. Always use the first row."
+        if Words::of(prompt).without_leading(FILLERS).starts_with_any(&[words.as_str()]) {
+            gist = gist.or_else(|| order_for_every_time(&words));
         }
     }
     // Beside a task, "remember that …" is nearly always a reminder for that task.
     if sentence == prompt.trim() {
         gist = gist.or_else(|| fact_to_remember(&words));
     }
-    gist.filter(|gist| gist.count() >= MIN_GIST_WORDS)
+    gist.filter(|gist| gist.count() >= MIN_GIST_WORDS && !gist.starts_with_any(POINTERS))
 }
 
 /// Returns the sentence from the start of each of its clauses, since a remark may come before the rule. "That broke it,
-/// so never push" gives "that broke it so never push" and "never push".
+/// so next time ask" gives "that broke it so next time ask" and "next time ask".
 fn clauses(sentence: &str) -> Vec<Words> {
     let breaks = [", ", "; ", ": ", " - "].into_iter().flat_map(|mark| sentence.match_indices(mark));
     let later_clauses = breaks.filter_map(|(start, _)| sentence.get(start..));
@@ -109,20 +114,20 @@ fn order_for_later(clause: &Words) -> Option<Words> {
     Some(rule).filter(|rule| rule.starts_with_any(&openings)).map(order_in)
 }
 
-/// Reads "never push to main", "don't commit unless I ask" and "whenever you add a route, make sure to test it".
-fn order_for_every_time(clause: &Words) -> Option<Words> {
-    if let Some(rule) = clause.after_any(EACH_TIME) {
-        // "Every time you run it, it fails" is a complaint.
-        return Some(rule).filter(|rule| rule.has_any(OBLIGATIONS) || rule.has_any(&["always", "make sure"]));
-    }
+/// Reads "don't commit unless I ask".
+fn order_unless_asked(clause: &Words) -> Option<Words> {
     let order = clause.clone().without_leading(OBLIGATIONS);
-    if order.starts_with_any(PROHIBITIONS) && order.has_any(UNLESS_ASKED) {
-        return Some(order_in(order));
-    }
+    let is_rule = order.starts_with_any(PROHIBITIONS) && order.has_any(UNLESS_ASKED);
+    if is_rule { Some(order_in(order)) } else { None }
+}
+
+/// Reads "never push to main".
+fn order_for_every_time(sentence: &Words) -> Option<Words> {
+    let order = sentence.clone().without_leading(OBLIGATIONS);
     let rule = order.after_any(ALWAYS_OR_NEVER)?.without_leading(&["just", "first", "manually", "try to"]);
     // "Never push" is about the agent's own work, while "never return null" describes a program.
     let is_for_agent =
-        clause.starts_with_any(OBLIGATIONS_OF_THE_AGENT) || rule.starts_with_any(VERBS_OF_WORK);
+        sentence.starts_with_any(OBLIGATIONS_OF_THE_AGENT) || rule.starts_with_any(VERBS_OF_WORK);
     if is_for_agent { Some(rule) } else { None }
 }
 
@@ -135,8 +140,9 @@ fn rule_to_keep(sentence: &Words) -> Option<Words> {
         let is_rule = before.has_any(WORDS_OF_A_RULE) || sentence.has_any(&["your memory"]);
         return if is_rule { Some(order_in(before)) } else { None };
     }
+    let states_fact = after.starts_with_any(&["that"]) && !sentence.has_any(WORDS_OF_MAKING);
     // "Update CLAUDE.md with the new layout" is a task, and states no rule.
-    let is_rule = after.starts_with_any(&["that"]) || after.has_any(WORDS_OF_A_RULE);
+    let is_rule = states_fact || after.has_any(WORDS_OF_A_RULE);
     if is_rule { Some(order_in(after.without_leading(&["that", "to"]))) } else { None }
 }
 
@@ -154,14 +160,20 @@ fn order_in(clause: Words) -> Words {
 /// Whether the clause starts as an order does, as with "you must", "never" or a verb such as "run".
 fn is_order(clause: &Words) -> bool {
     let clause = clause.clone().without_leading(&["also", "just"]);
-    let openings =
-        [OBLIGATIONS, ALWAYS_OR_NEVER, PROHIBITIONS, EACH_TIME, VERBS_OF_WORK, OTHER_VERBS, &["when you"]];
+    let openings = [
+        OBLIGATIONS,
+        ALWAYS_OR_NEVER,
+        PROHIBITIONS,
+        VERBS_OF_WORK,
+        OTHER_VERBS,
+        &["when you", "whenever you"],
+    ];
     openings.into_iter().any(|phrases| clause.starts_with_any(phrases))
 }
 
-/// Whether the clause describes a program, as does "the page shows totals".
+/// Whether the clause describes something and gives no order, as does "the page shows totals".
 fn is_description(clause: &Words) -> bool {
-    clause.starts_with_any(SUBJECTS) && !clause.has_any(&["you"])
+    clause.starts_with_any(SUBJECTS) && !clause.has_any(OBLIGATIONS)
 }
 
 #[cfg(test)]
@@ -172,13 +184,7 @@ mod tests {
     fn a_rule_for_later_is_found() {
         for rule in [
             "From now on, write the changelog before you tag.",
-            "No, never use tabs in YAML.",
-            "ok and ALWAYS run the linter first",
-            "You must never edit package-lock.json by hand!",
-            "That broke it, don’t ever push to main.",
-            "Remember: always keep the lock file sorted.",
-            "you should never reword my comments",
-            "#never sign commits for me",
+            "That broke it, so next time run the tests.",
             "Don't open pull requests unless I ask.",
             "no emoji in headings from now on",
             "Please don't rename my branches in the future.",
@@ -188,10 +194,27 @@ mod tests {
             "Going forward, keep commits small.",
             "Use pnpm from now on.",
             "The staging host is slow, save that in your memory.",
-            "Whenever you add a route, make sure that it has a test.",
+            "Create a rule that you never skip a failing test.",
         ] {
             assert_eq!(gists(rule).len(), 1, "{rule}");
             assert_eq!(gists(&format!("The build is green. {rule}\r\nNow fix the login.")), gists(rule));
+        }
+    }
+
+    #[test]
+    fn always_and_never_must_open_the_prompt() {
+        for rule in [
+            "No, never use tabs in YAML.",
+            "No! Don’t ever push to main.",
+            "ok and ALWAYS run the linter first",
+            "You must never edit package-lock.json by hand!",
+            "Remember: always keep the lock file sorted.",
+            "you should never reword my comments",
+            "#never sign commits for me",
+        ] {
+            assert_eq!(gists(rule).len(), 1, "{rule}");
+            assert_eq!(gists(&format!("{rule}\r\nNow fix the login.")), gists(rule));
+            assert!(gists(&format!("Fix the login. {rule}")).is_empty(), "{rule}");
         }
     }
 
@@ -211,7 +234,7 @@ mod tests {
     #[test]
     fn a_long_prompt_needs_more_than_a_bare_always() {
         let task = "Work through the list of tasks, one after another. ".repeat(6);
-        assert!(gists(&format!("{task}Always commit the parent task.")).is_empty());
+        assert!(gists(&format!("Always commit the parent task. {task}")).is_empty());
         assert_eq!(gists(&format!("{task}From now on, commit each task.")).len(), 1);
     }
 
@@ -225,10 +248,15 @@ mod tests {
             "If the cache is cold, always use the database.",
             "Remember that we just renamed it.",
             "Remember to commit.",
+            "Then write the result to CLAUDE.md, and always follow the template.",
             "Remember this is only a draft.",
             "In the future we may add a cache.",
             "From now on the page shows totals.",
+            "From now on I am only going to watch you.",
             "Never push for now.",
+            "Never do that again!",
+            "Create a shorter CLAUDE.md that fits on a page.",
+            "Add a rule that blocks port 23.",
             "Don't touch the parser.",
             "Add a test, so that we catch it in the future.",
             "Update CLAUDE.md with the new layout.",

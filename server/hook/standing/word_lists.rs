@@ -98,8 +98,9 @@ pub const UNLESS_ASKED: &[&str] = &[
     "without my explicit",
 ];
 
-/// A clause that starts with one of these words describes something, and gives no order.
-pub const SUBJECTS: &[&str] = &["the", "it", "this", "that", "they", "there"];
+/// A clause that starts with one of these phrases describes something, and gives no order.
+pub const SUBJECTS: &[&str] =
+    &["the", "it", "this", "that", "they", "there", "i am", "i'm", "i will", "i'll"];
 
 /// Each starts an order not to do something.
 pub const PROHIBITIONS: &[&str] = &["don't", "dont", "do not", "stop", "avoid"];
@@ -183,8 +184,9 @@ pub const VERBS_OF_WORK: &[&str] = &[
 /// After a phrase such as "going forward", these verbs are as sure a sign as `VERBS_OF_WORK`.
 pub const OTHER_VERBS: &[&str] = &["be", "call", "keep", "let me", "name", "only", "try"];
 
-pub const EACH_TIME: &[&str] =
-    &["whenever you", "every time you", "everytime you", "each time you", "any time you", "anytime you"];
+/// A rule that starts with one of these phrases only points at the talk before it, and states nothing to keep: "never do
+/// that again".
+pub const POINTERS: &[&str] = &["do this", "do that", "do it", "do so"];
 
 pub const REMEMBER: &[&str] = &["remember that", "remember for next time", "remember for the future"];
 
@@ -225,13 +227,17 @@ pub const LIMITS: &[&str] = &[
     "this one",
 ];
 
-/// A sentence that starts with one of these words is taken for a condition in a program, so an "always" in it gives no
-/// standing instruction: "if it fails, always run the fallback".
+/// A sentence that starts with one of these words is taken for a condition in a program or a step of a task, so it asks
+/// for no rule to be kept: "if it is small, always store it in memory".
 pub const CONDITIONS: &[&str] = &["if", "when", "on", "for", "in", "otherwise", "else", "instead", "then"];
 
 /// With one of `PLACES_FOR_RULES` after it, each of these verbs asks the agent to keep something.
 pub const VERBS_OF_SAVING: &[&str] =
     &["add", "create", "edit", "make", "note", "put", "record", "save", "store", "update", "write"];
+
+/// With one of these phrases, a "that" describes a thing to be made, and brings in no fact to keep: "create a CLAUDE.md
+/// that fits on a page", "add a rule that blocks port 23".
+pub const WORDS_OF_MAKING: &[&str] = &["create", "make", "write", "a rule"];
 
 /// Where a user asks for a rule to be kept. A file's name is split into words, so "claude md" is `CLAUDE.md`.
 pub const PLACES_FOR_RULES: &[&str] = &[
