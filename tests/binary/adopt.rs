@@ -239,3 +239,39 @@ fn what_was_adopted_and_then_archived_redacted_moved_or_deleted_does_not_come_ba
     files.retain(|name, _| !tidied.contains_key(name));
     assert_eq!(files.into_keys().collect::<Vec<_>>(), ["d.md", "key_adopted.md"]);
 }
+
+#[test]
+fn notes_that_came_without_a_record_are_known_by_their_text() {
+    let key = format!("Log in with {} first.\n", token());
+    let (old_way, new_way) = (note("old", ""), note("new", ""));
+    let files = [
+        ("MEMORY.md", "- [A](a.md) — one\n- [B](b.md)\n- [Key](key.md)\n- [Old](old.md)\n- [New](new.md)\n"),
+        ("a.md", "See [B](b.md).\n"),
+        ("b.md", "See [A](a.md).\n"),
+        ("key.md", &key),
+        ("old.md", &old_way),
+        ("new.md", &new_way),
+    ];
+    let project = with_memory(&files, &files);
+    let path = |name: &str| project.home_memory().join(name).to_str().unwrap().to_owned();
+    project.run(&["archive", &path("a.md"), "--reason", "Over"]).exits(0);
+    project.run(&["supersede", &path("old.md"), &path("new.md")]).exits(0);
+    project.run(&["check", &path("key.md"), "--fix", "--unsafe-fixes", "--select", "secret"]);
+    project.run(&["adopt", OLD, "--dry-run"]).exits(0).says("Nothing to adopt").says("every line is here");
+
+    // A line that differs is kept, in a copy of the note that lacks the redacted secret.
+    project.write(path("key.md"), own(&project, "key.md").replace("first", "last"));
+    project.run(&["adopt", OLD]).exits(0);
+    assert_eq!(own(&project, "key_adopted.md"), own(&project, "key.md").replace("last", "first"));
+    assert!(files_under(&project.home_memory()).values().all(|text| !text.contains(&token())));
+}
+
+#[test]
+fn the_record_has_a_version_and_a_newer_one_is_refused() {
+    let project = with_memory(&[("a.md", "A.\n")], &[]);
+    project.run(&["adopt", OLD]).exits(0);
+    let newer = own(&project, ".memls-adopted").replace("\nversion 1\n", "\nversion 2\n");
+    project.write(project.home_memory().join(".memls-adopted"), &newer);
+    project.run(&["adopt", OLD]).exits(2).says("version 2, which needs a newer memls");
+    assert_eq!(own(&project, ".memls-adopted"), newer);
+}

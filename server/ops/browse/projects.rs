@@ -11,7 +11,7 @@ use crate::host::home_memory::{HomeMemories, Limit, Presence, ProjectLocation};
 use crate::note::{PublicText, public, public_struct};
 use crate::ops::error::Result;
 use crate::ops::home_memories::LocatedHomeMemory;
-use crate::refactor::adopt::{RECORD_NAME, Record, is_adopted};
+use crate::refactor::adopt::{RECORD_NAME, Record, adopt};
 use crate::rules::{Options, check_tree};
 use crate::syntax::position::Unit;
 use crate::workspace::{Layout, Severity, Tree, Workspace};
@@ -164,7 +164,7 @@ impl Overview {
     }
 }
 
-/// Returns those of the memory folders that one of this project's trees has adopted whole.
+/// Returns those of the memory folders that have nothing to add to one of this project's trees.
 fn adopted_among(environment: &Environment, folders: Vec<PathBuf>) -> Result<Vec<PublicText>> {
     if folders.is_empty() {
         return Ok(Vec::new());
@@ -176,11 +176,20 @@ fn adopted_among(environment: &Environment, folders: Vec<PathBuf>) -> Result<Vec
     let snapshot = Snapshot::open(environment, &options)?;
     let (sources, own_trees): (Vec<&Tree>, Vec<&Tree>) =
         snapshot.workspace.trees().partition(|tree| folders.contains(&tree.root));
-    let records: Vec<Record> = own_trees
-        .iter()
-        .filter_map(|tree| Some(Record::parse(&tree.disk.text(&tree.path_of(RECORD_NAME))?)))
-        .collect();
-    let adopted =
-        sources.into_iter().filter(|source| records.iter().any(|record| is_adopted(source, record)));
+    let receivers: Vec<(&Tree, Record)> =
+        own_trees.into_iter().filter_map(|tree| Some((tree, record_of_receiver(tree)?))).collect();
+    let adopted = sources.into_iter().filter(|source| {
+        let mut adoptions = receivers.iter().filter_map(|(tree, record)| adopt(tree, source, record).ok());
+        adoptions.any(|adoption| adoption.change.is_empty())
+    });
     Ok(adopted.map(|source| PublicText::from_outside(source.root.display())).collect())
+}
+
+/// Returns the tree's record if it has one. Home memory, where `memls adopt` copies to by default, counts without one.
+fn record_of_receiver(tree: &Tree) -> Option<Record> {
+    match tree.disk.text(&tree.path_of(RECORD_NAME)) {
+        Some(text) => Record::parse(&text).ok(),
+        None if tree.layout.is_home_memory(&tree.root) => Some(Record::default()),
+        None => None,
+    }
 }

@@ -10,7 +10,7 @@ use crate::engine::{ExtraTree, Named, OpenError, OpenOptions, Scope, Target};
 use crate::host::Environment;
 use crate::host::home_memory::HomeMemories;
 use crate::note::{INDEX_NAME, PublicText, counted, public};
-use crate::ops::error::Result;
+use crate::ops::error::{Error, Result};
 use crate::ops::operation::home_memory;
 use crate::ops::select::SelectError;
 use crate::ops::{Operation, Planned};
@@ -74,7 +74,7 @@ impl Operation for Adopt {
         let source =
             scope.workspace.tree(source).ok_or_else(|| NotesError::NothingToAdopt(self.folder.clone()))?;
         let record_file = StateFile::read(root.join(RECORD_NAME), scope.workspace.disk())?;
-        let record = Record::parse(record_file.text().unwrap_or_default());
+        let record = Record::parse(record_file.text().unwrap_or_default()).map_err(Error::failed)?;
         let adoption = adopt(&scope.workspace.tree_or_new(root), source, &record)?;
         let mut remarks = remarks(scope, source, &adoption);
         remarks.extend(check_exposure(scope, source, &adoption)?);
@@ -138,6 +138,10 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
             counted(adoption.adopted_before, "file"),
             scope.name(&tree.path_of(RECORD_NAME))
         ));
+    }
+    if adoption.here_already > 0 {
+        let notes = counted(adoption.here_already, "note");
+        remarks.push(public!("Passed over: {} whose every line is here already, or in the archive.", notes));
     }
     if adoption.change.is_empty() {
         return remarks;

@@ -1,9 +1,11 @@
 //! Copies one tree into another. No file is overwritten, and what an earlier run copied is recognised.
 //!
 //! This is the plan of `memls adopt`. Throughout, `source` is the tree that is copied and `tree` is the receiving tree.
-//! The submodule `links` keeps links working, and `index` carries over the lines of `MEMORY.md`.
-//! `record` remembers what has been adopted.
+//! `files` lists what there is to copy, `links` keeps links working, and `index` carries over the lines of `MEMORY.md`.
+//! `record` remembers what has been adopted, and `copies` recognises a note that is here without a record.
 
+mod copies;
+mod files;
 mod index;
 mod links;
 mod record;
@@ -16,13 +18,10 @@ use similar::TextDiff;
 
 use super::Plan;
 use super::index::remove_entries;
-use crate::change::edits::apply_edits;
-use crate::change::{Change, Edit, FileChange};
+use crate::change::{Change, FileChange};
 use crate::note::{INDEX_NAME, Note};
-use crate::secrets::{self, Secret};
-use crate::syntax::paths::{file_name, folder, join};
-use crate::vcs::GIT_FOLDER;
-use crate::workspace::{Tree, update_reach};
+use crate::workspace::{Tree, status, update_reach};
+use files::{SourceFiles, candidate_rels, readable_note};
 use links::Relinker;
 use record::Adopted;
 pub use record::{RECORD_NAME, Record};
@@ -43,8 +42,10 @@ pub struct Adoption {
     pub left_out: Vec<String>,
     /// How many lines of the source's index are not copied, because the receiving index already lists their notes.
     pub listed_already: usize,
-    /// How many files are not copied because they were adopted before.
+    /// How many files are not copied because the record has them.
     pub adopted_before: usize,
+    /// How many others are not copied because a note here has all of their lines, though it is not the same file.
+    pub here_already: usize,
     /// The record, with all the files of the source in it.
     pub record: Record,
 }
@@ -59,7 +60,10 @@ pub fn adopt(tree: &Tree, source: &Tree, record: &Record) -> Plan<Adoption> {
     let SourceFiles { mut files, left_out } = SourceFiles::of(source);
     let mut new_record = record.clone();
     files.iter().for_each(|rel| new_record.add(source, rel));
-    let adopted = files.iter().filter(|rel| record.of(source, rel) == Adopted::AsItIs).cloned().collect();
+    let mut adopted: BTreeSet<String> =
+        files.iter().filter(|rel| record.of(source, rel) == Adopted::AsItIs).cloned().collect();
+    let adopted_before = adopted.len();
+    adopted.extend(files.iter().filter(|rel| has_changed_copy(tree, source, rel)).cloned());
     let adopter = Adopter { tree, source, record, adopted };
     // If both trees have an index, the source's is not copied as a file. Its lines are carried over below.
     let source_index = readable_note(source, INDEX_NAME).filter(|_| tree.index().is_some());
@@ -81,7 +85,7 @@ pub fn adopt(tree: &Tree, source: &Tree, record: &Record) -> Plan<Adoption> {
     change.extend(links::disambiguate_existing_links(tree, &merged));
     let mut listed_already = 0;
     if let Some(note) = source_index.filter(|_| !adopter.adopted.contains(INDEX_NAME)) {
-        let text = adopter.text_of_copy(&relinker, &adopter.without_entries_of_gone_copies(note));
+        let text = adopter.text_of_copy(&relinker, &adopter.without_entries_of_retired_copies(note));
         let incoming = tree.read_note(&tree.path_of(INDEX_NAME), Ok(Arc::new(text)));
         let carried = index::carry_over(tree, &merged, &incoming, &note.path)?;
         listed_already = carried.listed_already;
@@ -100,77 +104,25 @@ pub fn adopt(tree: &Tree, source: &Tree, record: &Record) -> Plan<Adoption> {
         clashes,
         left_out,
         listed_already,
-        adopted_before: adopter.adopted.len(),
+        adopted_before,
+        here_already: adopter.adopted.len() - adopted_before,
         record: new_record,
     })
 }
 
-/// Whether the record has every file of `source` as it is now.
-pub fn is_adopted(source: &Tree, record: &Record) -> bool {
-    SourceFiles::of(source).files.iter().all(|rel| record.of(source, rel) == Adopted::AsItIs)
-}
-
-/// Returns the note at `rel`, unless it could not be read. Any other file is copied byte for byte.
-fn readable_note<'a>(tree: &'a Tree, rel: &str) -> Option<&'a Note> {
-    tree.at(rel).map(|id| tree.note(id)).filter(|note| note.read_error.is_none())
-}
-
-/// The files of the source, by their paths from its root.
-#[derive(Default)]
-struct SourceFiles {
-    files: Vec<String>,
-    /// Those that cannot be copied. A symbolic link can be copied only if the source has read it as a note.
-    left_out: Vec<String>,
-}
-
-impl SourceFiles {
-    fn of(source: &Tree) -> Self {
-        let mut found = Self::default();
-        found.add_folder(source, /* folder_rel */ "");
-        // The source's own record is about what it adopted, and the receiving tree keeps another.
-        found.files.retain(|rel| rel != RECORD_NAME);
-        found
-    }
-
-    fn add_folder(&mut self, source: &Tree, folder_rel: &str) {
-        let Ok(mut entries) = source.disk.list(&source.path_of(folder_rel)) else {
-            return self.left_out.push(folder_rel.to_owned());
-        };
-        entries.sort_by(|(name, _), (other_name, _)| name.cmp(other_name));
-        for (name, kind) in entries.into_iter().filter(|(name, _)| name != GIT_FOLDER) {
-            let rel = join(folder_rel, &name.to_string_lossy());
-            let can_be_copied = kind.is_file() && source.disk.try_open(&source.path_of(&rel)).is_ok();
-            if kind.is_dir() {
-                self.add_folder(source, &rel);
-            } else if can_be_copied || readable_note(source, &rel).is_some() {
-                self.files.push(rel);
-            } else {
-                self.left_out.push(rel);
-            }
-        }
-    }
-}
-
-/// Returns the names that a copy may take: `a.md`, `a_adopted.md`, `a_adopted2.md`, …. An underscore sorts
-/// after the dot, so if both notes have the same `name` in front matter, a link by that name still finds the receiving
-/// tree's own note.
-fn candidate_rels(rel: &str) -> impl Iterator<Item = String> {
-    let name = file_name(rel);
-    let parts = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty());
-    let (stem, extension) =
-        parts.map_or((name, String::new()), |(stem, ending)| (stem, format!(".{ending}")));
-    (0_usize..).map(move |count| match count {
-        0 => rel.to_owned(),
-        1 => join(folder(rel), &format!("{stem}_adopted{extension}")),
-        _ => join(folder(rel), &format!("{stem}_adopted{count}{extension}")),
-    })
+/// Whether the source's note `rel` is in `tree` in another form, as after it was archived or redacted there. The index
+/// never counts, as its lines are compared one by one.
+fn has_changed_copy(tree: &Tree, source: &Tree, rel: &str) -> bool {
+    rel != INDEX_NAME
+        && !tree.disk.have_same_bytes(&source.path_of(rel), &tree.path_of(rel))
+        && readable_note(source, rel).is_some_and(|note| copies::has_copy(tree, note))
 }
 
 struct Adopter<'a> {
     tree: &'a Tree,
     source: &'a Tree,
     record: &'a Record,
-    /// The source's files that were adopted before, just as they are now.
+    /// The source's files that have come to the receiving tree before, just as they are now.
     adopted: BTreeSet<String>,
 }
 
@@ -180,30 +132,33 @@ impl Adopter<'_> {
         self.adopted.contains(rel) && !self.is_taken(rel)
     }
 
-    /// Returns the source's index without the lines that would lead to no note in the receiving tree.
-    fn without_entries_of_gone_copies(&self, index: &Note) -> Note {
-        let gone = self.adopted.iter().filter(|rel| self.is_copy_gone(rel));
+    /// Returns the source's index without the lines that would lead to no note in the receiving tree, or to one that
+    /// has been superseded there.
+    fn without_entries_of_retired_copies(&self, index: &Note) -> Note {
+        let is_superseded =
+            |rel: &str| self.tree.at(rel).is_some_and(|id| !status(self.tree, id).is_current());
+        let retired = self.adopted.iter().filter(|rel| self.is_copy_gone(rel) || is_superseded(rel));
         let removal =
-            remove_entries(self.source, &gone.filter_map(|rel| self.source.at(rel)).collect::<Vec<_>>());
+            remove_entries(self.source, &retired.filter_map(|rel| self.source.at(rel)).collect::<Vec<_>>());
         let edited = removal.files.iter().find(|file| file.path == index.path);
         let text = edited.map_or_else(|| index.text.clone(), |file| Arc::new(file.new_text()));
         self.source.read_note(&index.path, Ok(text))
     }
 
-    /// Returns the text of the note's copy. If an earlier version was adopted, each secret that the receiving tree
-    /// does not have is redacted, as the user may have taken it out.
+    /// Returns the text of the note's copy. A secret that the receiving tree does not have is redacted if the user may
+    /// have taken it out: an earlier version was adopted, or a namesake has the secret's placeholder.
     fn text_of_copy(&self, relinker: &Relinker, note: &Note) -> String {
         let text = relinker.text_of_copy(note);
-        if note.secrets.is_empty() || self.record.of(self.source, note.rel()) == Adopted::Never {
+        if note.secrets.is_empty() {
             return text;
         }
-        let copy = Note::of_text(&text, &self.source.settings.scanner);
-        let is_missing =
-            |secret: &&Secret| !self.tree.notes().any(|own| own.text.contains(secret.span.of(&text)));
-        let missing = secrets::merged(copy.secrets_and_copies().filter(is_missing).cloned().collect());
-        let edits: Vec<Edit> =
-            missing.iter().map(|secret| Edit::replace(secret.span, secret.placeholder())).collect();
-        apply_edits(&text, &edits)
+        let was_adopted = self.record.of(self.source, note.rel()) != Adopted::Never;
+        let namesakes = copies::namesakes(self.tree, note.rel());
+        copies::redacted(&Note::of_text(&text, &self.source.settings.scanner), |secret| {
+            let has_placeholder = namesakes.iter().any(|own| own.text.contains(&secret.placeholder()));
+            (was_adopted || has_placeholder)
+                && !self.tree.notes().any(|own| own.text.contains(secret.span.of(&text)))
+        })
     }
 
     fn is_taken(&self, rel: &str) -> bool {

@@ -5,6 +5,7 @@
 //! a hash of its content:
 //!
 //! ```text
+//! version 1
 //! 0123456789abcdef fedcba9876543210
 //! ```
 
@@ -19,7 +20,13 @@ use crate::workspace::Tree;
 pub const RECORD_NAME: &str = ".memls-adopted";
 const HEADER: &str =
     "# Files that `memls adopt` has copied here, and will not copy again: a hash of each path and content.";
+const VERSION: u64 = 1;
 const HASH_BYTES: usize = 8;
+
+/// The record has a higher version than this release knows.
+#[derive(Debug, thiserror::Error)]
+#[error("{RECORD_NAME}: its format is version {0}, which needs a newer memls")]
+pub struct NewerRecord(u64);
 
 /// The hashes of each adopted file's versions, by the hash of its path.
 #[derive(Clone, Default, PartialEq)]
@@ -35,15 +42,25 @@ pub(super) enum Adopted {
 }
 
 impl Record {
-    pub fn parse(text: &str) -> Self {
+    pub fn parse(text: &str) -> Result<Self, NewerRecord> {
         let mut record = Self::default();
         let is_hash = |word: &str| word.len() == 2 * HASH_BYTES;
-        for (path, content) in text.lines().filter_map(|line| line.trim().split_once(' ')) {
-            if is_hash(path) && is_hash(content) {
-                record.0.entry(path.to_owned()).or_default().insert(content.to_owned());
+        for line in text.lines() {
+            match line.trim().split_once(' ') {
+                Some(("version", version))
+                    if let Ok(version) = version.parse::<u64>()
+                        && version > VERSION =>
+                {
+                    return Err(NewerRecord(version));
+                }
+                Some((path, content)) if is_hash(path) && is_hash(content) => {
+                    record.0.entry(path.to_owned()).or_default().insert(content.to_owned());
+                }
+                // A comment, or the marker of a conflict in git, both sides of which hold.
+                _ => {}
             }
         }
-        record
+        Ok(record)
     }
 
     pub fn text(&self) -> String {
@@ -51,7 +68,7 @@ impl Record {
             .0
             .iter()
             .flat_map(|(path, contents)| contents.iter().map(move |content| format!("{path} {content}\n")));
-        format!("{HEADER}\n{}", lines.collect::<String>())
+        format!("{HEADER}\nversion {VERSION}\n{}", lines.collect::<String>())
     }
 
     pub(super) fn add(&mut self, source: &Tree, rel: &str) {
