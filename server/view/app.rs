@@ -35,7 +35,7 @@ pub struct App {
     pub outcomes: Mutex<Outcomes>,
     /// Is held from the start of an action until its outcome is stored, so that a repeated request finds that outcome.
     pub writing: Mutex<()>,
-    /// The ids of the review's items that were settled after `worklist` was last current.
+    /// The ids of the review's items that were settled or put back after `worklist` was last current.
     pub settled_items: Mutex<BTreeSet<String>>,
 }
 

@@ -77,12 +77,13 @@ struct ErrorPage {
 
 impl Frame {
     /// The address and the label of each link in the navigation.
-    pub const SECTIONS: [(&str, &str); 6] = [
+    pub const SECTIONS: [(&str, &str); 7] = [
         ("/", "Timeline"),
         ("/search", "Search"),
         ("/sessions", "Sessions"),
         ("/loads", "What loads"),
         ("/review", "Review"),
+        ("/done", "Recent changes"),
         ("/projects", "Projects"),
     ];
 }
@@ -174,7 +175,7 @@ impl From<ops::Error> for PageError {
         // A `LookupError` means that the address names no note. Any other error is shown as a failure to read.
         match error.downcast_ref::<LookupError>() {
             Some(_) => Self {
-                advice: "It may have been moved, archived or deleted. `memls history` tells which.",
+                advice: "It may have been moved or archived.",
                 next_link: Link::new("/search?status=all", "Search all notes"),
                 ..Self::new(
                     StatusCode::NOT_FOUND,

@@ -18,6 +18,7 @@ pub fn pages() -> Router<Arc<App>> {
         .route("/session", get(page::serve(pages::session::show)))
         .route("/loads", get(page::serve(pages::loads::show)))
         .route("/review", get(page::serve(pages::review::show)))
+        .route("/dismissed", get(page::serve(pages::dismissed::show)))
         .route("/projects", get(page::serve(pages::projects::show)))
         .route("/change", get(page::serve(pages::action::preview)).post(page::serve(pages::action::apply)))
         .route("/undo", post(page::serve(pages::action::undo)))

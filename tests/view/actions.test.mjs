@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { button, heading, inTab, link, main, shows } from './support/browser.mjs';
+import { button, inTab, link, main, press, shows } from './support/browser.mjs';
 import { COPIES, FIXABLE, RIVALS, UNFINISHED, indexed, note } from './support/memory.mjs';
 import { Site, noteAt } from './support/site.mjs';
 
@@ -29,10 +29,10 @@ const ACTIONS = {
     diff: 'description: "Workers: twenty at most"',
     written: /memory\/workers\.md$/,
   },
-  merge: { notes: COPIES, start: follow('/review', /Merge them/), diff: 'Ask Ada.', written: /memory\/cap\.md$/ },
+  merge: { notes: COPIES, start: follow('/review', /^Merge/), diff: 'Ask Ada.', written: /memory\/cap\.md$/ },
   supersede: {
     notes: RIVALS,
-    start: follow('/review', /only the first holds/),
+    start: follow('/review', /^Keep tabs/),
     diff: 'superseded_by',
     written: /spaces\.md$/,
   },
@@ -48,7 +48,7 @@ const ACTIONS = {
   },
   'archive, from the review': {
     notes: UNFINISHED,
-    start: follow('/review', /Archive it/),
+    start: follow('/review', /^Archive/),
     diff: 'The work is over',
     written: /archive.*import\.md$/,
   },
@@ -59,7 +59,7 @@ const ACTIONS = {
     diff: 'Ten workers.',
     written: /memory\/size\.md$/,
   },
-  dismiss: { notes: UNFINISHED, start: follow('/review', /Dismiss/), diff: 'were dismissed', written: /\.memls-dismissed$/ },
+  dismiss: { notes: UNFINISHED, start: follow('/review', /Dismiss this/), diff: 'were dismissed', written: /\.memls-dismissed$/ },
   adopt: {
     notes: {},
     prepare: (site) => site.strand(),
@@ -68,11 +68,6 @@ const ACTIONS = {
     written: /(?<!-old-shop\/)memory\/tiles\.md$/,
   },
 };
-
-async function press(page, name, outcome) {
-  await button(page, name).click();
-  await heading(page, outcome).waitFor();
-}
 
 for (const [name, { notes, prepare, start, diff, written }] of Object.entries(ACTIONS)) {
   test(`${name}: the diff, the write and the undo`, async (t) => {

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
-import { heading, inTab, main, section, shows, until } from './support/browser.mjs';
+import { heading, inTab, link, main, press, section, shows, until } from './support/browser.mjs';
 import { MEMORY, indexed, note } from './support/memory.mjs';
 import { Site, noteAt } from './support/site.mjs';
 
@@ -17,10 +17,10 @@ function seenSite(t, notes) {
   return site;
 }
 
-/** Runs the command that the page gives. */
-async function runAdvised(site, page) {
-  const command = await main(page).getByText(/^memls restore /).first().textContent();
-  site.run(command.split(' ').slice(1));
+/** Restores the text from before the change that has this heading. */
+async function restore(page, title) {
+  await link(section(page, title).first(), 'Restore what was before…').click();
+  await press(page, 'Apply', /^Done$/);
 }
 
 test('a change that nothing has recorded is shown, with the way back', async (t) => {
@@ -30,8 +30,11 @@ test('a change that nothing has recorded is shown, with the way back', async (t)
     await page.goto(`.${noteAt('size.md', 'history')}`);
     await shows(section(page, 'Changed since memls last saw it'), /^-Ten workers/, /^\+Overwritten/);
     assert.doesNotMatch(await main(page).innerText(), /No change is recorded/);
-    await runAdvised(site, page);
+    await restore(page, /Changed since/);
     site.memory.holds({ 'size.md': SIZE });
+    // A second `memls restore` would go further back.
+    await page.goBack();
+    await link(page, 'Back to the history').click();
     await heading(page, /edited by memls restore/).waitFor();
     assert.doesNotMatch(await main(page).innerText(), /since memls last saw it/);
   });
@@ -47,16 +50,18 @@ test('a deleted note keeps its history, whether or not the deletion was recorded
     }],
     [/Deleted since/, () => fs.rmSync(site.memory.root, { recursive: true })],
   ];
-  await inTab(await site.serve(), async (page) => {
+  const check = async (page) => {
     for (const [title, remove] of deletions) {
       remove();
-      await page.goto(`.${noteAt('size.md', 'history')}`);
+      await page.goto(`.${noteAt('size.md')}`);
+      await link(page, 'See its history').click();
       await shows(main(page), 'no longer here');
       await shows(section(page, title).first(), /^-Ten workers/);
-      await runAdvised(site, page);
+      await restore(page, title);
       site.memory.holds({ 'size.md': SIZE });
     }
-  });
+  };
+  await inTab(await site.serve(), check, { expected: /status of 404/ });
 });
 
 test("the history of a deleted file shows no private text, no secret and no other project's note", async (t) => {
@@ -75,7 +80,10 @@ test("the history of a deleted file shows no private text, no secret and no othe
       return body.includes('no longer here') && body;
     });
     assert.doesNotMatch(page, new RegExp(`Zelda|${tail}`));
-    assert.equal((await blog.ask(`/history/${encodeURIComponent(`../shop/${MEMORY}/${name}`)}`)).status, 404);
+    assert.doesNotMatch((await shop.ask(`/change?do=restore&note=${MEMORY}/${name}`)).body, new RegExp(`Zelda|${tail}`));
+    const fromBlog = encodeURIComponent(`../shop/${MEMORY}/${name}`);
+    assert.equal((await blog.ask(`/history/${fromBlog}`)).status, 404);
+    assert.equal((await blog.ask(`/change?do=restore&note=${fromBlog}`)).status, 409);
   }
   assert.equal((await shop.ask(noteAt('never.md', 'history'))).status, 404);
 });

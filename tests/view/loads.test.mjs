@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { button, heading, inTab, link, main, shows } from './support/browser.mjs';
+import { heading, inTab, link, main, press, shows } from './support/browser.mjs';
 import { filler, note } from './support/memory.mjs';
 import { Site } from './support/site.mjs';
 
@@ -34,7 +34,7 @@ test('every line past the cut is drawn as lost, and the totals are those of meml
   });
 });
 
-test('a cut has its fix beside it, or else advice', async (t) => {
+test('a cut has its fix beside it, which leads back here, or else advice', async (t) => {
   const site = new Site(t);
   site.store().write({ 'MEMORY.md': CUT_INDEX, 'pool.md': note('pool', 'Twenty.') });
   site.project.write({ 'AGENTS.md': filler(9), '.codex/config.toml': 'project_doc_max_bytes = 40\n' });
@@ -43,10 +43,12 @@ test('a cut has its fix beside it, or else advice', async (t) => {
     await shows(page.locator('#cut'), 'Shorten the file');
     await page.goto('./loads?agent=claude');
     await link(page.locator('#cut'), 'Fold the index into sub-indexes…').click();
-    await button(page, 'Apply').click();
-    await button(page, 'Undo').waitFor();
+    await link(page, 'Back to What loads').waitFor();
+    await press(page, 'Apply', /^Done$/);
     site.store().holdsFolded(CUT_INDEX);
-    await page.goto('./loads?agent=claude');
+    await heading(page, /^Claude Code loads/).waitFor();
     assert.doesNotMatch(await main(page).innerText(), /never sees|cut here/);
+    await press(page, 'Undo', /^Undone$/);
+    await shows(main(page), 'cut here');
   });
 });

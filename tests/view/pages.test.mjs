@@ -189,8 +189,8 @@ test('the review puts notes that may disagree side by side, and narrows by kind'
     await page.getByRole('link', { name: /^Left in progress/ }).click();
     await page.waitForURL(/kind=/);
     await until('one item', async () => (await main(page).getByRole('heading', { level: 2 }).count()) === 1);
-    await page.getByRole('link', { name: /Correct it by hand/ }).click();
-    await page.waitForURL(`.${noteAt('import.md')}`);
+    await page.getByRole('link', { name: /^Edit import/ }).click();
+    assert.match(await page.locator('p:has(> :target)').innerText(), /in progress/);
   });
 });
 
@@ -222,7 +222,7 @@ test('an empty page and an error say what to do next', async (t) => {
       ['/projects', 200, 'No agent keeps memory'],
       ['/nowhere', 404, 'No such page', 'Go to the timeline'],
       ['/done?n=7', 404, 'No such page'],
-      ['/change?do=settle&item=00000000&way=0', 409, 'no longer on the list', 'Back to the review'],
+      ['/change?do=settle&item=00000000&choice=0', 409, 'no longer on the list', 'Back to the review'],
       [noteAt('late.md'), 404, 'No such note', 'Search all notes'],
     ];
     for (const [address, status, ...texts] of pages) {

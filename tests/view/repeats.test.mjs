@@ -1,20 +1,16 @@
 // An action is carried out once and reported truly, however often it is asked for, and can be undone later.
 
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
 
-import { button, heading, inTab, link, main, shows } from './support/browser.mjs';
+import { button, heading, inTab, link, main, press, shows } from './support/browser.mjs';
 import { FIXABLE, MEMORY, UNFINISHED, indexed, note } from './support/memory.mjs';
 import { Site, noteAt } from './support/site.mjs';
 
 const ARCHIVE = `/change?do=archive&note=${MEMORY}/import.md&reason=Over`;
 const TOKEN = ['gh', 'p_', 'aB3cD4eF5gH6iJ7kL8', 'mN9oP1qR2sTuVwYzZ0'].join('');
 const formOf = ({ body }) => Object.fromEntries([...body.matchAll(/name="(\w+)" value="([^"]*)"/g)].map(([, name, value]) => [name, value]));
-
-async function press(page, name, outcome) {
-  await button(page, name).click();
-  await heading(page, outcome).waitFor();
-}
 
 test('with no script, a form that is sent twice gets one answer', async (t) => {
   const site = new Site(t, indexed(UNFINISHED));
@@ -71,6 +67,20 @@ test('the undo of a redaction says that the secret is not back', async (t) => {
   });
 });
 
+test('an undo that has to leave a file says so', async (t) => {
+  const site = new Site(t);
+  const stranded = site.strand();
+  stranded.write({ 'chart.png': Buffer.from([0xff, 0]) });
+  await inTab(await site.serve(), async (page) => {
+    await page.goto(`./change?${new URLSearchParams({ do: 'adopt', folder: stranded.root })}`);
+    await press(page, 'Apply', /^Done$/);
+    fs.rmSync(stranded.path('chart.png'));
+    await press(page, 'Undo', /^Partly undone$/);
+    await shows(page.locator('.outcome'), 'except as follows', 'chart.png');
+    assert.deepEqual(fs.readdirSync(site.store().root), ['chart.png']);
+  });
+});
+
 test('any recent change can be undone, also after a restart', async (t) => {
   const site = new Site(t, indexed({ ...UNFINISHED, ...FIXABLE }));
   const before = site.files();
@@ -79,8 +89,9 @@ test('any recent change can be undone, also after a restart', async (t) => {
   await first.stop();
   site.run(['check', '--fix', '--fail-on', 'never']);
   await inTab(await site.serve(), async (page) => {
-    await page.goto('./review');
-    await link(page, 'Recent changes').click();
+    await page.setViewportSize({ width: 360, height: 740 });
+    await link(page.getByRole('navigation', { name: 'Pages' }), 'Recent changes').click();
+    await page.locator('[aria-current=page]', { hasText: 'Recent changes' }).waitFor();
     for (const text of ['archive/import.md', 'by memls check']) {
       const change = page.locator('.change').filter({ hasText: text });
       await link(change, 'Undo…').click();
@@ -95,7 +106,8 @@ test('an archived note comes back, with its index line', async (t) => {
   const site = new Site(t, indexed(UNFINISHED));
   site.run(['archive', `${MEMORY}/import.md`, '--reason', 'Over']);
   await inTab(await site.serve(), async (page) => {
-    await page.goto(`./change?do=unarchive&note=${MEMORY}/archive/import.md`);
+    await page.goto(`.${noteAt('archive/import.md')}`);
+    await link(page, 'Bring it back…').click();
     await press(page, 'Apply', /^Done$/);
     await link(page, 'Back to the note').click();
     await page.waitForURL(`.${noteAt('import.md')}`);
@@ -128,6 +140,18 @@ test('adopted memory is offered again only once it has something new', async (t)
     await main(page).getByRole('link', { name: /Adopt/ }).click();
     await shows(main(page), 'Zoom ends at 18.');
     assert.doesNotMatch(await main(page).innerText(), /tiles\.md/);
+  });
+});
+
+test('memory that was adopted without a record is not offered again', async (t) => {
+  const site = new Site(t);
+  fs.cpSync(site.strand(`Log in with ${TOKEN} first.`).root, site.store().root, { recursive: true });
+  site.run(['check', '--home', '--fix', '--unsafe-fixes', '--select', 'secret', '--fail-on', 'never']);
+  site.run(['archive', site.store().path('tiles.md'), '--reason', 'Over']);
+  await inTab(await site.serve(), async (page) => {
+    await page.goto('./projects');
+    await shows(main(page), 'adopted into shop');
+    assert.equal(await main(page).getByRole('link', { name: /Adopt/ }).count(), 0);
   });
 });
 

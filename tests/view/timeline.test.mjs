@@ -1,7 +1,6 @@
 // The timeline lists what was written under the day on which it was written.
 
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
@@ -9,15 +8,9 @@ import { heading, inTab, isLive, lists, main, shows, until } from './support/bro
 import { indexed, manyNotes, note } from './support/memory.mjs';
 import { Site } from './support/site.mjs';
 
-/** Runs git in the project. A commit is dated at noon on `day`. */
-function git(site, args, day = '2024-01-01') {
-  const options = { cwd: site.project.root, env: { ...site.env, GIT_AUTHOR_DATE: `${day}T12:00:00` }, stdio: 'pipe' };
-  execFileSync('git', ['-c', 'user.name=Ada', '-c', 'user.email=ada@example.com', ...args], options);
-}
-
 function commitAll(site, day) {
-  git(site, ['add', '--all']);
-  git(site, ['commit', '--message', 'Notes'], day);
+  site.git(['add', '--all']);
+  site.git(['commit', '--message', 'Notes'], day);
 }
 
 function hasDays(page, expected) {
@@ -27,40 +20,40 @@ function hasDays(page, expected) {
 
 test('the notes that a pull or a branch switch brings keep their days', async (t) => {
   const site = new Site(t, manyNotes(1000));
-  git(site, ['switch', '--create', 'mine']);
+  site.git(['switch', '--create', 'mine']);
   commitAll(site, '2024-01-01');
-  git(site, ['switch', '--create', 'theirs']);
+  site.git(['switch', '--create', 'theirs']);
   site.memory.write({ 'pulled.md': note('pulled', 'From a teammate.'), 'fact-07.md': note('fact-07', 'Reworded.') });
   commitAll(site, '2024-03-05');
-  git(site, ['switch', 'mine']);
+  site.git(['switch', 'mine']);
   await inTab(await site.serve(), async (page) => {
     await isLive(page);
     await hasDays(page, ['1 January 2024']);
     // Git writes the files before it moves HEAD. This merge stops in between, as one does while its message is edited.
-    git(site, ['merge', '--no-ff', '--no-commit', 'theirs']);
+    site.git(['merge', '--no-ff', '--no-commit', 'theirs']);
     await hasDays(page, ['Today', '1 January 2024']);
-    git(site, ['commit', '--no-edit'], '2024-06-01');
+    site.git(['commit', '--no-edit'], '2024-06-01');
     await hasDays(page, ['5 March 2024', '1 January 2024']);
-    git(site, ['switch', '--detach', 'HEAD~']);
+    site.git(['switch', '--detach', 'HEAD~']);
     await hasDays(page, ['1 January 2024']);
-    git(site, ['switch', 'theirs']);
+    site.git(['switch', 'theirs']);
     await hasDays(page, ['5 March 2024', '1 January 2024']);
   });
 });
 
 test('search too gives a pulled note its day, once the merge is finished', async (t) => {
   const site = new Site(t, manyNotes(1));
-  git(site, ['switch', '--create', 'mine']);
+  site.git(['switch', '--create', 'mine']);
   commitAll(site, '2024-01-01');
-  git(site, ['switch', '--create', 'theirs']);
+  site.git(['switch', '--create', 'theirs']);
   site.memory.write({ 'pulled.md': note('pulled', 'From a teammate.') });
   commitAll(site, '2024-03-05');
-  git(site, ['switch', 'mine']);
-  git(site, ['merge', '--no-ff', '--no-commit', 'theirs']);
+  site.git(['switch', 'mine']);
+  site.git(['merge', '--no-ff', '--no-commit', 'theirs']);
   await inTab(await site.serve(), async (page) => {
     await page.goto('./search?until=2024-03-05');
     await lists(page, ['fact-00']);
-    git(site, ['commit', '--no-edit'], '2024-06-01');
+    site.git(['commit', '--no-edit'], '2024-06-01');
     await lists(page, ['fact-00', 'pulled']);
   });
 });

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use super::findings::{ExcerptLimits, MAX_TREES_NAMED, rule_counts, snippet, summary_naming_trees};
 use crate::note::PublicText;
+use crate::ops::browse::lead_lines::lead_lines;
 use crate::ops::check::report::Report;
 use crate::rules::Topic;
 use crate::syntax::escape::controls;
@@ -57,30 +58,14 @@ pub fn render(report: &Report) -> String {
     if next.is_empty() { text } else { text + &wrapped(&format!("Next: {}", next.join(" ")), "      ") }
 }
 
-/// Returns what is wrong with the memory as a whole, which no one finding shows. `not_loaded` has each index that no
-/// agent loads with its remedy, and `arguments` are the paths that a suggested command needs.
+/// Returns the `lead_lines`, wrapped, with a blank line after them.
 pub(super) fn faults_of_the_whole(
     not_loaded: &[(PublicText, PublicText)],
     stale_paths: usize,
-    arguments: &str,
+    arguments: &PublicText,
 ) -> String {
-    /// Fewer are ordinary wear, which the summary counts among the milder findings.
-    const MIN_STALE_PATHS: usize = 5;
-    let mut text = String::new();
-    for (index, remedy) in not_loaded {
-        text += &wrapped(
-            &format!("No agent loads {}, so its notes are not found. {remedy}", controls(index)),
-            "",
-        );
-    }
-    if stale_paths >= MIN_STALE_PATHS {
-        let line = format!(
-            "Memory names {} paths that have moved or gone. `memls check --select stale-path{}` lists them.",
-            stale_paths,
-            controls(arguments)
-        );
-        text += &wrapped(&line, "");
-    }
+    let text: String =
+        lead_lines(not_loaded, stale_paths, arguments).iter().map(|line| wrapped(line, "")).collect();
     if text.is_empty() { text } else { text + "\n" }
 }
 

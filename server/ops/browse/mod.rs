@@ -7,13 +7,15 @@
 //! | `note_details` | All that the viewer shows of one note |
 //! | `note_triggers` | A note's triggers, and the agents that they hold for |
 //! | `sessions` | The project's sessions, with what the hook did in each |
+//! | `lead_lines` | What is wrong with the memory as a whole |
 //! | `read_note` | A note's text, for MCP |
 //! | `projects` | The home memory of all projects |
 //! | `proposal` | A change that the viewer previews and then applies |
-//! | `error` | Why a note cannot be shown |
+//! | `error` | Why a note or a change cannot be shown |
 
 mod error;
 pub mod facets;
+pub mod lead_lines;
 pub mod note_details;
 pub mod note_triggers;
 pub mod projects;

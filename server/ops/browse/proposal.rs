@@ -1,17 +1,20 @@
 //! A change that the viewer shows first, and carries out on a second request only if it is still the same.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::error::BrowseError;
 use crate::change::Change;
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
 use crate::host::Purpose;
 use crate::host::home_memory::HomeMemories;
-use crate::note::PublicText;
+use crate::note::{PublicText, public};
 use crate::ops::check::fix::FixRule;
 use crate::ops::error::Result;
 use crate::ops::history::restore::Restore;
 use crate::ops::history::undo::Undo;
+use crate::ops::history::{note_history, path_of_gone_note};
 use crate::ops::lookup::LookupError;
 use crate::ops::lookup::{is_served, named_note};
 use crate::ops::notes::adopt::Adopt;
@@ -22,8 +25,9 @@ use crate::ops::notes::supersede::Supersede;
 use crate::ops::notes::unarchive::Unarchive;
 use crate::ops::operation::Run;
 use crate::ops::review::ReviewError;
-use crate::ops::review::{Action, Worklist};
+use crate::ops::review::{Action, DismissFolder, ItemKind, Worklist};
 use crate::ops::{Operation, Planned, Written};
+use crate::syntax::paths::{folder, parent_of};
 use crate::write::diff::FileDiff;
 
 /// An operation that a button of the viewer stands for, with the title of its preview.
@@ -44,18 +48,29 @@ fn note_path(scope: &Scope, name: &str) -> Result<PathBuf> {
     named_note(scope, name).map(|(tree, id)| tree.note(id).path.clone())
 }
 
+/// Returns each folder that has a note of an open item, by the name that the viewer shows for it.
+pub fn folders_with_items(worklist: &Worklist) -> BTreeMap<PublicText, PathBuf> {
+    let notes = worklist.items.iter().flat_map(|item| &item.notes);
+    let folders =
+        notes.map(|note| (note.path.map(|path| folder(path).to_owned()), parent_of(&note.file).to_owned()));
+    // The project's top has an empty name. To dismiss it would hide the whole review.
+    folders.filter(|(name, _)| !name.is_empty()).collect()
+}
+
 impl Proposal {
     fn of(title: impl Into<PublicText>, operation: impl Operation + 'static) -> Self {
         Self { title: title.into(), operation: Box::new(operation) }
     }
 
-    /// Settles the item `id` of the review list. `action_index` says which of the item's actions the user chose.
-    pub fn settle(worklist: &Worklist, id: &str, action_index: usize) -> Result<Self> {
-        let item = worklist.items.iter().find(|item| *item.id == *id);
-        let choice = item.and_then(|item| item.actions.get(action_index)).ok_or(ReviewError::ItemGone)?;
-        let title = choice.title.clone();
+    /// Settles the item `id` of the review list by its choice with this key. A position would not do, as an edit can
+    /// change the order of the item's notes.
+    pub fn settle(worklist: &Worklist, id: &str, choice_key: &str) -> Result<Self> {
+        let item = worklist.items.iter().find(|item| *item.id == *id).ok_or(ReviewError::ItemGone)?;
+        let choice = item.actions.iter().find(|choice| *choice.key == *choice_key);
+        let choice = choice.ok_or(BrowseError::ItemChanged)?;
+        let title = choice.label.clone();
         Ok(match choice.action.clone() {
-            // An edit by hand is nothing that memls can apply, so the page must have shown an older list.
+            // An edit by hand is nothing that memls can apply, and the viewer links to the note instead.
             Action::Edit { .. } => return Err(ReviewError::ItemGone.into()),
             Action::Fix { rule, files, .. } => Self::of(title, FixRule { rule: rule.into(), files }),
             // To fold an index is to move its lines into sub-indexes, until it is down to `percent` of its limit.
@@ -70,8 +85,27 @@ impl Proposal {
             Action::Archive { file, reason } => {
                 Self::of(title, Archive { notes: vec![file], reason: reason.into(), replaced_by: None })
             }
-            Action::Dismiss => Self::of("Dismiss this item", worklist.dismiss(&[id.to_owned()])?),
+            Action::Dismiss => Self::of(title, worklist.dismiss(&[id.to_owned()])?),
         })
+    }
+
+    /// Dismisses the items in a folder of `folders_with_items`. An empty `kind_name` stands for every kind.
+    pub fn dismiss_folder(worklist: &Worklist, folder_name: &str, kind_name: &str) -> Result<Self> {
+        let found = folders_with_items(worklist).into_iter().find(|(name, _)| **name == *folder_name);
+        let (name, folder) = found.ok_or(BrowseError::NoItemInFolder)?;
+        if kind_name.is_empty() {
+            let title = public!("Dismiss every item in {}", name);
+            return Ok(Self::of(title, DismissFolder { folder, kinds: Vec::new() }));
+        }
+        let kind = ItemKind::ALL.into_iter().find(|kind| kind.name() == kind_name);
+        let kind = kind.ok_or(BrowseError::NoSuchKind)?;
+        let title = public!("Dismiss every `{}` item in {}", kind.name(), name);
+        Ok(Self::of(title, DismissFolder { folder, kinds: vec![kind] }))
+    }
+
+    /// Puts the dismissed item or folder with this id back on the review list.
+    pub fn undismiss(worklist: &Worklist, id: &str) -> Result<Self> {
+        Ok(Self::of("Put this back in the review", worklist.restore(&[id.to_owned()])?))
     }
 
     pub fn fix(scope: &Scope, note: &str, rule: &str) -> Result<Self> {
@@ -90,10 +124,18 @@ impl Proposal {
         ))
     }
 
-    /// Puts the note back as it was just before the history's change numbered `change_id`.
-    pub fn restore(scope: &Scope, note: &str, change_id: i64) -> Result<Self> {
-        let restore = Restore { path: note_path(scope, note)?, at: Some(change_id) };
-        Ok(Self::of("Restore an earlier version", restore))
+    /// Puts the note, which may have been deleted, back as it was just before the history's change numbered
+    /// `change_id`. With none, this takes back the note's unrecorded change.
+    pub fn restore(scope: &Scope, note: &str, change_id: Option<i64>) -> Result<Self> {
+        let path = note_path(scope, note).or_else(|error| path_of_gone_note(scope, note).ok_or(error))?;
+        // `memls restore` goes one version further back each time, which the same button must not.
+        if change_id.is_none() {
+            let history = note_history(scope, note, /* skip */ 0, /* count */ 1)?;
+            if history.unrecorded_diff.is_none() {
+                return Err(BrowseError::NoUnrecordedChange(history.path).into());
+            }
+        }
+        Ok(Self::of("Restore an earlier version", Restore { path, at: change_id }))
     }
 
     pub fn undo(change_id: i64) -> Self {

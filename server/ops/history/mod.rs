@@ -29,5 +29,5 @@ pub mod undo;
 pub use editor::{has_recorded_changes, record_in_background};
 pub use forget::forget;
 pub use list::{ChangeRow, FileRow, ListChanges, Listing};
-pub use note_history::{NoteHistory, note_history};
+pub use note_history::{NoteHistory, note_history, path_of_gone_note};
 pub use take_over::take_over;

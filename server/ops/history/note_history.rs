@@ -22,8 +22,6 @@ use crate::write::warnings::masked_name;
 /// One page of a note's history.
 pub struct NoteHistory {
     pub path: PublicText,
-    /// The path as an argument of `memls restore`, quoted for a shell.
-    pub argument: PublicText,
     pub title: PublicText,
     /// Whether the note was deleted, or moved away.
     pub is_gone: bool,
@@ -49,13 +47,12 @@ pub fn note_history(scope: &Scope, name: &str, skip: usize, count: usize) -> Res
     if is_gone && listing.changes.is_empty() && unrecorded_diff.is_none() {
         return Err(LookupError::NotInMemory(PublicText::from_outside(name)).into());
     }
-    let argument = PublicText::argument(scope.cwd, &path);
-    Ok(NoteHistory { path: masked_name(scope, &path), argument, title, is_gone, unrecorded_diff, listing })
+    Ok(NoteHistory { path: masked_name(scope, &path), title, is_gone, unrecorded_diff, listing })
 }
 
 /// Returns the path that `name` means, if nothing is there and a note could have been. The history also has other
 /// files, such as agents' settings and other projects' notes, and a client may not be shown those.
-fn path_of_gone_note(scope: &Scope, name: &str) -> Option<PathBuf> {
+pub fn path_of_gone_note(scope: &Scope, name: &str) -> Option<PathBuf> {
     let layout = &scope.workspace.layout;
     let path = resolve_given(scope.cwd, name);
     let real = layout.disk.resolve_links(&path);

@@ -7,6 +7,8 @@
 //! | `shown` | The fingerprint of the preview that is applied |
 //! | `back`, `next` | Where in a list the reader was, and where the reader goes on after the action |
 
+use std::sync::Arc;
+
 use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
@@ -16,7 +18,7 @@ use super::review;
 use crate::note::PublicText;
 use crate::ops::browse::proposal::Proposal;
 use crate::ops::history::undo::Undo;
-use crate::ops::review::ReviewError;
+use crate::ops::review::{ReviewError, Worklist};
 use crate::ops::{self, Written};
 use crate::view::diff::Diff;
 use crate::view::outcome::{NumberedOutcome, Outcome, OutcomeKind, Place};
@@ -46,13 +48,22 @@ fn proposal(request: &Request) -> Option<Result<Proposal, ops::Error>> {
     let memory = &request.app.memory;
     let note = request.field("note");
     Some(match request.field("do") {
-        "settle" => settlement(request),
+        "settle" => last_worklist(request)
+            .and_then(|worklist| Proposal::settle(&worklist, request.field("item"), request.field("choice"))),
+        "dismiss-folder" => last_worklist(request).and_then(|worklist| {
+            Proposal::dismiss_folder(&worklist, request.field("folder"), request.field("kind"))
+        }),
+        "undismiss" => {
+            last_worklist(request).and_then(|worklist| Proposal::undismiss(&worklist, request.field("item")))
+        }
         "fix" => memory.ask(|scope| Proposal::fix(scope, note, request.field("rule"))),
         "archive" => memory.ask(|scope| Proposal::archive(scope, note, request.field("reason"))),
         "unarchive" => memory.ask(|scope| Proposal::unarchive(scope, note)),
-        // `at` is the id of the change to go back before.
-        "restore" => memory
-            .ask(|scope| Proposal::restore(scope, note, request.field("at").parse().unwrap_or_default())),
+        "restore" => {
+            // `at` is the id of the change to go back before. An unrecorded change has none.
+            let change_id = request.fields.get("at").map(|id| id.parse().unwrap_or_default());
+            memory.ask_on_copy(|scope| Proposal::restore(scope, note, change_id))
+        }
         // This takes over the home memory in `folder`, which was kept for the project's old path.
         "adopt" => memory.ask(|scope| Proposal::adopt(scope, request.field("folder"))),
         "undo" => Ok(Proposal::undo(request.field("change").parse().unwrap_or_default())),
@@ -60,12 +71,10 @@ fn proposal(request: &Request) -> Option<Result<Proposal, ops::Error>> {
     })
 }
 
-/// Returns the choice numbered `way` of the review's `item`.
-fn settlement(request: &Request) -> Result<Proposal, ops::Error> {
-    // The item is looked up in the last review that was finished, even if a newer one is under way.
-    let last_review = review::latest(&request.app).value;
-    let worklist = last_review.and_then(Result::ok).ok_or(ReviewError::ItemGone)?;
-    Proposal::settle(&worklist, request.field("item"), request.field("way").parse().unwrap_or(usize::MAX))
+/// Returns the last worklist that was finished, even if a newer one is under way.
+fn last_worklist(request: &Request) -> Result<Arc<Worklist>, ops::Error> {
+    let last = review::latest(&request.app).value;
+    Ok(last.and_then(Result::ok).ok_or(ReviewError::ItemGone)?)
 }
 
 fn unknown_action() -> PageError {
@@ -101,6 +110,9 @@ fn place(request: &Request, field: &str, note: &str) -> Place {
     };
     match request.field("do") {
         "settle" => list("/review", "Back to the review"),
+        "dismiss-folder" | "undismiss" => list("/dismissed", "Back to what is dismissed"),
+        // A note's page offers fixes too.
+        "fix" if request.field(field).starts_with("/loads") => list("/loads", "Back to What loads"),
         "adopt" => list("/projects", "Back to the projects"),
         // `POST /undo` has no `do`.
         "undo" | "" => list("/done", "Back to the recent changes"),

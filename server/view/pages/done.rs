@@ -82,7 +82,7 @@ fn list(request: &Request) -> Reply {
     // Reading the history is slow, so it is done on a copy of the trees and keeps no other request waiting.
     let recent = request.app.memory.ask_on_copy(|scope| recent::list(scope, skip, CHANGES_PER_PAGE))?;
     html(&ChangesPage {
-        frame: request.frame_outside_sections(),
+        frame: request.frame_in_section("/done"),
         outcome: ShownOutcome::named_in(request, "done"),
         paging: list_paging(
             "/done",

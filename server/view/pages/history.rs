@@ -32,11 +32,13 @@ pub fn show(request: &Request) -> Reply {
 }
 
 impl HistoryPage {
+    /// Returns the link that previews `memls restore`, which takes back the unrecorded change.
+    fn restore_address(&self) -> String {
+        urls::with_query("/change", [("do", "restore"), ("note", &*self.history.path)])
+    }
+
     /// Returns the link that previews `memls restore --at` for this change.
-    fn restore_address(&self, change: &ChangeRow) -> String {
-        urls::with_query(
-            "/change",
-            [("do", "restore"), ("note", &*self.history.path), ("at", &change.id.to_string())],
-        )
+    fn restore_at_address(&self, change: &ChangeRow) -> String {
+        format!("{}&at={}", self.restore_address(), change.id)
     }
 }

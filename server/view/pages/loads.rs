@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use super::done::{ShownOutcome, list_paging};
 use crate::note::{PublicText, counted, with_commas};
 use crate::ops::context::loads::{AgentLoad, CutFix, LoadedFile, Loads};
 use crate::syntax::text::shorten;
@@ -26,6 +27,8 @@ struct LoadsPage<'a> {
     /// This page of the chosen file's lines. `None` if no file is chosen, or if the file is not memory and so must not
     /// be shown, as with a `.env` that `CLAUDE.md` imports.
     lines: Option<Vec<Line>>,
+    /// What the reader has just done.
+    outcome: Option<ShownOutcome>,
     paging: Paging,
 }
 
@@ -67,15 +70,16 @@ pub fn show(request: &Request) -> Reply {
     };
     let page_of =
         |text: &PublicText| text.lines().zip(1..).skip(skipped).take(LINES_PER_PAGE).map(line).collect();
-    let paging =
-        request.paging(text.as_ref().is_some_and(|text| text.lines().count() > skipped + LINES_PER_PAGE));
+    let page_count = text.as_ref().map_or(0, |text| text.lines().count().div_ceil(LINES_PER_PAGE));
+    let filter = ["agent", "file"].map(|name| (name, request.field(name)));
     html(&LoadsPage {
         frame: request.frame_in_section("/loads"),
         loads: &loads,
         chosen,
         cut_fix,
         lines: text.as_ref().map(page_of),
-        paging,
+        outcome: ShownOutcome::named_in(request, "done"),
+        paging: list_paging("/loads", &filter, skipped / LINES_PER_PAGE + 1, page_count),
     })
 }
 
@@ -99,9 +103,12 @@ fn cut_address(agent: &AgentLoad, file: &LoadedFile) -> String {
     format!("{}&page={}#cut", address(agent, Some(file)), line.div_ceil(LINES_PER_PAGE))
 }
 
-/// Returns the link that previews the fix.
-fn fix_address(fix: &CutFix) -> String {
-    urls::with_query("/change", [("do", "fix"), ("note", &*fix.note), ("rule", fix.rule)])
+/// Returns the link that previews the fix, and then leads back to this agent and file.
+fn fix_address(fix: &CutFix, agent: &AgentLoad, file: &LoadedFile) -> String {
+    let here = address(agent, Some(file));
+    let fields =
+        [("do", "fix"), ("note", &*fix.note), ("rule", fix.rule), ("back", &*here), ("next", &*here)];
+    urls::with_query("/change", fields)
 }
 
 /// Returns the CSS class for a gauge at this percentage of its limit.

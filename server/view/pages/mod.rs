@@ -8,11 +8,13 @@
 //! - `session`: one session, and what memls did in it.
 //! - `loads`: what each agent loads at start.
 //! - `review`: what needs the user's decision.
+//! - `dismissed`: what the user has set aside in the review.
 //! - `projects`: the memory of all projects.
 //! - `action`: previewing, applying and undoing a change.
 //! - `done`: what an action did, and the recent changes.
 
 pub mod action;
+pub mod dismissed;
 pub mod done;
 pub mod history;
 pub mod loads;

@@ -2,13 +2,15 @@
 //! that line is highlighted.
 
 use askama::Template;
+use axum::http::StatusCode;
 
 use crate::note::PublicText;
 use crate::ops::browse::note_details::{NoteDetails, NoteLabel, details};
 use crate::ops::check::report::Row;
+use crate::ops::history::note_history;
 use crate::syntax::text::{capitalised, shorten};
 use crate::view::markdown::{Links, Markup, Renderer, with_code};
-use crate::view::page::{Frame, Reply, Request, html};
+use crate::view::page::{Frame, Link, PageError, Reply, Request, html};
 use crate::view::urls;
 
 /// The most notes that the graph shows in each direction.
@@ -57,7 +59,8 @@ struct Node<'a> {
 }
 
 pub fn show(request: &Request) -> Reply {
-    let note = request.app.memory.ask(|scope| details(scope, &request.note_path()))?;
+    let note = request.app.memory.ask(|scope| details(scope, &request.note_path()));
+    let note = note.map_err(|error| gone_note(request).unwrap_or_else(|| error.into()))?;
     let first_line = note.body_first_line;
     let (in_fields, in_body): (Vec<&Row>, Vec<&Row>) =
         note.findings.iter().partition(|row| row.line < first_line);
@@ -80,6 +83,25 @@ pub fn show(request: &Request) -> Reply {
         field_findings: in_fields.into_iter().map(|row| Markup::of(&Finding { root, row })).collect(),
         body: renderer.render(&note.body),
         link_graph: LinkGraph::of(&note),
+    })
+}
+
+/// Returns the error page that leads to the note's history, if the note was deleted or moved and the history has it.
+fn gone_note(request: &Request) -> Option<PageError> {
+    let path = request.note_path();
+    let history = request
+        .app
+        .memory
+        .ask_on_copy(|scope| note_history(scope, &path, /* skip */ 0, /* count */ 1));
+    let history = history.ok().filter(|history| history.is_gone)?;
+    Some(PageError {
+        advice: "Its history tells which, and has its text.",
+        next_link: Link::new(urls::history(&history.path), "See its history"),
+        ..PageError::new(
+            StatusCode::NOT_FOUND,
+            "This note is no longer here",
+            "It was moved or deleted".into(),
+        )
     })
 }
 

@@ -1,24 +1,26 @@
 //! `/review`: the worklist of `memls review`, with a link for each way to settle an item.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use askama::Template;
 
 use super::done::{ShownOutcome, list_paging};
+use super::note::line_address;
 use crate::engine::Scope;
 use crate::note::{PublicText, counted};
+use crate::ops::browse::lead_lines;
 use crate::ops::browse::note_details::masked_opening;
-use crate::ops::review::{Action, Choice, Item, ItemKind, Worklist};
+use crate::ops::review::{Action, Choice, Evidence, Item, ItemKind, Worklist};
 use crate::view::app::App;
 use crate::view::latest::Reading;
-use crate::view::markdown::{self, Markup};
+use crate::view::markdown::{self, Markup, with_code};
 use crate::view::page::{Frame, PageError, Paging, Reply, Request, html};
 use crate::view::urls;
 
 const ITEMS_PER_PAGE: usize = 10;
-/// The most notes that the template lists for one item.
-const MAX_NOTES: usize = 8;
+/// The template shows this many pieces of an item's evidence, and folds the rest away.
+const MAX_OPEN_EVIDENCE: usize = 6;
 
 #[derive(Template)]
 #[template(path = "review.html")]
@@ -28,6 +30,8 @@ struct ReviewPage<'a> {
     worklist: Option<&'a Worklist>,
     /// Whether a newer worklist is being worked out.
     is_working: bool,
+    /// What is wrong with the memory as a whole.
+    lead_lines: Vec<PublicText>,
     item_count: usize,
     /// Each kind that has items, with their number.
     kinds: Vec<(ItemKind, usize)>,
@@ -42,13 +46,21 @@ struct ReviewPage<'a> {
 
 struct Row<'a> {
     item: &'a Item,
-    /// The text of its notes, if they are to be compared.
-    texts: Vec<Markup>,
+    /// The item's first two notes, which stand side by side if the item compares notes.
+    compared: Vec<ComparedNote<'a>>,
+    /// The evidence, but for the claims of the compared notes.
+    evidence: Vec<&'a Evidence>,
     /// Whether the reader has come back to this item, or goes on with it.
     is_current: bool,
     /// The addresses of the review at this item, and at the one after it.
     address: String,
     next_address: String,
+}
+
+struct ComparedNote<'a> {
+    /// What the review quotes from the note.
+    claims: Vec<&'a Evidence>,
+    opening: Markup,
 }
 
 /// Returns the worklist that was worked out most recently, and whether a newer one is being worked out.
@@ -63,7 +75,8 @@ pub fn show(request: &Request) -> Reply {
     let Reading { value: worklist, is_working } = latest(&request.app);
     let worklist: Option<Arc<Worklist>> = worklist.transpose().map_err(PageError::of_reading)?;
     let mut all: Vec<&Item> = worklist.iter().flat_map(|worklist| &worklist.items).collect();
-    drop_settled(&request.app, &mut all, is_working);
+    let settled = settled_ids(&request.app, is_working);
+    all.retain(|item| !settled.contains(&*item.id));
     let mut kinds = BTreeMap::new();
     all.iter().for_each(|item| *kinds.entry(item.kind).or_default() += 1);
     let item_count = all.len();
@@ -78,17 +91,23 @@ pub fn show(request: &Request) -> Reply {
     let rows = request.app.memory.ask(|scope| {
         let rows = on_page.map(|(position, &item)| Row {
             item,
-            texts: texts_to_compare(scope, item),
+            compared: compared_notes(scope, item),
+            evidence: item.evidence.iter().filter(|piece| !is_claim(item, piece)).collect(),
             is_current: current == Some(position),
             address: item_address(chosen_kind, Some(item), position),
             next_address: item_address(chosen_kind, all.get(position + 1).copied(), position),
         });
         Ok(rows.collect())
     })?;
+    let lead_lines = match &worklist {
+        Some(worklist) => request.app.memory.ask(|scope| Ok(lead_lines::of_worklist(scope, worklist)))?,
+        None => Vec::new(),
+    };
     html(&ReviewPage {
         frame: request.frame_in_section("/review"),
         worklist: worklist.as_deref(),
         is_working,
+        lead_lines,
         item_count,
         kinds: kinds.into_iter().collect(),
         chosen_kind,
@@ -99,14 +118,13 @@ pub fn show(request: &Request) -> Reply {
     })
 }
 
-/// While a newer worklist is being worked out, the last one still has the items that were just settled.
-fn drop_settled(app: &App, items: &mut Vec<&Item>, is_working: bool) {
+/// Returns the ids that were just settled, which the last worklist still has while a newer one is being worked out.
+pub(super) fn settled_ids(app: &App, is_working: bool) -> BTreeSet<String> {
     let mut settled = app.settled_items.lock();
-    if is_working {
-        items.retain(|item| !settled.contains(&*item.id));
-    } else {
+    if !is_working {
         settled.clear();
     }
+    settled.clone()
 }
 
 /// Returns the address of the page that has `item`, which is at `position` in the list of one kind or of all.
@@ -124,15 +142,32 @@ fn current_position(request: &Request, items: &[&Item]) -> Option<usize> {
     Some(position.unwrap_or(former_position).min(items.len().checked_sub(1)?))
 }
 
-/// Returns the openings of the item's two notes, if it is about a pair.
-fn texts_to_compare(scope: &Scope, item: &Item) -> Vec<Markup> {
-    let is_pair = matches!(item.kind, ItemKind::NearCopy | ItemKind::SameSubject);
-    let compared = item.notes.iter().take(if is_pair { 2 } else { 0 });
-    compared.map(|note| markdown::excerpt(&masked_opening(scope, &note.file))).collect()
+/// How many of an item's notes stand side by side.
+fn compared_count(item: &Item) -> usize {
+    if item.kind.compares_notes() { 2 } else { 0 }
+}
+
+/// Whether the evidence is a quote from one of the notes that stand side by side.
+fn is_claim(item: &Item, evidence: &Evidence) -> bool {
+    evidence.note.is_some_and(|position| position < compared_count(item))
+}
+
+fn compared_notes<'a>(scope: &Scope, item: &'a Item) -> Vec<ComparedNote<'a>> {
+    let notes = item.notes.iter().take(compared_count(item)).enumerate();
+    let compared = notes.map(|(position, note)| ComparedNote {
+        claims: item.evidence.iter().filter(|piece| piece.note == Some(position)).collect(),
+        opening: markdown::excerpt(&masked_opening(scope, &note.file)),
+    });
+    compared.collect()
+}
+
+/// Returns the path of the note that the evidence is about, or `None` if it is about all the item's notes.
+pub(super) fn path_of<'a>(item: &'a Item, evidence: &Evidence) -> Option<&'a PublicText> {
+    item.notes.get(evidence.note?).map(|note| &note.path)
 }
 
 /// Returns the label that `review.html` shows for a kind of item.
-fn kind_title(kind: &ItemKind) -> &'static str {
+pub(super) fn kind_title(kind: &ItemKind) -> &'static str {
     match kind {
         ItemKind::Error => "Error",
         ItemKind::Cut => "Cut off",
@@ -145,26 +180,20 @@ fn kind_title(kind: &ItemKind) -> &'static str {
     }
 }
 
-/// Returns the link for an item's choice at `position`: the note itself if it must be edited by hand, or else the
-/// page that previews the change.
-fn choice_address(row: &Row, choice: &Choice, position: &usize) -> String {
-    let item = row.item;
-    match &choice.action {
-        Action::Edit { file, .. } => {
-            let path: Option<&PublicText> =
-                item.notes.iter().find(|note| note.file == *file).map(|note| &note.path);
-            urls::note(path.map_or("", |path| path))
-        }
-        // The `/change` page, in `action.rs`, reads these fields. `way` is the choice's position in the item.
-        _ => urls::with_query(
-            "/change",
-            [
-                ("do", "settle"),
-                ("item", &*item.id),
-                ("way", &position.to_string()),
-                ("back", &row.address),
-                ("next", &row.next_address),
-            ],
-        ),
+/// Returns the link for one of the item's choices: the note itself if it must be edited by hand, or else the page that
+/// previews the change.
+fn choice_address(row: &Row, choice: &Choice) -> String {
+    if let Action::Edit { file, line } = &choice.action {
+        let note = row.item.notes.iter().find(|note| note.file == *file);
+        return line_address(note.map_or("", |note| &note.path), line);
     }
+    // The `/change` page, in `action.rs`, reads these fields.
+    let fields = [
+        ("do", "settle"),
+        ("item", &*row.item.id),
+        ("choice", &*choice.key),
+        ("back", &row.address),
+        ("next", &row.next_address),
+    ];
+    urls::with_query("/change", fields)
 }

@@ -70,6 +70,12 @@ export async function shows(within, ...texts) {
   for (const text of texts) await within.getByText(text).filter({ visible: true }).first().waitFor();
 }
 
+/** Presses a button, and waits for the heading of the page that follows. */
+export async function press(page, name, outcome) {
+  await button(page, name).click();
+  await heading(page, outcome).waitFor();
+}
+
 /** The first link of each row of a list of notes. */
 export const titles = (page) =>
   main(page).evaluate((it) => [...it.querySelectorAll('li')].flatMap((row) => row.querySelector('a')?.textContent ?? []));

@@ -49,6 +49,12 @@ export class Site {
     return execFileSync(MEMLS, args, { cwd: this.project.root, env: this.env, input, encoding: 'utf8', stdio: 'pipe' });
   }
 
+  /** Runs git in the project. A commit is dated at noon on `day`. */
+  git(args, day = '2024-01-01') {
+    const options = { cwd: this.project.root, env: { ...this.env, GIT_AUTHOR_DATE: `${day}T12:00:00` }, stdio: 'pipe' };
+    execFileSync('git', ['-c', 'user.name=Ada', '-c', 'user.email=ada@example.com', ...args], options);
+  }
+
   /** Starts `memls view`, and returns once it has printed its address. */
   async serve(args = [], { cwd = this.project.root, opensBrowser = false } = {}) {
     const server = new Server(spawn(MEMLS, ['view', ...(opensBrowser ? [] : ['--no-open']), ...args], { cwd, env: this.env }));
