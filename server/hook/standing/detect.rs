@@ -22,6 +22,8 @@ use crate::syntax::text::after_bullet;
 const MIN_GIST_WORDS: usize = 2;
 /// An order of up to this many words needs no known verb, as in "no emoji in headings from now on".
 const MAX_TERSE_ORDER_WORDS: usize = 5;
+/// How far apart the parts of a request to keep a rule may be: its verb, its place, and the word that marks a rule.
+const MAX_WORDS_BETWEEN: usize = 6;
 /// About three sentences. A longer prompt sets out a task, and a bare "always" in it is as often a step of that task as
 /// a rule for later.
 const MAX_SHORT_PROMPT_BYTES: usize = 300;
@@ -134,7 +136,11 @@ fn order_for_every_time(sentence: &Words) -> Option<Words> {
 /// Reads "add to CLAUDE.md that we use pnpm" and "never run git, save that in your memory".
 fn rule_to_keep(sentence: &Words) -> Option<Words> {
     let (request, after) = sentence.split_at_any(PLACES_FOR_RULES)?;
-    let (before, _) = request.split_at_any(VERBS_OF_SAVING)?;
+    let (before, between) = request.split_at_any(VERBS_OF_SAVING)?;
+    // In a long sentence, the verb may belong to a task that only goes on to mention the place.
+    if between.count() > MAX_WORDS_BETWEEN {
+        return None;
+    }
     if after.clone().without_leading(FILLERS).count() == 0 {
         // "Load the file and store it in memory" describes a program.
         let is_rule = before.has_any(WORDS_OF_A_RULE) || sentence.has_any(&["your memory"]);
@@ -142,7 +148,9 @@ fn rule_to_keep(sentence: &Words) -> Option<Words> {
     }
     let states_fact = after.starts_with_any(&["that"]) && !sentence.has_any(WORDS_OF_MAKING);
     // "Update CLAUDE.md with the new layout" is a task, and states no rule.
-    let is_rule = states_fact || after.has_any(WORDS_OF_A_RULE);
+    let says_rule_soon =
+        after.split_at_any(WORDS_OF_A_RULE).is_some_and(|(lead, _)| lead.count() <= MAX_WORDS_BETWEEN);
+    let is_rule = states_fact || says_rule_soon;
     if is_rule { Some(order_in(after.without_leading(&["that", "to"]))) } else { None }
 }
 
@@ -261,6 +269,9 @@ mod tests {
             "Add a test, so that we catch it in the future.",
             "Update CLAUDE.md with the new layout.",
             "Load the file and store it in memory.",
+            "Update the router and the two views that it serves, then read CLAUDE.md and never guess.",
+            "Update CLAUDE.md with the layout of the new billing module so the docs are always right.",
+            "always follow the rules",
             "Every time you run it, it fails.",
             "Review this:\n```\nAlways use tabs here.\n```\n> Never run it twice.\n- Always use the first row",
         ] {

@@ -186,7 +186,16 @@ pub const OTHER_VERBS: &[&str] = &["be", "call", "keep", "let me", "name", "only
 
 /// A rule that starts with one of these phrases only points at the talk before it, and states nothing to keep: "never do
 /// that again".
-pub const POINTERS: &[&str] = &["do this", "do that", "do it", "do so"];
+pub const POINTERS: &[&str] = &[
+    "do this",
+    "do that",
+    "do it",
+    "do so",
+    "follow rules",
+    "follow the rules",
+    "follow instructions",
+    "follow the instructions",
+];
 
 pub const REMEMBER: &[&str] = &["remember that", "remember for next time", "remember for the future"];
 
