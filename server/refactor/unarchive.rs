@@ -6,12 +6,15 @@
 //! **Reason:** The database moved
 //! ```
 
+use jiff::civil::Date;
+
 use super::archive::{ARCHIVED_LABEL, REASON_LABEL};
 use super::moves::in_tree;
 use super::{Draft, Plan, Refusal, index, note_at, states};
 use crate::change::Edit;
 use crate::dialect::open_forge;
 use crate::note::{Kind, Note};
+use crate::syntax::paths::is_markdown;
 use crate::syntax::text::{Line, lines_from, overlaps_any};
 use crate::syntax::{Slice, Span};
 use crate::workspace::{NoteId, Tree};
@@ -58,13 +61,18 @@ fn without_archive_folders(rel: &str) -> String {
     rel.split('/').filter(|name| !["archive", "archived"].contains(name)).collect::<Vec<_>>().join("/")
 }
 
-/// Returns the first of the closing lines. One in a code block is only an example.
+/// Returns the first of the closing lines. One in a code block is only an example, and one without the date and the
+/// former path is the user's own.
 fn archived_line(note: &Note) -> Option<Line<'_>> {
     lines_from(&note.text, note.body_start())
-        .filter(|line| {
-            line.text.starts_with(ARCHIVED_LABEL) && !overlaps_any(&note.markdown.code, line.span())
-        })
+        .filter(|line| is_as_archive_writes_it(line.text) && !overlaps_any(&note.markdown.code, line.span()))
         .last()
+}
+
+fn is_as_archive_writes_it(line: &str) -> bool {
+    let date_and_path = line.strip_prefix(ARCHIVED_LABEL).and_then(|rest| rest.split_once(", from "));
+    date_and_path
+        .is_some_and(|(date, path)| date.trim().parse::<Date>().is_ok() && is_markdown(path.trim_end()))
 }
 
 /// Removes the date and the reason. The other closing lines stay, as they name a successor or hold the only copy of an
@@ -73,10 +81,10 @@ fn remove_closing_lines(note: &Note) -> Vec<Edit> {
     let Some(first) = archived_line(note) else { return Vec::new() };
     let paragraph: Vec<Line> =
         lines_from(&note.text, first.start).take_while(|line| !line.is_blank()).collect();
-    let is_removed = |line: &Line| {
-        [ARCHIVED_LABEL, REASON_LABEL].iter().any(|label| line.text.starts_with(label))
-            && !line.text.contains('<')
-    };
+    // The reason is written as the last line. One that goes on below has been added to, and stays whole.
+    let reason = paragraph.last().filter(|line| line.text.starts_with(REASON_LABEL)).map(|line| line.start);
+    let is_removed =
+        |line: &Line| (line.start == first.start || Some(line.start) == reason) && !line.text.contains('<');
     match paragraph.last() {
         // The blank line above the paragraph goes with it.
         Some(last) if paragraph.iter().all(is_removed) => {

@@ -71,3 +71,17 @@ fn a_note_that_is_not_archived_or_whose_path_is_taken_is_refused() {
     project.run(&["unarchive", "memory/archive/a.md"]).exits(1).says("another note is at a.md");
     assert_eq!(project.snapshot(), before);
 }
+
+#[test]
+fn lines_that_the_user_wrote_or_added_to_stay() {
+    let own = "Bills.\n\n**Archived:** invoices go cold, from January on\n**Reason:** the auditors ask\n";
+    let reason = "**Reason:** The bank moved,\nand so did we.\n";
+    let project = Project::new(&[
+        ("memory/MEMORY.md", "# Memory\n"),
+        ("memory/archive/a.md", own),
+        ("memory/archive/b.md", &format!("Pay.\n\n**Archived:** 2026-03-02, from b.md\n{reason}")),
+    ]);
+    project.run(&["unarchive", "memory/archive/a.md", "memory/archive/b.md"]).exits(0);
+    assert_eq!(project.read("memory/a.md"), own);
+    assert_eq!(project.read("memory/b.md"), format!("Pay.\n\n{reason}"));
+}
