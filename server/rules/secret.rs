@@ -102,12 +102,13 @@ fn is_for_local_development(note: &Note, secret: &Secret) -> bool {
     LOCAL_HOSTS.contains(&host) && !value.is_empty() && words.all(|word| is_among(word, PLAIN_WORDS))
 }
 
-/// Whether the secret is a password that follows an e-mail address at a domain which is reserved for examples and
+/// Whether the secret is a plain password that follows an e-mail address at a domain which is reserved for examples and
 /// tests, such as `qa@example.com`, in the same paragraph. Seed data and samples of a request have such accounts.
 fn is_of_a_made_up_account(note: &Note, secret: &Secret) -> bool {
     /// This leaves room for a user name and an id between the address and the password.
     const MAX_BYTES_BEFORE: usize = 120;
-    if &*secret.name != "password-assignment" {
+    // A real password may stand near such an address by chance.
+    if &*secret.name != "password-assignment" || !is_plain_password(note.slice(secret.span)) {
         return false;
     }
     let start = note.text.floor_char_boundary(secret.span.start().saturating_sub(MAX_BYTES_BEFORE));
@@ -116,6 +117,16 @@ fn is_of_a_made_up_account(note: &Note, secret: &Secret) -> bool {
     let Some((_, rest)) = paragraph.find_map(|line| line.rsplit_once('@')) else { return false };
     let domain = leading_host(rest);
     ["example.com", "example.org", "example.net"].contains(&domain) || domain.ends_with(".test")
+}
+
+/// Whether the password has only the words that samples are made of, with a short number and any punctuation.
+fn is_plain_password(password: &str) -> bool {
+    const MAX_DIGITS: usize = 6;
+    const WORDS: [&str; 12] = [
+        "password", "pass", "test", "demo", "secure", "secret", "strong", "admin", "user", "dev", "new", "my",
+    ];
+    let rest = WORDS.iter().fold(password.to_lowercase(), |rest, word| rest.replace(word, " "));
+    !rest.contains(char::is_alphabetic) && rest.matches(char::is_numeric).count() <= MAX_DIGITS
 }
 
 /// Returns the host's name with which `text` starts.

@@ -2,6 +2,7 @@
 
 use super::Secret;
 use super::assignments::{MAX_LEN, trailing_name};
+use super::labels::PASSWORDS;
 use super::placeholders::is_placeholder;
 use crate::syntax::{Slice, Span};
 
@@ -31,9 +32,8 @@ pub fn in_url(text: &str, at: usize) -> Option<Secret> {
     if host.is_empty() || host.starts_with("sha256:") || password == user || is_sample_password(password) {
         return None;
     }
-    // A manual in another script spells out the parts in its own words, as in `mysql://用户名:密码@主机`.
-    let is_in_other_script = |part: &str| part.chars().all(|c| !c.is_ascii());
-    if is_in_other_script(user) && is_in_other_script(password) && !user.is_empty() {
+    // A manual in another language writes its word for a password, as in `mysql://用户名:密码@主机`.
+    if PASSWORDS.contains(&password) {
         return None;
     }
     const MAX_SCHEME_BYTES: usize = 24;

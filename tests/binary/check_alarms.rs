@@ -198,7 +198,7 @@ fn a_development_password_and_the_start_of_a_token_are_no_secrets() {
 
 #[test]
 fn a_made_up_account_and_a_translated_placeholder_are_no_secrets() {
-    let password = ["Walnut", "!", "2087"].concat();
+    let password = ["Secure", "Pass", "2087!"].concat();
     let login = |address: &str| format!("Email: {address}\nName: qa\nPassword: {password}\n");
     let project = Project::new(&[
         ("memory/a.md", &(login("qa@example.com") + "\nmysql://用户名:密码@主机:端口/库\n")),

@@ -27,6 +27,7 @@ mod cursor_rule;
 mod first_release;
 #[cfg(unix)]
 mod git;
+mod hidden_words;
 mod history;
 #[cfg(unix)]
 mod history_follows;

@@ -10,7 +10,7 @@ use super::item::Item;
 use super::{ItemKind, Worklist};
 use crate::engine::{OpenOptions, Scope, Target};
 use crate::host::Environment;
-use crate::note::{counted, public};
+use crate::note::{PublicText, counted, public};
 use crate::ops::error::Result;
 use crate::ops::{Operation, Planned};
 use crate::syntax::paths::relative_to;
@@ -104,9 +104,15 @@ impl Operation for DismissFolder {
             if path.contains(char::is_control) {
                 return Err(ReviewError::ControlCharacterInFolder.into());
             }
+            // The line has the folder's name as it is, in a file that may be committed.
+            let file = base.join(FILE_NAME);
+            let layout = &scope.workspace.layout;
+            if layout.exposes(&folder.join(FILE_NAME), &file) || *PublicText::from_outside(&path) != *path {
+                return Err(ReviewError::HiddenFolder(scope.name(folder)).into());
+            }
             for kind in &kinds {
                 let line = StoredLine::Folder { kind: kind.to_string(), path: format!("{path}/") };
-                dismissals.push(Dismissal { file: base.join(FILE_NAME), line });
+                dismissals.push(Dismissal { file: file.clone(), line });
             }
         }
         let mut planned = edit_files(scope, &dismissals, add_line)?;
@@ -147,7 +153,10 @@ fn edit_files(
 fn add_line(lines: &mut BTreeSet<StoredLine>, added: &StoredLine) {
     // An earlier dismissal of the item has the hash of older texts, and is replaced.
     if let StoredLine::Item { id: added_id, .. } = added {
-        lines.retain(|line| !matches!(line, StoredLine::Item { id, .. } if id == added_id));
+        let first = StoredLine::Item { id: added_id.clone(), hash: String::new() };
+        let has_same_id = |line: &&StoredLine| matches!(line, StoredLine::Item { id, .. } if id == added_id);
+        let earlier: Vec<StoredLine> = lines.range(first..).take_while(has_same_id).cloned().collect();
+        earlier.iter().for_each(|line| _ = lines.remove(line));
     }
     lines.insert(added.clone());
 }

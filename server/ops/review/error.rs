@@ -20,6 +20,11 @@ pub enum ReviewError {
     NotAMemoryFolder(PathBuf),
     #[error("a folder with a line break or another control character in its path cannot be dismissed")]
     ControlCharacterInFolder,
+    #[error(
+        "{0} is ignored by git or has a secret in its name, which .memls-dismissed would publish; dismiss its items \
+        by id instead"
+    )]
+    HiddenFolder(PublicText),
     #[error("that item is no longer on the list")]
     ItemGone,
     #[error("{path}: its format is version {version}, which needs a newer memls")]
