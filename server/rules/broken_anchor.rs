@@ -13,11 +13,10 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     applies: Applies::NotesAndInstructions,
     summary: "A Markdown link whose `#anchor` is not in the linked file.",
-    details: "The section was renamed or removed, so the reader must guess which part was meant. The linked file may \
-        be any Markdown file of the project. Headings count, numbered as GitHub numbers repeated ones, and so do \
-        HTML's `id` and `name`, and `{#id}`. Letter case and punctuation are not compared. `#top`, line anchors such \
-        as `#L10`, footnotes and examples are exempt. In a note that is not current it is an info, as it is in a \
-        skill or a subagent's definition, which is often someone else's work.",
+    details: "The section was renamed or removed, so the reader must guess which part was meant. Headings count, \
+        numbered as GitHub numbers repeated ones, and so do HTML's `id` and `name`, and `{#id}`. Letter case and \
+        punctuation are not compared. `#top`, line anchors such as `#L10`, footnotes and examples are exempt. It is an \
+        info in a note that is not current, a skill or a subagent's definition.",
     fix: "Choice: the nearest heading.",
     example: "
 //- memory/deploy.md

@@ -16,12 +16,11 @@ pub static RULE: Rule = Rule {
     applies: Applies::Files("instruction files"),
     topic: Topic::NotLoaded,
     summary: "An `@path` import that will not load.",
-    details: "Claude Code skips it without a word when the file is missing, when `:` or `,` follows \
-        the path, when the path has a space, or when it is more than four hops deep. A path is \
-        relative to the importing file. Packages, handles and addresses are not imports, and a \
-        missing file that git ignores, or that lies in a home folder or an absent submodule, may be there on another \
-        machine. A `CLAUDE.md` that holds only a path is a symbolic link that was checked out as text. \
-        After the fix, run `git rm --cached CLAUDE.md` and add it again, or git keeps it as a link.",
+    details: "Claude Code skips it without a word when the file is missing, when `:` or `,` follows the path, when the \
+        path has a space, or when it is more than four hops deep. A path is relative to the importing file. Packages \
+        and handles are not imports, and a file that git ignores or that lies outside the checkout is exempt. A \
+        `CLAUDE.md` that holds only a path is a symbolic link that was checked out as text. After the fix, run `git rm \
+        --cached CLAUDE.md` and add it again, or git keeps it as a link.",
     fix: "Safe when one repair makes it resolve.",
     example: "
 //- docs/style.md

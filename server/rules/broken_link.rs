@@ -23,15 +23,11 @@ pub static RULE: Rule = Rule {
     // Its safe fix overwrites the link's path.
     safe_fix_may_drop_words: true,
     summary: "A relative link to a Markdown file that is not on disk.",
-    details: "The agent follows it and finds nothing. A file name in front matter counts too, under a \
-        key whose other values name notes. In a note that is not current it is an info. A link that leaves the tree \
-        is judged only when its folder exists, and one that works from the project's root is \
-        left alone. Among Serena's memories, a `mem:name` that names none of them counts too. In an \
-        instruction file, examples and ignored files are exempt. A skill or a subagent may come from elsewhere, so its \
-        link counts only if the file was once there or lies deeper in the same folder. A file that git ignores \
-        is exempt, unless the note is ignored too, and so is one in a submodule that is not checked out. In a skill's \
-        `AGENTS.md` it is an info. An index that \
-        says `see pool.md`, with no link and no such file, gets an info.",
+    details: "The agent follows it and finds nothing. A file name in front matter counts too, as does Serena's \
+        `mem:name`. Exempt are examples, a link that works from the project's top, one that leaves the tree for a \
+        missing folder, and a file that git ignores or that is in an absent submodule. A skill or a subagent may come \
+        from elsewhere, so its link counts only if the file has moved or gone. It is an info in a note that is not \
+        current, and where an index says `see pool.md` with no link.",
     fix: "Safe when exactly one note has that file name and lies in any folders that the link names, \
         or when only the letter case differs; \
         otherwise a choice of likely notes.",

@@ -75,6 +75,7 @@ mod tests {
     use serde_json::json;
 
     use crate::rules::{RULES, names};
+    use crate::workspace::Severity;
 
     /// Fails unless the repository's file `name` holds `text`. Set `UPDATE_DOCS=1` to write the file instead.
     #[allow(clippy::disallowed_methods, reason = "the test reads the repository")]
@@ -89,6 +90,14 @@ mod tests {
         );
     }
 
+    /// Returns the row of the page's table of contents that links the rules of one severity.
+    fn row_of_links(severity: Severity) -> String {
+        let rules = RULES.iter().filter(|rule| rule.severity == severity);
+        let mut links: Vec<String> = rules.map(|rule| format!("[{0}](#{0})", rule.name)).collect();
+        links.sort();
+        format!("| {} | {} |\n", severity.name(), links.join(", "))
+    }
+
     #[test]
     fn an_example_names_each_file_and_shows_no_test_notation() {
         for text in RULES.iter().map(|rule| rule.explanation()) {
@@ -101,10 +110,8 @@ mod tests {
 
     #[test]
     fn the_rules_page_is_current() {
-        let rows: String = RULES
-            .iter()
-            .map(|it| format!("| [{0}](#{0}) | {1} | {2} |\n", it.name, it.severity.name(), it.summary))
-            .collect();
+        let severities = [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint];
+        let rows: String = severities.into_iter().map(row_of_links).collect();
         let sections: Vec<String> = RULES.iter().map(|rule| rule.explanation()).collect();
         let page = format!(
             "# Rules\n\n<!-- Generated from server/rules by `UPDATE_DOCS=1 cargo test`. -->\n\n\
@@ -113,7 +120,7 @@ mod tests {
              A *safe* fix keeps every word and has one right answer; `--fix` and fix-all apply it. An *unsafe* fix removes or reinterprets \
              text, and needs a keystroke or `--unsafe-fixes`. A *choice* is offered in the editor only. Code spans and fences are \
              examples, except to `secret`, `hidden-text`, the `stale-` rules for paths, names and commands, and `superseded-in-index`.\n\n\
-             | Rule | Severity | Finds |\n|---|---|---|\n{rows}\n{}",
+             `memls rules` lists the rules with a line each.\n\n| Severity | Rules |\n|---|---|\n{rows}\n{}",
             sections.join("\n")
         );
         assert_is_current("docs/rules.md", &page);

@@ -13,12 +13,10 @@ pub static RULE: Rule = Rule {
     applies: super::DIALECTS_WITH_MEMORY_MD,
     topic: Topic::Unreachable,
     summary: "A note that cannot be reached from `MEMORY.md`.",
-    details: "The agent loads only the index, and opens a note only if something leads there: a link, \
-        a front-matter value, or a mention of its file name or a wildcard over it, through any \
-        number of notes. A `feedback` or `user` note must be within two steps. History, what an \
-        archive index lists, `refine/`, README, superseded and private notes are exempt. So is a note with no \
-        `type` that a skill or an instruction file names as memory, and each of Serena's memories, which it lists itself. \
-        A note with no `type` is an info if its name is in capitals, as a tool's `HANDOFF.md` is, or it has only headings and comments.",
+    details: "The agent loads only the index, and opens a note only if something leads there: a link or a mention of \
+        its file name, through any number of notes. A `feedback` or `user` note must be within two steps. History, \
+        superseded and private notes, READMEs and Serena's memories are exempt, and so is a file that a skill or an \
+        instruction file names as memory. A tool's own file, such as `HANDOFF.md`, is an info.",
     fix: "Unsafe, as the owner may have retired the note: add a line from its name and \
         description. Once `MEMORY.md` is 90% full the line goes into a sub-index that it links; \
         with none there is no fix. Nor is there if git ignores the note but not the index, which is only info.",

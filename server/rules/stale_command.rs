@@ -21,13 +21,11 @@ pub static RULE: Rule = Rule {
     applies: Applies::Files("all dialects and instruction files"),
     topic: Topic::Outdated,
     summary: "A command that runs a package script, make target or just recipe that the project does not have.",
-    details: "The agent runs it, and it fails. A task in any `package.json`, Makefile or justfile of the \
-        project counts. Exempt are history, a sentence that says the task is gone, planned or an example, a command \
-        for another folder (`--prefix`, `-C`, a `cd` out of the project), what may be a program (`pnpm tsc`), and a \
-        note that seems to be about another repository. Nothing is reported where tasks cannot be listed, as with \
-        submodules, a Makefile that is generated, includes others or computes its targets, or a justfile that imports. \
-        A skill or a subagent may come from elsewhere, so it is judged only if it names this project's own tasks. \
-        Another host's rule file that names none is told of an uncommon task, but not of `build` or `test`.",
+    details: "The agent runs it, and it fails. A task in any `package.json`, Makefile or justfile of the project \
+        counts. Exempt are history, plans, examples, a command for another folder or repository, and what may be a \
+        program (`pnpm tsc`). Nothing is reported where tasks cannot be listed, as with submodules or a Makefile that \
+        includes others. A skill, a subagent or a rule file may come from elsewhere, so it must show that it was \
+        written for this project.",
     fix: "None. Name the task that took its place, or remove the command.",
     example: "
 //- package.json

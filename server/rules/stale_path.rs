@@ -12,11 +12,9 @@ pub static RULE: Rule = Rule {
     summary: "A path in backticks or in a command that git shows to have moved or gone.",
     details: "The agent goes looking for a file that is not there. A path may start at the project's top, the tree or \
         the note's folder, or be the tail of a longer one. Exempt are history, plans, examples and accounts of work, \
-        and a path whose sentence says that it is gone, gives its new place, rejects it or cites a line of it as \
-        evidence. So is what need not be there: a bare name such as `spec.md` or one that many folders had, a path \
-        that git never had, what the project ignores or makes from a template, a lock file, a subagent's memory \
-        folder, and a place that the note or its command writes to. With no commits, a path is reported only if one \
-        file elsewhere in its first folder has its name.",
+        and a path whose sentence says that it is gone. So is what need not be there: a bare name such as `spec.md`, a \
+        path that git never had, and what the project ignores or the note writes to. With no commits, a path is \
+        reported only if one file nearby has its name.",
     fix: "Unsafe: the path that git followed the file to. Choice: the one file of that name.",
     example: "
 //- src/billing/invoice.rs
