@@ -7,6 +7,7 @@ use super::past::sentence_around;
 use super::word_lists::{self as lists, has_phrase, has_word};
 use crate::host::Purpose;
 use crate::note::Note;
+use crate::syntax::paths::parent_of;
 use crate::syntax::words::{is_among, words};
 use crate::syntax::{Slice, Span};
 
@@ -18,18 +19,24 @@ pub fn may_be_third_party(note: &Note) -> bool {
     note.purpose == Some(Purpose::Skill) || (note.purpose == Some(Purpose::Rule) && is_subagent())
 }
 
-/// Whether the file is generated, or is instructions that the project keeps to test with or to copy elsewhere.
+/// Whether the file is generated, or is instructions that the project keeps to test with, to copy elsewhere, or
+/// as a part of another project.
 pub fn is_sample_file(note: &Note, project: &Path) -> bool {
     let path = note.path.strip_prefix(project).unwrap_or(Path::new(""));
-    // Skips the file and its own folder: `tests/CLAUDE.md` is about the tests, while `tests/app/CLAUDE.md` is a
+    // From the file's own folder up. `_templates` and `.templates` count as `templates`.
+    let mut folders =
+        parent_of(path).iter().rev().filter_map(|name| Some(name.to_str()?.trim_start_matches(['_', '.'])));
+    let is_in_sample_folder = folders.clone().any(|name| is_among(name, lists::SAMPLE_FOLDERS));
+    // The file's own folder is passed over: `tests/CLAUDE.md` is about the tests, while `tests/app/CLAUDE.md` is a
     // fixture.
-    let mut folders = path.iter().rev().skip(2);
+    folders.next();
     // The file is under `skills/<name>/assets/`, from where a skill copies it.
     let is_a_skills_asset =
         path.iter().skip_while(|name| *name != "skills").skip(2).any(|name| name == "assets");
     note.purpose == Some(Purpose::Generated)
         || is_a_skills_asset
-        || folders.any(|name| lists::SAMPLE_FOLDERS.iter().any(|folder| name == *folder))
+        || is_in_sample_folder
+        || folders.any(|name| is_among(name, lists::FOLDERS_OF_OTHER_PROJECTS))
 }
 
 /// Whether the sentence around `mention`, a command or a link, gives it as an example or a plan, or says that it may

@@ -128,6 +128,14 @@ pub const HEDGE_WORDS: &str = "example examples equivalent similar whatever plan
 pub const HEDGE_PHRASES: &[&str] = &[
     "e.g", "such as", "is no ", "has no ", "not yet", "no such", "not have",
 ];
+/// Beside a command, or in the heading or shell comment over it, these say that its task may not be set up yet.
+pub const NOT_SET_UP_PHRASES: &[&str] = &[
+    "if configured", "if defined", "if applicable", "if any", "if present", "if available", "if set up", "if added",
+    "if implemented", "if you have", "if the project", "when configured", "when implemented", "when added",
+    "when available", "once configured", "once implemented", "once added", "not configured", "not implemented",
+    "not set up", "not yet", "to be added", "to be implemented", "to be configured", "planned", "future", "tbd",
+    "予定", "未実装", "未設定", "ある場合", "いる場合", "如果有", "如有", "待实现", "예정",
+];
 /// Just before a command or a link, these deny it.
 pub const NEGATIONS: &str = "no not never";
 /// Just before a path or a name, these make it what to avoid.
@@ -147,10 +155,10 @@ pub const REPOSITORY_WORDS: &str = "repo repos repositories";
 pub const SAMPLE_PATH_WORDS: &[&str] = &["foo", "bar", "xxx", "XXX", "NNN", "YYYY", "X", "N"];
 /// Like `SAMPLE_PATH_WORDS`, for the target of a link in an instruction file.
 pub const SAMPLE_LINK_WORDS: &[&str] = &["NNN", "NNNN", "XXX", "YYYY", "foo", "example", "file", "filename"];
-/// Instructions below these folders are kept to test with, or to copy elsewhere.
-pub const SAMPLE_FOLDERS: &[&str] = &[
-    "template", "templates", "examples", "samples", "fixtures", "testdata", "tests",
-];
+/// Instructions in or below these folders are kept to test with, or to copy elsewhere.
+pub const SAMPLE_FOLDERS: &str = "template templates examples samples fixtures testdata";
+/// A folder in one of these holds a test's project, someone else's, or a former one, with its own instructions.
+pub const FOLDERS_OF_OTHER_PROJECTS: &str = "tests vendor third_party third-party legacy";
 /// A task is what `make` or `just` runs. These words name none: they follow "make" or "just" in English, as in "make
 /// sure", or stand for any task.
 pub const NOT_TASKS: &str = "a an the it this that these them sure sense no any some one changes use do run \

@@ -7,8 +7,11 @@ use crate::syntax::paths::{normalize, parent_of, relative_to};
 use crate::workspace::Tree;
 
 /// Whether `path`, which leads to no file, may well lead to one on its owner's machine. That is so in a submodule that
-/// is not checked out, and behind a symbolic link to a place that no checkout has.
+/// is not checked out, behind a symbolic link to a place that no checkout has, and in a source folder of chezmoi.
 pub(super) fn may_exist_elsewhere(tree: &Tree, path: &Path) -> bool {
+    if is_in_chezmoi_source(tree, path) {
+        return true;
+    }
     let disk = &tree.disk;
     let Some(nearest) = nearest_entry(tree, path) else { return false };
     // `real_path` gives a link back as it is only if the link leads to nothing.
@@ -21,6 +24,16 @@ pub(super) fn may_exist_elsewhere(tree: &Tree, path: &Path) -> bool {
     !target.starts_with(project)
         || tree.layout.is_ignored_or_excluded(&target)
         || nearest_entry(tree, &target).is_some_and(|folder| is_absent_submodule(tree, folder))
+}
+
+/// The dotfile manager chezmoi keeps `~/.claude/me.md` under another name, such as `dot_claude/encrypted_me.md.age`.
+fn is_in_chezmoi_source(tree: &Tree, path: &Path) -> bool {
+    let Some(rel) = tree.project.as_ref().and_then(|project| path.strip_prefix(project).ok()) else {
+        return false;
+    };
+    // Attributes may come first, as in `private_dot_claude`.
+    let mut folders = parent_of(rel).iter().filter_map(|name| name.to_str());
+    folders.any(|name| name.starts_with("dot_") || name.contains("_dot_"))
 }
 
 /// Returns the longest start of `path` that is on disk, if only as a link to nothing.

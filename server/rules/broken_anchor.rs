@@ -101,12 +101,19 @@ fn is_sample(tree: &Tree, note: &Note, link: &Link) -> bool {
     let is_placeholder = fragment.contains(['{', '<', '[', '*', '$']) || is_one_of(fragment, &SAMPLE_ANCHORS);
     let is_example = || {
         is_hedged(note, link.span)
+            || is_quoted(note, link)
             || tree.project.as_ref().is_some_and(|project| is_sample_file(note, project))
     };
     is_placeholder
         || note.card.is_template()
         || !crate::host::is_memory_or_rule_name(note.card.file_name())
         || (note.card.kind == Kind::Instruction && is_example())
+}
+
+/// Whether the link is in words that the agent is to say, as in `Answer: "See [the sources](#sources)"`.
+fn is_quoted(note: &Note, link: &Link) -> bool {
+    let line = crate::syntax::text::line_at(&note.text, link.span.start());
+    note.slice(Span::new(line.start, link.span.start())).matches('"').count() % 2 == 1
 }
 
 fn nearest_headings(cx: &Check, link: &Link, linked: &Linked) -> Vec<Fix> {
@@ -178,5 +185,10 @@ mod tests {
         };
         assert!(!is_touched_by("First.\n\n# Size\nTwenty.\n"));
         assert!(is_touched_by("First.\n\n# Limits\nTwenty.\n"));
+    }
+
+    #[test]
+    fn a_link_in_words_to_say_is_an_example() {
+        check_marks(&RULE, "//- AGENTS.md\nAnswer: \"See [the books](#books)\".\n");
     }
 }

@@ -2,7 +2,9 @@
 //! `@docs/style.md` makes the host load that file too, and that file may import others. Each such step is a *hop*.
 
 use super::absent::may_exist_elsewhere;
+use super::examples::is_page_of_a_skill;
 use super::prelude::*;
+use crate::drift::samples::is_sample_file;
 use crate::host::{self, Purpose, claude};
 use crate::note::links;
 use crate::refactor::link_edits::path_edit;
@@ -151,7 +153,10 @@ fn report_missing(cx: &mut Check, link: &Link, unpunctuated: &str, written: &str
     let from_project =
         tree.project.as_ref().map(|project| project.join(unpunctuated)).filter(|path| tree.disk.exists(path));
     let loses_nothing = from_project.as_ref().is_some_and(|path| loads_anyway(tree, path));
-    let finding = cx.report(link.span, message).severity(if loses_nothing {
+    // A template's imports are meant for the place to which it is copied, and no agent starts in a skill's folder.
+    let is_not_loaded_here = is_page_of_a_skill(tree, note)
+        || tree.project.as_ref().is_some_and(|project| is_sample_file(note, project));
+    let finding = cx.report(link.span, message).severity(if loses_nothing || is_not_loaded_here {
         Severity::Info
     } else {
         Severity::Warning
@@ -309,6 +314,16 @@ mod tests {
             &RULE,
             "//- a.md\n//- CLAUDE.md\nRead @a.md; then start.\n\
             // < info: The mark after this path is read as a part of it, so the file does not load. Put a space between.\n",
+        );
+    }
+
+    #[test]
+    fn a_file_that_is_copied_elsewhere_may_find_its_import_there() {
+        check_marks(
+            &RULE,
+            "//- templates/cli/GEMINI.md\n@docs/style.md\n\
+             // < info: 'docs/style.md' does not exist from this file, so nothing is loaded. Correct the path.\n\
+             //- dot_claude/CLAUDE.md\n@me.md\n//- dot_claude/encrypted_me.md.age\n",
         );
     }
 }

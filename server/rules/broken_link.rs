@@ -28,9 +28,8 @@ pub static RULE: Rule = Rule {
         missing folder, and a file that git ignores or that is in an absent submodule. A skill or a subagent may come \
         from elsewhere, so its link counts only if the file has moved or gone. It is an info in a note that is not \
         current, and where an index says `see pool.md` with no link.",
-    fix: "Safe when exactly one note has that file name and lies in any folders that the link names, \
-        or when only the letter case differs; \
-        otherwise a choice of likely notes.",
+    fix: "Safe when exactly one note fits the path, or only the letter case differs; otherwise a choice of likely \
+        notes.",
     example: "
 //- memory/MEMORY.md
 - [Pool](pool.md) — twenty per worker

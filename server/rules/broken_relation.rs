@@ -12,11 +12,10 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     applies: Applies::Notes,
     summary: "A relation or `superseded_by` whose target does not exist.",
-    details: "An agent that follows it finds nothing, and a note whose successor is missing is retired \
-        with nothing in its place. A target is tried from the tree's root, the note's folder, \
-        the root's parent and the project, and as a wiki name. A sentence in place of a name is \
-        left alone, and so is the bare name of a document that a decision record replaces. What a note \
-        supersedes need not exist, if git shows that it was deleted or its name is in another memory folder.",
+    details: "An agent that follows it finds nothing, and a note whose successor is missing is retired with nothing in \
+        its place. A target is tried from the tree's root, the note's folder, the root's parent and the project, and \
+        as a wiki name. A sentence in place of a name is left alone. What a note supersedes need not exist, if git \
+        shows that it was deleted or its name is in another memory folder.",
     fix: "Choice: the likely file, or remove the relation.",
     example: "
 //- memory/weekly.md

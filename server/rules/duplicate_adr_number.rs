@@ -10,9 +10,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     applies: Applies::Dialects(|dialect| *dialect == adr::DIALECT),
     summary: "Two records of one log that share a number.",
-    details: "A reference by number could mean either. It is shown on each. A date at the start of a \
-        file name is not a number, and a review, an amendment or a numbered essay is no rival. Nor are the \
-        records of two series in one folder, such as `ADR-001`, `ADR-002` and `0001`, `0002`.",
+    details: "A reference by number could mean either. It is shown on each. Dated names, reviews, amendments and two \
+        series in one folder (`ADR-001` and `0001`) are exempt.",
     fix: "Choice: give this record the next free number, with every reference, as `memls renumber` does.",
     example: "
 //- docs/adr/0007-queue.md

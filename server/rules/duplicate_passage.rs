@@ -12,9 +12,9 @@ pub static RULE: Rule = Rule {
     severity: Severity::Info,
     applies: Applies::Files("`MEMORY.md` and instruction files"),
     summary: "A passage that stands three times or more in a file that is always loaded.",
-    details: "Every copy is paid for in each session, and brings the file nearer its limit. Paragraphs and list \
-        items of eight words or more count, if their headings are the same but for a date. Code, tables and \
-        private text do not. A file gets one finding.",
+    details: "Every copy is paid for in each session, and brings the file nearer its limit. Paragraphs and list items \
+        of eight words or more count, if their headings are the same but for a date. Code, tables and private text do \
+        not.",
     fix: "None. Remove the copies, and mend whatever appends them.",
     example: "
 //- memory/MEMORY.md

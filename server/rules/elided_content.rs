@@ -16,9 +16,9 @@ pub static RULE: Rule = Rule {
     applies: Applies::NotesAndInstructions,
     needs_only_the_file: true,
     summary: "A placeholder such as \"rest of the file unchanged\", saved in place of the text.",
-    details: "An agent that rewrites a file may abbreviate the parts that it does not change, and those \
-        parts are then gone. A placeholder is a comment, or a line of its own in brackets or with \
-        an ellipsis. Code, quotations, templates and sentences about placeholders pass.",
+    details: "An agent that rewrites a file may abbreviate parts, which are then gone. A placeholder is a comment, or \
+        a line of its own in brackets or with an ellipsis. Code, quotations, templates and sentences about \
+        placeholders pass.",
     fix: "None: restore the text from version control, then remove the placeholder.",
     example: "
 //- CLAUDE.md

@@ -13,10 +13,9 @@ pub static RULE: Rule = Rule {
     // It is only a warning, but no command may write a file that memls could not read back.
     blocks_commands: true,
     summary: "A file that could not be checked.",
-    details: "It is unreadable, not UTF-8, or past a limit: 32 MiB for a file; 64 KiB, 64 levels or \
-        100 aliases for its front matter. Everything else is still checked. It is an info if only this checkout cannot \
-        read it: git-crypt has locked it, or it is a symbolic link that leads out of the project, to an ignored file \
-        or into an absent submodule.",
+    details: "It is unreadable, not UTF-8, or past a limit: 32 MiB for a file; 64 KiB, 64 levels or 100 aliases for \
+        its front matter. Everything else is still checked. It is an info if only this checkout cannot read it: \
+        git-crypt has locked it, or it links to a file that a clone lacks.",
     fix: "None.",
     // `(N times) text` stands for N lines of that text.
     example: "

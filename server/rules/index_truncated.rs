@@ -15,10 +15,9 @@ pub static RULE: Rule = Rule {
     topic: Topic::TruncatedIndex,
     marks_a_size_limit: true,
     summary: "`MEMORY.md` runs past what the host loads.",
-    details: "Claude Code loads the first 200 lines or 25,000 UTF-16 units, not counting front matter \
-        and block comments, and says nothing of the rest. The newest entries are usually the \
-        ones lost. It is an info from 90% full, and only a hint where nothing shows that Claude \
-        Code reads the folder. `index-lines` and `index-chars` set the limits.",
+    details: "Claude Code loads the first 200 lines or 25,000 UTF-16 units, not counting front matter and block \
+        comments, and says nothing of the rest. It is an info from 90% full, and only a hint where nothing shows that \
+        Claude Code reads the folder. `index-lines` and `index-chars` set the limits.",
     fix: "Unsafe: fold sections, word for word, into linked sub-indexes until it is 80% full.",
     // `(N times) text` stands for N lines of that text.
     example: "

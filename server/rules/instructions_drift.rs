@@ -14,8 +14,8 @@ pub static RULE: Rule = Rule {
     applies: Applies::Files("`AGENTS.md`"),
     summary: "`CLAUDE.md` and `AGENTS.md` were copies, and now differ.",
     details: "An edit reached one file only, so two agents work by different rules. The files count as copies when \
-        they share eight lines or more, and 70% of each. Lines that name an agent, a section that only one file \
-        has, comments, punctuation and line wrapping are not drift.",
+        they share eight lines or more, and 70% of each. Lines that name an agent, a section that only one file has, \
+        comments, punctuation and line wrapping are not drift. A line that one file merely lacks is an info.",
     fix: "A choice: keep the text of either file in `AGENTS.md`, and import that from `CLAUDE.md`.",
     example: "
 //- CLAUDE.md
@@ -103,7 +103,18 @@ fn check(cx: &mut Check) {
     let is_drift = |difference: &&Difference| {
         !difference.is_in_unshared_section && !deliberate.contains(difference.shared_row_above)
     };
-    let (span, message) = match (only_in_agents.iter().find(is_drift), only_in_claude.iter().find(is_drift)) {
+    let in_claude: Vec<&Difference> = only_in_claude.iter().filter(is_drift).collect();
+    let in_agents: Vec<&Difference> = only_in_agents.iter().filter(is_drift).collect();
+    // Where both files have a row of their own at one place, they disagree. A row that one file merely lacks may be
+    // meant for one agent without naming it, as advice on that agent's tools is.
+    let at_place_of = |ours: &Difference| {
+        in_claude.iter().copied().find(|theirs| theirs.shared_row_above == ours.shared_row_above)
+    };
+    let (ours, theirs, severity) = match in_agents.iter().find_map(|&ours| Some((ours, at_place_of(ours)?))) {
+        Some((ours, theirs)) => (Some(ours), Some(theirs), Severity::Warning),
+        None => (in_agents.first().copied(), in_claude.first().copied(), Severity::Info),
+    };
+    let (span, message) = match (ours, theirs) {
         (Some(extra), _) => (
             extra.row.span,
             "CLAUDE.md is a near copy of this file, but not of this line. Keep one file, and import it.",
@@ -117,12 +128,11 @@ fn check(cx: &mut Check) {
         ),
         (None, None) => return,
     };
-    let claude_span =
-        only_in_claude.iter().find(is_drift).map_or(claude.headline(), |difference| difference.row.span);
+    let claude_span = theirs.map_or(claude.headline(), |difference| difference.row.span);
     let fixes = cx.choices_if_editor_asks(span, || {
         keep_either_file(note, &claude, &unshared_sections(&claude, &claude_rows, &only_in_claude))
     });
-    cx.report(span, message).related(&claude, claude_span, "The other copy").fixes(fixes);
+    cx.report(span, message).severity(severity).related(&claude, claude_span, "The other copy").fixes(fixes);
 }
 
 /// Returns the lines of the body that have words, apart from comments.
@@ -248,9 +258,21 @@ mod tests {
     }
 
     #[test]
-    fn a_line_that_only_the_other_file_gained_is_drift() {
-        let mark = "// < warning: CLAUDE.md is a near copy of this file, but says more here. Keep one file, and import it.\n";
+    fn a_line_that_only_the_other_file_gained_is_an_info() {
+        let mark = "// < info: CLAUDE.md is a near copy of this file, but says more here. Keep one file, and import it.\n";
         check_marks(&RULE, &copies("- Pin dependencies.\n", mark));
+    }
+
+    #[test]
+    fn a_disagreement_is_reported_ahead_of_an_added_line() {
+        let mark = "// < warning: CLAUDE.md is a near copy of this file, but not of this line. Keep one file, and import it.\n";
+        check_marks(
+            &RULE,
+            &copies(
+                "- Be brief.\n- Use tabs.\n",
+                &format!("- Ask first.\n- Be brief.\n- Use spaces.\n{mark}"),
+            ),
+        );
     }
 
     #[test]

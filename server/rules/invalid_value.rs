@@ -10,10 +10,9 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     applies: super::DIALECTS_WITH_MEMORY_MD,
     summary: "A `type`, `kind`, `relevance`, `origin`, `mode` or relation type outside its vocabulary.",
-    details: "Loaders filter on these values, so a note with an unknown one is passed over. A `type` \
-        or `kind` that five notes of the tree share is the tree's own, as is one listed under \
-        `[vocabulary]`, and outside Claude Code's folders a `type` that names the note's folder. A `claude` note may use the other keys freely, so there only a near miss \
-        is reported, and a `type` that is no near miss is an info. Serena's memories may hold any value.",
+    details: "Loaders filter on these values, so a note with an unknown one is passed over. A `type` or `kind` that \
+        five notes of the tree share is the tree's own, as is one listed under `[vocabulary]`. In a `claude` note only \
+        a near miss is a warning. Serena's memories may hold any value.",
     fix: "Choice: each valid value, the nearest first.",
     example: "
 //- memory/editor.md

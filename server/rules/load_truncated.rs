@@ -22,9 +22,8 @@ pub static RULE: Rule = Rule {
     summary: "A host cuts this file, so the agent never sees a part of it.",
     details: "Codex gives all the `AGENTS.md` files from the project's top down to the working folder one limit \
         between them, so a large one at the top starves those below it. Windsurf drops the end of a long rule, \
-        OpenClaw the middle of a long file, and Hermes refuses new entries once a file is full. A project's \
-        files are judged by the project's settings alone, so that the result is the same on every machine. \
-        Claude Code's `MEMORY.md` has a rule of its own, `index-truncated`.",
+        OpenClaw the middle of a long file, and Hermes refuses new entries once a file is full. A project's files are \
+        judged by its own settings alone.",
     fix: "None. Shorten the file, move detail to a file that is read on demand, or raise the host's limit.",
     example: "
 //- .codex/config.toml

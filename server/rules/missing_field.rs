@@ -13,10 +13,9 @@ pub static RULE: Rule = Rule {
     // These are the dialects whose notes are listed in `MEMORY.md`, and Open Forge, the one dialect that `has_states`.
     applies: Applies::Dialects(|dialect| dialect.is_indexed || dialect.has_states),
     summary: "A required key that is missing or empty.",
-    details: "A `capture` note needs `name`, `description`, `type`, `scope` and, unless it is a recap, \
-        `relevance`. An Open Forge record needs `description` and `tags`. A `claude` note needs \
-        only `description`, and only if it has front matter. Serena needs no key, nor does a note with no \
-        `type` that a skill or an instruction file names as memory, or whose name is in capitals.",
+    details: "A `capture` note needs `name`, `description`, `type`, `scope` and, unless it is a recap, `relevance`. An \
+        Open Forge record needs `description` and `tags`. A `claude` note needs only `description`, and only if it has \
+        front matter. Serena's memories need none, nor does a tool's own file, such as `HANDOFF.md`.",
     fix: "Choice: add the key, with a value drawn from the note.",
     example: "
 //- memory/pool.md

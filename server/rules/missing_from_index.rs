@@ -17,9 +17,8 @@ pub static RULE: Rule = Rule {
         its file name, through any number of notes. A `feedback` or `user` note must be within two steps. History, \
         superseded and private notes, READMEs and Serena's memories are exempt, and so is a file that a skill or an \
         instruction file names as memory. A tool's own file, such as `HANDOFF.md`, is an info.",
-    fix: "Unsafe, as the owner may have retired the note: add a line from its name and \
-        description. Once `MEMORY.md` is 90% full the line goes into a sub-index that it links; \
-        with none there is no fix. Nor is there if git ignores the note but not the index, which is only info.",
+    fix: "Unsafe, as the owner may have retired the note: add a line from its name and description. Once `MEMORY.md` \
+        is 90% full, the line needs a sub-index. A note that git ignores gets no line in a shared index.",
     example: "
 //- .claude/memory/MEMORY.md
 # Memory

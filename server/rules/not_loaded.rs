@@ -18,13 +18,12 @@ pub static RULE: Rule = Rule {
     applies: Applies::Files("files that are written for a host"),
     topic: Topic::NotLoaded,
     summary: "A file is written for an agent, and the agent never loads it.",
-    details: "Cursor reads only `.mdc` rules, Claude Code only `.md`, and Copilot only `.instructions.md`. On Linux, `Claude.md` or \
-        `agents.md` at the project's top, a `skill.md` and a subagent's `memory.md` are not found. Claude Code \
-        follows no link from `CLAUDE.md` to `AGENTS.md`, stops loading `AGENTS.md` once there is a `CLAUDE.local.md`, \
-        and reads one memory folder for each subagent. Codex and \
-        Gemini CLI drop a skill that has no description. A README, a page without a rule's front matter and a file \
-        that is imported are left alone. So is a memory folder that someone's own settings may load: \
-        `memls context` says whether yours do.",
+    details: "Cursor reads only `.mdc` rules, Claude Code only `.md`, and Copilot only `.instructions.md`. On Linux, \
+        `Claude.md` or `agents.md` at the project's top, a `skill.md` and a subagent's `memory.md` are not found. \
+        Claude Code follows no link from `CLAUDE.md` to `AGENTS.md`, stops loading `AGENTS.md` once there is a \
+        `CLAUDE.local.md`, and reads one memory folder for each subagent. Codex and Gemini CLI drop a skill that has \
+        no description. A README, a page without a rule's front matter and an imported file are exempt. For a memory \
+        folder, ask `memls context`.",
     fix: "Unsafe, as the agent then loads more: rename the file, or add the import. Write a description, or join \
         two memory folders, by hand.",
     example: "

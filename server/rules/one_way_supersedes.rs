@@ -10,9 +10,9 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     applies: Applies::Notes,
     summary: "One note supersedes another, which does not say so.",
-    details: "A loader that opens the old note sees nothing wrong, and the replaced decision keeps \
-        being followed. It is shown on both files. When only the old note's `superseded_by` \
-        exists it is a warning, and between decision records that is normal.",
+    details: "A loader that opens the old note sees nothing wrong, and the replaced decision keeps being followed. It \
+        is shown on both files, as an info if the old note is archived or says that it is superseded. When only the \
+        old note's `superseded_by` exists it is a warning, and between decision records that is normal.",
     fix: "Safe: add the missing side, in the target's own style. Unsafe when it would retire a \
         decision, `feedback` or `user` note for one of another sort, or name several successors. A choice when the old note \
         names another successor.",
@@ -145,9 +145,9 @@ fn report<'a>(
     } else {
         Safety::Safe
     };
-    // A note or record that says it is superseded, but not by what, misleads nobody.
-    let severity =
-        if retired.says_superseded() && !names_another { Severity::Warning } else { Severity::Error };
+    // A note that is archived, or says that it is superseded but not by what, misleads nobody.
+    let is_retired = retired.says_superseded() || retired.is_archived();
+    let severity = if is_retired && !names_another { Severity::Info } else { Severity::Error };
     let message = if names_another {
         public!(
             "{} supersedes {}, which names another successor. Decide which of the two is in force.",

@@ -4,16 +4,17 @@
 
 use std::sync::Arc;
 
+use super::examples::text_above;
 use super::prelude::*;
 use crate::drift::code_paths::project_files;
 use crate::drift::mentions::{commands_and_spans, path_mentions};
-use crate::drift::past::{is_said_to_be_gone, sentence_around, tells_of_the_past};
+use crate::drift::past::{is_an_account_of_work, is_said_to_be_gone, sentence_around, tells_of_the_past};
 use crate::drift::samples::{is_hedged, is_sample_file, may_be_third_party};
 use crate::drift::tasks::{Call, Runner, call, commands};
-use crate::drift::word_lists::{REPOSITORY_WORDS, has_word};
+use crate::drift::word_lists::{NOT_SET_UP_PHRASES, REPOSITORY_WORDS, has_phrase, has_word};
 use crate::host::Purpose;
-use crate::syntax::paths::{normalize, parent_of};
-use crate::syntax::text::span_at;
+use crate::syntax::paths::{name_of, normalize, parent_of};
+use crate::syntax::text::{line_at, span_at};
 
 pub static RULE: Rule = Rule {
     name: "stale-command",
@@ -25,7 +26,8 @@ pub static RULE: Rule = Rule {
         counts. Exempt are history, plans, examples, a command for another folder or repository, and what may be a \
         program (`pnpm tsc`). Nothing is reported where tasks cannot be listed, as with submodules or a Makefile that \
         includes others. A skill, a subagent or a rule file may come from elsewhere, so it must show that it was \
-        written for this project.",
+        written for this project. It is an info in a journal, in general advice, and beside words such as \"if \
+        configured\".",
     fix: "None. Name the task that took its place, or remove the command.",
     example: "
 //- package.json
@@ -62,12 +64,16 @@ fn check(cx: &mut Check) {
         && calls_with(TaskStatus::Defined).count() > calls_with(TaskStatus::Missing).count();
     // A note that uses a word such as "repository" may be about another repository than this project's.
     let tells_of_repositories = LazyCell::new(|| has_word(&note.text, REPOSITORY_WORDS));
+    // A journal or an account of work may give the command as it was run on that day.
+    let may_tell_of_the_past =
+        LazyCell::new(|| note.purpose == Some(Purpose::Journal) || is_an_account_of_work(note));
     for call in calls {
         let Call { runner, task } = call;
         let span = note.span_of(task);
         if statuses.get(&call) != Some(&TaskStatus::Missing) {
             continue;
         }
+        let has_task_file = !nearby_task_files(tree, note, project, runner).is_empty();
         // The likelier a file is to be about another project, the more proof it takes.
         // A `purpose` says what a host reads the file for. An ordinary note of a memory folder has none.
         let is_about_project = match note.purpose {
@@ -76,7 +82,7 @@ fn check(cx: &mut Check) {
             // A rule file, such as Cursor's, may be copied from elsewhere. Such copies name common tasks like `build`.
             Some(Purpose::Rule) => is_written_for_project || !call.is_common(),
             // An instruction file is about the folder that it is in, so a task file there or above is proof enough.
-            Some(_) => names_a_defined_task || !nearby_task_files(tree, note, project, runner).is_empty(),
+            Some(_) => names_a_defined_task || has_task_file,
             // A note is about this project, unless it shows signs of another.
             None => {
                 names_a_defined_task
@@ -87,19 +93,61 @@ fn check(cx: &mut Check) {
         if !is_about_project || is_said_to_be_gone(note, span) || is_hedged(note, span) {
             continue;
         }
-        let (file, kind) = match runner {
-            Runner::Package => ("package.json", "script"),
-            Runner::Make => ("Makefile", "target"),
-            Runner::Just => ("justfile", "recipe"),
-        };
-        let message = public!(
-            "No {} in the project has the {} '{}', so the command will fail. Update it or remove it.",
-            file,
-            kind,
-            cx.quote(span)
-        );
-        cx.report(span, message);
+        let is_in_doubt = (!names_a_defined_task
+            && (!has_task_file || may_be_general_advice(tree, note, call)))
+            || (!is_written_for_project && is_copy_of_home_memory(tree))
+            || *may_tell_of_the_past
+            || may_not_be_set_up(note, span);
+        report(cx, runner, span).severity(if is_in_doubt { Severity::Info } else { Severity::Warning });
     }
+}
+
+/// Reports the missing task whose name is at `span`.
+fn report<'c>(cx: &'c mut Check, runner: Runner, span: Span) -> &'c mut Finding {
+    let (file, kind) = match runner {
+        Runner::Package => ("package.json", "script"),
+        Runner::Make => ("Makefile", "target"),
+        Runner::Just => ("justfile", "recipe"),
+    };
+    let message = public!(
+        "No {} in the project has the {} '{}', so the command will fail. Update it or remove it.",
+        file,
+        kind,
+        cx.quote(span)
+    );
+    cx.report(span, message)
+}
+
+/// Whether a note that gets none of the project's tasks right may give the call for any project, as "run `npm test`
+/// first" does in a repository of someone's dotfiles.
+fn may_be_general_advice(tree: &Tree, note: &Note, call: Call) -> bool {
+    let folder = parent_of(&note.path);
+    // `web/.claude/CLAUDE.md` is about `web`.
+    let package = if name_of(folder).starts_with('.') { parent_of(folder) } else { folder };
+    let is_beside_task_file = || call.runner.files().iter().any(|name| tree.disk.exists(&package.join(name)));
+    match note.purpose {
+        // Tools install rule files that name their own makers' tasks.
+        Some(Purpose::Rule) => true,
+        Some(Purpose::Instructions) => call.is_common() && !is_beside_task_file(),
+        _ => call.is_common(),
+    }
+}
+
+/// Whether the tree is a backup of Claude Code's `projects/<name>/memory`, and so may be about any project.
+fn is_copy_of_home_memory(tree: &Tree) -> bool {
+    tree.root.ends_with("memory")
+        && name_of(parent_of(parent_of(&tree.root))) == "projects"
+        && tree.project.as_ref().is_some_and(|project| parent_of(&tree.root) != project)
+        && !tree.layout.is_home_memory(&tree.root)
+}
+
+/// Whether the writer did not count on the task at `span`. Its line, or the heading or shell comment over it, says so,
+/// as "# Tests (when configured)" does, or the line offers a choice, as "`npm test` or `make test`" does.
+fn may_not_be_set_up(note: &Note, span: Span) -> bool {
+    let line = line_at(&note.text, span.start());
+    let label = text_above(note, line).find(|above| above.text.trim_start().starts_with('#'));
+    let says_so = |text: &str| has_phrase(&text.to_lowercase(), NOT_SET_UP_PHRASES);
+    line.text.contains("` or `") || says_so(line.text) || label.is_some_and(|label| says_so(label.text))
 }
 
 /// Returns the note's calls. It leaves out those that follow a step out of the project, such as `cd ../other` or
@@ -238,11 +286,50 @@ mod tests {
             &format!(
                 "{PROJECT}//- .claude/skills/any/SKILL.md\n`npm run lint` `npm run seed`\n\
                  //- .claude/skills/own/SKILL.md\n`npm run lint` `just bake` `npm run seed`\n{mark}\n\
-                 //- .cursor/rules/any.mdc\n`npm run build`\n//- .cursor/rules/own.mdc\n`npm run seed`\n{mark}\n\
+                 //- .cursor/rules/any.mdc\n`npm run build`\n//- .cursor/rules/own.mdc\n`npm run lint` `npm run seed`\n{mark}\n\
                  //- memory/other.md\nThe shop's repo has `npm run seed`.\n//- memory/own.md\n`npm run seed`\n{mark}\n\
                  //- memory/shop.md\n`npm run seed` fills `shop/items.json`.\n//- templates/app/AGENTS.md\n`npm run seed`\n"
             ),
         );
+    }
+
+    #[test]
+    fn a_command_that_its_writer_may_not_count_on_is_an_info() {
+        let mark = |level| {
+            format!(
+                "// < {level}: No package.json in the project has the script 'test', so the command will fail. Update it or remove it."
+            )
+        };
+        for (level, file) in [
+            ("info", "AGENTS.md\n`npm test` (if configured)"),
+            ("info", "AGENTS.md\n```sh\n# Tests, once added\nnpm test"),
+            ("info", "AGENTS.md\n`npm test` or `make check`"),
+            ("info", "memory/habits.md\nRun `npm test` first."),
+            ("info", "memory/sprint-3.md\n`npm run lint` `npm test`"),
+            ("info", "tasks/lessons.md\n`npm run lint` `npm test`"),
+            ("warning", "memory/habits.md\n`npm run lint` `npm test`"),
+            ("warning", "AGENTS.md\n## Planned\n## Available commands\n`npm test`"),
+            ("info", "dotfiles/codex/AGENTS.md\n`npm test`"),
+            ("info", "claude/projects/-home-ann-shop/memory/MEMORY.md\n`npm run lint` `npm test`"),
+            ("warning", "tests/AGENTS.md\n`npm run lint` `npm test`"),
+        ] {
+            check_marks(&RULE, &format!("{PROJECT}//- {file}\n{}\n", mark(level)));
+        }
+    }
+
+    #[test]
+    fn an_uncommon_task_alone_is_an_info_in_a_rule_file_or_far_from_any_task_file() {
+        let mark = "// < info: No package.json in the project has the script 'seed', so the command will fail. Update it or remove it.";
+        let tool = "//- tools/pdf/package.json\n{\"scripts\": {\"print\": \"x\"}}\n";
+        check_marks(&RULE, &format!("{tool}//- memory/shop.md\n`npm run seed`\n{mark}\n"));
+        check_marks(&RULE, &format!("{PROJECT}//- .cursor/rules/tool.mdc\n`npm run seed`\n{mark}\n"));
+    }
+
+    #[test]
+    fn a_template_and_another_projects_instructions_are_left_alone() {
+        for folder in ["templates", "cli/_templates", "vendor/shop"] {
+            check_marks(&RULE, &format!("{PROJECT}//- {folder}/AGENTS.md\n`npm run seed`\n"));
+        }
     }
 
     #[test]

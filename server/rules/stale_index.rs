@@ -12,9 +12,9 @@ pub static RULE: Rule = Rule {
     safe_fix_may_drop_words: true,
     summary: "A decision log's `INDEX.md` table, or an entrypoint's `## Entries` list, that disagrees \
         with its files.",
-    details: "Agents use these as look-up tables, so a record that is missing from one is not read, \
-        and a stale status is believed. Text around the table, padding, and columns and tables of your own \
-        are never touched, and a row or line that holds your own words is kept. A log with no index is fine.",
+    details: "Agents use these as look-up tables, so a record that is missing from one is not read, and a stale status \
+        is believed. Your own text, columns and rows are kept. A log with no index is fine. It is an info if only \
+        titles or the order differ.",
     fix: "Rebuild. It is safe unless a line would vanish, or wording that may be yours would change.",
     example: "
 //- memory/decisions/ADR-001-logs.md
@@ -59,8 +59,13 @@ fn check(cx: &mut Check) {
         "The index disagrees with its files (entries: {}), so agents look up the wrong thing. Rebuild it.",
         PublicText::join(faults, ", ")
     );
+    // A table that is kept by hand often shortens titles or groups its rows, which misleads nobody.
+    let is_cosmetic = update.added + update.removed_as_stale == 0 && update.changed == update.retitled;
+    let severity = if is_cosmetic { Severity::Info } else { Severity::Warning };
     // The anchor is the table's header, or the list's heading.
-    cx.report(update.anchor, message).fix(Fix::edits("Rebuild the index", update.edits).rated(safety));
+    cx.report(update.anchor, message)
+        .severity(severity)
+        .fix(Fix::edits("Rebuild the index", update.edits).rated(safety));
 }
 
 #[cfg(test)]
@@ -150,10 +155,22 @@ mod tests {
             &RULE,
             &format!(
                 "{RECORDS}//- adr/ADR-003-c.md\n# ADR-003: C\n//- adr/INDEX.md\n| # | Title |\n\
-                 // < warning: The index disagrees with its files (entries: out of order), so agents look up the wrong thing. Rebuild it.\n\
+                 // < info: The index disagrees with its files (entries: out of order), so agents look up the wrong thing. Rebuild it.\n\
                  |---|---|\n| ADR-002 | B |\n| ADR-003 | C |\n| ADR-001 | A \\| B |\n"
             ),
         );
+    }
+
+    #[test]
+    fn a_shortened_title_is_an_info_unless_the_status_differs_too() {
+        for (status, level) in [("Accepted", "info"), ("Proposed", "warning")] {
+            let index = format!(
+                "//- adr/INDEX.md\n| # | Title | Status |\n\
+                 // < {level}: The index disagrees with its files (entries: 1 out of date), so agents look up the wrong thing. Rebuild it.\n\
+                 |---|---|---|\n| ADR-001 | A | {status} |\n| ADR-002 | B | Proposed |\n"
+            );
+            check_marks(&RULE, &format!("{RECORDS}{index}"));
+        }
     }
 
     #[test]

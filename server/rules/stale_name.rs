@@ -14,10 +14,10 @@ pub static RULE: Rule = Rule {
     needs_git_history: true,
     summary: "A name in backticks that the project declared and that no code has now.",
     details: "The agent looks for a function or a type that was renamed or removed. Only a name of several words \
-        counts, such as `load_tiles` or `TileSet`, on a line that is older than the removal. A mention in comments, \
-        Markdown or logs does not keep a name alive. Exempt are history, plans, examples, environment variables, a \
-        library's names, and a sentence that says the name is gone. The rule reads git's history, so it runs only in \
-        `memls review`, under `--select` or `--since`, and in the editor.",
+        counts, such as `load_tiles` or `TileSet`, on a line that is older than the removal. Comments, Markdown and \
+        logs are not code. Exempt are history, plans, examples, environment variables, a library's names, and a \
+        sentence that says the name is gone. The rule reads git's history, so it runs only in `memls review`, under \
+        `--select` or `--since`, and in the editor.",
     fix: "None. The message names the commit, which shows what took its place.",
     example: "
 //- src/tiles.rs

@@ -13,8 +13,7 @@ pub static RULE: Rule = Rule {
     details: "The agent goes looking for a file that is not there. A path may start at the project's top, the tree or \
         the note's folder, or be the tail of a longer one. Exempt are history, plans, examples and accounts of work, \
         and a path whose sentence says that it is gone. So is what need not be there: a bare name such as `spec.md`, a \
-        path that git never had, and what the project ignores or the note writes to. With no commits, a path is \
-        reported only if one file nearby has its name.",
+        path that git never had, and what the project ignores or the note writes to.",
     fix: "Unsafe: the path that git followed the file to. Choice: the one file of that name.",
     example: "
 //- src/billing/invoice.rs

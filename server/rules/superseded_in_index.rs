@@ -13,10 +13,10 @@ pub static RULE: Rule = Rule {
     applies: Applies::Files("the dialects that have an index, and instruction files"),
     topic: Topic::Outdated,
     summary: "An index line for a superseded note, or an instruction that cites one.",
-    details: "The line's hook is loaded in every session, so the agent keeps hearing what was \
-        replaced. A note is superseded if it has `superseded_by`, or a `status` such as `superseded`, \
-        `deprecated` or `obsolete`. An instruction file cites a note or a decision of any tree by a link, an \
-        import or a path in backticks. A sentence that says it is superseded, or names its successor too, is exempt.",
+    details: "The line's hook is loaded in every session, so the agent keeps hearing what was replaced. A note is \
+        superseded if it has `superseded_by`, or a `status` such as `superseded`, `deprecated` or `obsolete`. An \
+        instruction file cites a note by a link, an import or a path in backticks. A sentence that says it is \
+        superseded, or names its successor too, is exempt.",
     fix: "Unsafe: remove the line, and put the successor's in its place if that has none. Words that \
         only the line had move to the end of a note that has a successor.",
     example: "

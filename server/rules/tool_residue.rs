@@ -15,10 +15,8 @@ pub static RULE: Rule = Rule {
     applies: Applies::NotesAndInstructions,
     needs_only_the_file: true,
     summary: "A tool's wrapper tags or line numbers, saved with the text.",
-    details: "An agent may write back what a tool showed it, or end a file with a piece of its own tool \
-        call. The agent reads such tags as if they came from a tool, and line numbers undo headings \
-        and front matter. Code, quotations, sentences about tags, and tags that are paired on \
-        purpose pass.",
+    details: "The agent reads such tags as if they came from a tool, and line numbers undo headings and front matter. \
+        Code, quotations, sentences about tags, and tags that are paired on purpose pass.",
     fix: "Unsafe: remove the tags or the numbers, and keep the text.",
     example: "
 //- memory/export.md

@@ -14,12 +14,10 @@ pub static RULE: Rule = Rule {
     applies: Applies::Yaml,
     needs_only_the_file: true,
     summary: "A description that fails to load, or loads as something other than what was typed.",
-    details: "The agent finds a note by its description. Unquoted, `: ` breaks the whole front matter, \
-        ` #` cuts the text short, and a leading bracket, star or backtick makes it something \
-        other than text. In a typed (`capture`) note, a harmless unquoted description is a hint, \
-        since that dialect's loader drops a broken note without a word.",
-    fix: "Safe: put it in double quotes, so that it loads as typed. Quotes that already enclose \
-        the whole value are taken as delimiters, and a quote left open is closed.",
+    details: "The agent finds a note by its description. Unquoted, `: ` breaks the whole front matter, ` #` cuts the \
+        text short, and a leading bracket, star or backtick makes it something other than text. In a `capture` note, a \
+        harmless unquoted description is a hint.",
+    fix: "Safe: put it in double quotes, so that it loads as typed.",
     example: "
 //- memory/pool.md
 ---

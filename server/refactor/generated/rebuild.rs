@@ -23,6 +23,8 @@ pub struct Rebuild {
     pub removed_as_private: usize,
     /// How many cells and lines change although a person may have worded them, so that their words would be lost.
     pub overwritten_wordings: usize,
+    /// How many of the changed rows differ from their record in the title alone.
+    pub retitled: usize,
     /// Whether the rows were out of order.
     pub is_reordered: bool,
 }

@@ -130,6 +130,7 @@ pub(super) fn updated_row(
 ) -> String {
     let successors = successors(tree, card);
     let mut edits = Vec::new();
+    let mut changed_columns = Vec::new();
     for (cell, &column) in table::cells(row).into_iter().zip(&table.columns) {
         let wanted = column.cell(card, &successors);
         if agrees(column, cell, &wanted) {
@@ -152,7 +153,9 @@ pub(super) fn updated_row(
         let new = link.map_or(wanted.clone(), |(_, target)| format!("[{wanted}]({target}"));
         let text = if is_hand_worded { format!("{new} (was {old})") } else { new };
         edits.push(Edit::replace(Span::locate(row, cell), text));
+        changed_columns.push(column);
     }
+    rebuild.retitled += usize::from(changed_columns == [Column::Title]);
     edits::apply_edits(row, &edits)
 }
 
