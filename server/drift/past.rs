@@ -227,7 +227,9 @@ pub fn sentence_around(note: &Note, mention: Span) -> Span {
         }
         _ => false,
     };
-    let first = mention.start().saturating_sub(MAX_DISTANCE);
+    // The body's first sentence does not start in the front matter.
+    let floor = if mention.start() < note.body_start() { 0 } else { note.body_start() };
+    let first = mention.start().saturating_sub(MAX_DISTANCE).max(floor);
     let last = text.len().min(mention.end() + MAX_DISTANCE);
     let start = (first..mention.start()).rev().find(is_end).map_or(first, |at| at + 1);
     let end = (mention.end()..last).find(is_end).unwrap_or(last);
@@ -239,6 +241,13 @@ mod tests {
     use super::*;
     use crate::drift::mentions::path_mentions;
     use crate::note::sample;
+
+    #[test]
+    fn the_first_sentence_leaves_out_the_front_matter() {
+        let note = sample("a.md", "---\ndate: 2026-03-04\n---\nRun `src/a.sh` first. Then rest.\n");
+        let mention = note.span_of(note.body().split('`').nth(1).unwrap());
+        assert_eq!(note.slice(sentence_around(&note, mention)), "Run `src/a.sh` first");
+    }
 
     #[test]
     fn a_name_shows_history_unless_it_is_the_subject() {

@@ -72,7 +72,7 @@ pub(super) fn claims_in(note: &Note, mask: &Mask, passage: Span) -> Vec<Claim> {
             if word.start() < read_up_to {
                 continue;
             }
-            // The first sentence of a note would otherwise reach back into the front matter.
+            // A long sentence may have been cut into two passages.
             let around = sentence_around(note, word);
             let sentence = Span::new(around.start().max(passage.start()), around.end()).trimmed(&note.text);
             read_up_to = sentence.end();
