@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use similar::{DiffTag, TextDiff};
 
 use crate::note::PublicText;
 use crate::syntax::escape::controls;
@@ -73,8 +73,8 @@ fn class_of(line: &str) -> &'static str {
 fn with_changes_marked(removed: &[String], added: &[String], deadline: Instant) -> Vec<DiffLine> {
     let mut old = Side::of(removed);
     let mut new = Side::of(added);
-    let ops = capture_diff_slices_deadline(Algorithm::Myers, &old.tokens, &new.tokens, Some(deadline));
-    for op in ops.iter().filter(|op| op.tag() != DiffTag::Equal) {
+    let diff = TextDiff::configure().deadline(deadline).diff_slices(&old.tokens, &new.tokens);
+    for op in diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
         old.is_changed.get_mut(op.old_range()).unwrap_or_default().fill(true);
         new.is_changed.get_mut(op.new_range()).unwrap_or_default().fill(true);
     }
