@@ -73,6 +73,7 @@ pub use dates::{WrittenDate, written_date};
 pub use errors::{ErrorOutput, passage_quoting};
 pub use filters::Filters;
 pub use hit::Hit;
+pub use language::Language;
 pub use live::{Answer, CorpusCopy, LiveSearcher};
 pub use pairs::EmbeddedPassage;
 pub use passage_id::PassageId;

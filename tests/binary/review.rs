@@ -432,3 +432,22 @@ fn a_pair_needs_claims_that_clash_or_one_agent_with_the_same_lesson_twice() {
     assert_eq!(clash[0]["evidence"][2]["message"], format!("never {reworded}"));
     assert!(clash[0]["actions"].as_array().unwrap().iter().all(|way| way["action"] != "merge"));
 }
+
+#[test]
+fn items_of_long_lists_clash_without_a_model_and_neither_list_is_retired_for_it() {
+    let list = |items: &str| format!("- Be brief.\n- Ask Ada first.\n- Keep it green.\n{items}");
+    let project = Project::new(&[
+        ("memory/habits.md", &note("habits", &list("- We use npm.\n- The dev server runs on port 3000."))),
+        (
+            "memory/traps.md",
+            &note("traps", &list("- The dev server runs on port 8080.\n- Use pnpm, never npm.")),
+        ),
+    ]);
+    let listed = items(&project, &["--kind", "same-subject"]);
+    let field = |list: &str, name: &str| -> Value {
+        listed[0][list].as_array().unwrap().iter().map(|entry| entry[name].clone()).collect()
+    };
+    assert_eq!(field("evidence", "line"), serde_json::json!([null, 10, 11, 11, 10]));
+    assert_eq!(field("actions", "action"), serde_json::json!(["edit", "edit", "dismiss"]));
+    assert_eq!(field("actions", "line"), serde_json::json!([11, 10, null]));
+}

@@ -1,82 +1,168 @@
-//! Tells which passages of a note make a claim, and whether two claims clash, for `memls review`.
+//! Tells which sentences of a note make a claim, and whether two claims clash, for `memls review`.
 //!
-//! A *claim* is a sentence of running text, such as "Never raise the pool above 20 connections." A heading, a table, a
-//! command or a list of file names only describes a topic, and two pages on one topic are no fault. Two claims *clash*
-//! if they have much the same words, and yet differ in a negation or in their numbers.
+//! A *claim* is a sentence of running text, such as "Never raise the pool above 20 connections." A heading, a table or
+//! a command only describes a topic. Two claims *clash* if one forbids what the other prescribes, or if they give one
+//! setting two numbers. Descriptions such as "The kernel does not resolve paths" are not taken for rules, as in real
+//! notes they mostly agree with the sentences that share their words.
 
 use std::collections::BTreeSet;
 
 use crate::drift::past::sentence_around;
 use crate::note::{Mask, Note};
-use crate::syntax::Span;
+use crate::search::Language;
 use crate::syntax::text::lines_in;
 use crate::syntax::words::{date_shape, is_among, words};
+use crate::syntax::{Slice, Span};
 
 /// A shorter text is a label or a fragment.
-const MIN_WORDS: usize = 5;
-/// The share of all their words that two claims must have in common, to be about the same thing.
-const MIN_SHARED_PERCENT: usize = 70;
-/// `t` is what is left of `n't` as a word.
-const NEGATIONS: &str = "no not never cannot t avoid";
+const MIN_WORDS: usize = 3;
+/// The share of a rule's words that the sentence which forbids it must have too.
+const MIN_PERCENT_OF_RULE: usize = 75;
+/// The share of all their words, and the count, that two claims must have in common to be about one setting.
+const MIN_PERCENT_OF_SETTING: usize = 60;
+const MIN_WORDS_OF_SETTING: usize = 3;
+/// The rest of a clause is ruled out after one of these. `t` is what is left of `n't` as a word.
+const NEGATIONS: &str = "no not never cannot t avoid instead rather";
+/// A sentence is a rule if one of its clauses opens with one of these.
+const RULE_OPENERS: &str = "always never do don avoid we use prefer run write";
+/// A sentence with one of these holds only in some cases, or tells of the past.
+const QUALIFIERS: &str = "if when unless until only except without but otherwise was were had did";
+/// Besides a negation, these mark a heading over things that are not to be done.
+const BAD_EXAMPLE_WORDS: &str = "anti antipatterns wrong bad mistake mistakes pitfalls forbidden rejected";
 /// These words do not change what a claim is about. With them, "Always use tabs" matches "Do not use tabs".
-const FILLERS: &str = "a an the always must should do does don doesn is isn are aren can";
+const FILLERS: &str = "a an the always must should do does don doesn is isn are aren be can we our this it its s to of \
+    for in on with as than now longer every all any use uses prefer";
 
 pub(super) struct Claim {
     pub span: Span,
-    /// In lower case, and without negations, fillers and numbers.
-    words: BTreeSet<String>,
-    numbers: BTreeSet<String>,
-    is_negated: bool,
+    /// The stems of all its words, without negations, fillers and numbers.
+    pub stems: BTreeSet<String>,
+    /// For each clause with a negation, the stems that follow it: `npm` in "Use pnpm, never npm".
+    ruled_out: Vec<Vec<String>>,
+    /// The stem of the first word, which in an order is its verb.
+    opening: String,
+    is_rule: bool,
+    /// Whether it holds today and in all cases. Only such a claim can clash.
+    is_unqualified: bool,
+    /// The number that the sentence gives something, as in "The server runs on port 3000."
+    setting: Option<String>,
 }
 
 impl Claim {
     /// Returns `None` if the sentence makes no claim about today.
     fn of(span: Span, sentence: &str) -> Option<Self> {
-        // The number of an item in a list is no part of its claim.
-        let sentence = sentence.trim_start_matches(|c: char| !c.is_alphabetic());
-        let mut claim = Self { span, words: BTreeSet::new(), numbers: BTreeSet::new(), is_negated: false };
-        for word in words(sentence) {
-            if is_among(word, NEGATIONS) {
-                claim.is_negated = true;
-            } else if word.chars().all(|c| c.is_ascii_digit()) {
-                claim.numbers.insert(word.to_owned());
-            } else if !is_among(word, FILLERS) {
-                claim.words.insert(word.to_lowercase());
-            }
+        // A sentence with a date tells of that day, and a cross marks a bad example.
+        if date_shape(sentence).is_some() || sentence.contains(['❌', '✗']) {
+            return None;
         }
-        // A sentence with a date tells of that day.
-        (words(sentence).count() >= MIN_WORDS && date_shape(sentence).is_none()).then_some(claim)
+        // The number of an item in a list is no part of its claim.
+        let sentence = sentence.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+        words(&sentence).nth(MIN_WORDS - 1)?;
+        let clauses =
+            || sentence.split([',', ';', ':', '—', '(', ')']).flat_map(|part| part.split(" because "));
+        let after_negation = |clause| stems(words(clause).skip_while(|word| !is_among(word, NEGATIONS)));
+        Some(Self {
+            span,
+            stems: stems(words(&sentence)).into_iter().collect(),
+            ruled_out: clauses().map(after_negation).filter(|stems| !stems.is_empty()).collect(),
+            opening: Language::ENGLISH.stem(words(&sentence).next()?).into_owned(),
+            is_rule: clauses()
+                .filter_map(|clause| words(clause).next())
+                .any(|word| is_among(word, RULE_OPENERS)),
+            is_unqualified: !words(&sentence).any(|word| is_among(word, QUALIFIERS)),
+            setting: setting_in(&sentence).map(str::to_owned),
+        })
     }
 
+    /// Whether `clashes_with` can be true of this claim and any other.
+    pub fn may_object(&self) -> bool {
+        self.is_unqualified && (self.setting.is_some() || (self.is_rule && !self.ruled_out.is_empty()))
+    }
+
+    /// Whether this claim forbids what the other prescribes, or gives its setting another number.
     pub fn clashes_with(&self, other: &Self) -> bool {
-        let shared = self.words.intersection(&other.words).count();
-        let all = self.words.union(&other.words).count();
-        // If one claim only adds a number to those of the other, both may hold.
-        let have_other_numbers =
-            !self.numbers.is_subset(&other.numbers) && !other.numbers.is_subset(&self.numbers);
-        shared > 0
-            && shared * 100 >= all * MIN_SHARED_PERCENT
-            && (self.is_negated != other.is_negated || have_other_numbers)
+        self.is_unqualified && other.is_unqualified && (self.forbids(other) || self.has_other_setting(other))
+    }
+
+    fn forbids(&self, other: &Self) -> bool {
+        let is_ruled_out = |stem: &&String| other.ruled_out.iter().any(|clause| clause.contains(stem));
+        let prescribed: BTreeSet<&String> = other.stems.iter().filter(|stem| !is_ruled_out(stem)).collect();
+        let shared = prescribed.iter().filter(|stem| self.stems.contains(**stem)).count();
+        let covers_other = |clause: &Vec<String>| {
+            // "Mock the database" opens with no word of a rule, but with the verb of "Never mock the database".
+            let is_order =
+                other.is_rule || (other.ruled_out.is_empty() && clause.first() == Some(&other.opening));
+            // "Never run the tests locally" says more than "Run the tests", so both may hold.
+            is_order && clause.iter().all(|stem| prescribed.contains(stem))
+        };
+        self.is_rule
+            && shared * 100 >= prescribed.len() * MIN_PERCENT_OF_RULE
+            && self.ruled_out.iter().any(covers_other)
+    }
+
+    fn has_other_setting(&self, other: &Self) -> bool {
+        let (Some(number), Some(other_number)) = (&self.setting, &other.setting) else { return false };
+        let shared = self.stems.intersection(&other.stems).count();
+        let all = self.stems.union(&other.stems).count();
+        number != other_number
+            && self.ruled_out == other.ruled_out
+            && shared >= MIN_WORDS_OF_SETTING
+            && shared * 100 >= all * MIN_PERCENT_OF_SETTING
     }
 }
 
-/// Returns the claims that start in a passage. A sentence with a secret or private text in it is left out.
+/// Returns the stems of the words that say what a claim is about. The words must be in lower case.
+fn stems<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let words =
+        words.filter(|word| !is_number(word) && !is_among(word, NEGATIONS) && !is_among(word, FILLERS));
+    words.map(|word| Language::ENGLISH.stem(word).into_owned()).collect()
+}
+
+fn is_number(word: &str) -> bool {
+    word.chars().all(|c| c.is_ascii_digit())
+}
+
+/// Returns the sentence's only number, if that stands as a word of its own. In `#4255` or `pool.rs:92` it only points
+/// to something, and after a label, as in "Tests passed: 45", it is a measurement.
+fn setting_in(sentence: &str) -> Option<&str> {
+    let mut numbers = words(sentence).filter(|word| is_number(word));
+    let number = numbers.next()?;
+    let stands_alone =
+        sentence.split_whitespace().any(|word| word.trim_matches(['`', '*', ',', '.']) == number);
+    (stands_alone && numbers.next().is_none() && !sentence.contains(':')).then_some(number)
+}
+
+/// Returns the claims that start in a passage. A sentence with a secret or private text in it is left out, and so is
+/// a question, or what is listed under a heading or label such as "Never do these:".
 pub(super) fn claims_in(note: &Note, mask: &Mask, passage: Span) -> Vec<Claim> {
     let mut claims = Vec::new();
     let mut read_up_to = 0;
+    let mut is_bad_example = false;
     for line in lines_in(&note.text, passage) {
-        if line.text.trim_start().starts_with(['#', '|']) || note.markdown.in_fence(&note.text, line.start) {
+        let text = line.text.trim();
+        if text.starts_with('|') || note.markdown.in_fence(&note.text, line.start) {
+            continue;
+        }
+        if text.starts_with('#') || text.trim_end_matches('*').ends_with(':') {
+            // A title such as "# No mocks" names the note's lesson, and heads no list.
+            is_bad_example = !text.starts_with("# ")
+                && words(text).any(|word| is_among(word, NEGATIONS) || is_among(word, BAD_EXAMPLE_WORDS));
             continue;
         }
         for word in words(line.text).map(|word| note.span_of(word)) {
-            if word.start() < read_up_to {
+            if is_bad_example || word.start() < read_up_to {
                 continue;
             }
             // A long sentence may have been cut into two passages.
             let around = sentence_around(note, word);
             let sentence = Span::new(around.start().max(passage.start()), around.end()).trimmed(&note.text);
             read_up_to = sentence.end();
-            claims.extend(mask.unhidden(sentence).and_then(|text| Claim::of(sentence, &text)));
+            // A sentence's span ends before its closing mark, except at the very end of the text.
+            let is_question =
+                note.slice(sentence).ends_with('?') || note.text.after(sentence.end()).starts_with('?');
+            if !is_question {
+                claims.extend(mask.unhidden(sentence).and_then(|text| Claim::of(sentence, &text)));
+            }
         }
     }
     claims
@@ -92,31 +178,39 @@ mod tests {
     }
 
     fn clash(first: &str, second: &str) -> bool {
-        claims(first).iter().any(|a| claims(second).iter().any(|b| a.clashes_with(b)))
+        claims(first).iter().any(|a| claims(second).iter().any(|b| a.clashes_with(b) || b.clashes_with(a)))
     }
 
     #[test]
-    fn a_negation_or_another_number_is_a_clash() {
-        assert!(clash(
-            "Be brief. Always squash commits before merging.",
-            "- Don't squash commits before merging."
-        ));
-        assert!(clash(
-            "The pool allows 20 connections for each worker.",
-            "The pool allows 50 connections for each worker."
-        ));
+    fn a_forbidden_rule_or_another_number_is_a_clash() {
+        for (first, second) in [
+            ("Be brief. Always squash commits before merging.", "- Don't squash commits before merging."),
+            ("We use npm.", "Use pnpm, never npm."),
+            ("Use npm, not pnpm.", "Use pnpm instead of npm."),
+            ("Mock the database in tests.", "Never mock the database in a test, because that hid a fault."),
+            ("We decided to store sessions in Redis.", "We no longer store sessions in Redis."),
+            ("The dev server runs on port 3000.", "The dev server listens on port 8080 now."),
+        ] {
+            assert!(clash(first, second), "{first}");
+        }
     }
 
     #[test]
-    fn agreement_or_another_subject_is_none() {
-        assert!(!clash(
-            "1) Never squash commits before merging.",
-            "2) Do not squash commits before merging."
-        ));
-        assert!(!clash(
-            "The pool allows 20 connections for each worker.",
-            "The cache keeps 50 tiles for each map."
-        ));
+    fn agreement_a_narrower_rule_or_a_description_is_none() {
+        for (first, second) in [
+            ("1) Never squash commits before merging.", "2) Do not squash commits before merging."),
+            ("Use pnpm, not npm.", "Use pnpm, never npm."),
+            ("Run the integration tests.", "Never run the integration tests locally."),
+            ("Squash commits before merging.", "Never squash commits when merging a release."),
+            ("Never do these:\n- Mock the database", "Never mock the database."),
+            ("Avoid cd, and use absolute paths.", "`cd` does not move the default."),
+            ("Do we use npm?", "Use pnpm, never npm."),
+            ("One round trip for each event.", "There is no round trip for each event."),
+            ("The pool allows 20 connections for each worker.", "The cache keeps 50 tiles for each map."),
+            ("That fault is filed as issue #41.", "That fault is filed as issue #57."),
+        ] {
+            assert!(!clash(first, second), "{first}");
+        }
     }
 
     #[test]

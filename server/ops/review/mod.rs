@@ -5,7 +5,8 @@
 //! - `faults`: the item for such a group.
 //! - `unfinished`: old notes that still say that their work is in progress.
 //! - `copies`: groups of notes with nearly the same words.
-//! - `subjects`: pairs of notes that make a claim on one subject. It compares the vectors of the search model.
+//! - `subjects`: pairs of notes that clash, or that the search model takes for one lesson.
+//! - `clashes`: the claims of different notes that clash.
 //! - `claims`: what a passage claims, and whether two claims clash.
 //!
 //! The others describe the list:
@@ -20,6 +21,7 @@
 
 mod action;
 mod claims;
+mod clashes;
 mod copies;
 mod dismiss;
 mod dismissal_file;

@@ -1,18 +1,20 @@
 //! Finds pairs of notes that make a claim on one subject, for `memls review`.
 //!
-//! Notes on one topic are only where the search starts. A pair is listed if two of their claims clash, or if they are
-//! short notes of one agent that make the same point. memls cannot tell which note is right, so it quotes both.
+//! A pair is listed if claims of the two notes clash, or if they are notes of one agent that make the same point.
+//! memls cannot tell which note is right, so it quotes both.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::claims::claims_in;
+use super::clashes;
 use super::copies::{is_one_file, pairs_with_finding};
 use super::{
     Action, Evidence, ItemKind, ItemOutline, NoteUnderReview, NoteWithFindings, TitledAction, line_of,
 };
 use crate::drift::past::is_an_account_of_work;
+use crate::note::blocks::blocks;
 use crate::note::signature::{overlap, word_pairs};
 use crate::note::{Note, PublicText, public};
 use crate::rules::Topic;
@@ -22,19 +24,22 @@ use crate::syntax::text::{one_line, shorten};
 use crate::syntax::words::{is_among, words};
 use crate::workspace::{mask_in_tree, parallel_map};
 
-/// From this cosine similarity of their vectors on, two notes are on one topic, and their passages are compared.
-const ONE_TOPIC_COSINE: f32 = 0.5;
-/// From this cosine similarity on, two notes or two passages are on one subject.
+/// From this cosine similarity of their vectors on, two notes or two passages are on one subject.
 const ONE_SUBJECT_COSINE: f32 = 0.75;
+/// From this cosine similarity on, two notes nearly always make the same point.
+const ONE_LESSON_COSINE: f32 = 0.85;
 /// A note that is on one subject with more than this many is one of a series, written to a pattern.
 const MAX_NEIGHBOURS: usize = 3;
 /// A note with more passages is a page on a topic, and not a single lesson.
-const MAX_PASSAGES_OF_LESSON: usize = 6;
-/// Only this many passages of a note are compared, as each is compared with all those of the other note.
-const MAX_PASSAGES_COMPARED: usize = 100;
+const MAX_PASSAGES_OF_LESSON: usize = 12;
+/// Notes with no more passages than this have room for one point only, so one subject is enough to pair them.
+const MAX_PASSAGES_OF_ONE_POINT: usize = 2;
+/// A note with more paragraphs and list items says more than the claim that clashes, and is not retired for that claim.
+const MAX_BLOCKS_TO_RETIRE: usize = 4;
+const MAX_CLASHES_QUOTED: usize = 7;
 const MAX_QUOTE_LEN: usize = 200;
-/// The weight of a pair is its likeness in percent. This is added if its claims clash, to list it before the rest.
-const CLASH_WEIGHT: usize = 100;
+/// The weight of a pair is its likeness in percent, or this if its claims clash, to list it before the rest.
+const CLASH_WEIGHT: usize = 101;
 /// A note with one of these in its path tells of one occasion, so another like it is no contradiction.
 const LOG_WORDS: &str = "changelog handoff handoffs history journal log logs retro retrospective retrospectives runs session sessions";
 
@@ -44,8 +49,10 @@ struct Candidate<'a> {
     /// The heaviest pair is listed first.
     weight: usize,
     message: PublicText,
-    /// The claim of each note, in the order of `pair`. A declared contradiction has none.
-    claims: Option<[Span; 2]>,
+    /// The sentences to quote, each two in the order of `pair`. A declared contradiction has none.
+    claims: Vec<[Span; 2]>,
+    /// Whether the doubt is about the notes as wholes, so that one may give way to the other.
+    is_about_whole_notes: bool,
 }
 
 /// A note, with the passages to compare.
@@ -57,7 +64,7 @@ struct EmbeddedNote<'a> {
 /// Returns an item for each pair that is declared to contradict or has claims to compare, and how many notes could not be
 /// compared. A note is in one pair at most, and in none if it is in one of `copies`, the items about notes that have
 /// nearly the same text. Declared contradictions come from the rules' findings in `checked`, and `notes` are the notes
-/// to compare by meaning.
+/// to compare.
 pub(super) fn find<'a>(
     searcher: &Searcher,
     checked: &[NoteWithFindings<'a>],
@@ -68,9 +75,18 @@ pub(super) fn find<'a>(
     let mut candidates = Vec::new();
     for pair in pairs_with_finding(Topic::Contradiction, checked) {
         let message = "One says that it contradicts the other.".into();
-        candidates.push(Candidate { pair, weight: usize::MAX, message, claims: None });
+        candidates.push(Candidate {
+            pair,
+            weight: usize::MAX,
+            message,
+            claims: Vec::new(),
+            is_about_whole_notes: true,
+        });
     }
-    let (by_meaning, not_compared) = candidates_by_meaning(searcher, notes);
+    let notes: Vec<NoteUnderReview> =
+        notes.iter().copied().filter(|reviewed| !tells_of_one_occasion(reviewed.note())).collect();
+    candidates.extend(candidates_that_clash(&notes));
+    let (by_meaning, not_compared) = candidates_by_meaning(searcher, &notes);
     candidates.extend(by_meaning);
     candidates.sort_by_key(|candidate| Reverse(candidate.weight));
     let mut listed_paths: BTreeSet<&Path> =
@@ -86,18 +102,37 @@ pub(super) fn find<'a>(
     (outlines, not_compared)
 }
 
-/// Returns the pairs of `notes` that have claims to compare, and how many notes lack the vectors for that.
+fn candidates_that_clash<'a>(notes: &[NoteUnderReview<'a>]) -> Vec<Candidate<'a>> {
+    let is_short = |reviewed: &NoteUnderReview| {
+        let note = reviewed.note();
+        blocks(note, note.span_of(note.body())).len() <= MAX_BLOCKS_TO_RETIRE
+    };
+    let mut candidates = Vec::new();
+    for (positions, mut claims) in clashes::find(notes) {
+        let [Some(&first), Some(&second)] = positions.map(|position| notes.get(position)) else { continue };
+        if !is_likeness_expected(first, second) {
+            claims.truncate(MAX_CLASHES_QUOTED);
+            candidates.push(Candidate {
+                pair: [first, second],
+                weight: CLASH_WEIGHT,
+                message: "These claims differ in a negation or a number, so one may be wrong.".into(),
+                claims,
+                is_about_whole_notes: is_short(&first) && is_short(&second),
+            });
+        }
+    }
+    candidates
+}
+
+/// Returns the pairs of `notes` that may be one lesson, and how many notes lack the vectors to tell.
 fn candidates_by_meaning<'a>(
     searcher: &Searcher,
     notes: &[NoteUnderReview<'a>],
 ) -> (Vec<Candidate<'a>>, usize) {
-    let notes: Vec<NoteUnderReview> =
-        notes.iter().copied().filter(|reviewed| !tells_of_one_occasion(reviewed.note())).collect();
     let paths: Vec<&Path> = notes.iter().map(|reviewed| &*reviewed.note().path).collect();
-    let ClosePairs { mut pairs, not_compared } = searcher.close_pairs(&paths, ONE_TOPIC_COSINE);
+    let ClosePairs { mut pairs, not_compared } = searcher.close_pairs(&paths, ONE_SUBJECT_COSINE);
     let mut neighbours = BTreeMap::<usize, usize>::new();
-    for position in pairs.iter().filter(|pair| pair.cosine >= ONE_SUBJECT_COSINE).flat_map(|pair| pair.notes)
-    {
+    for position in pairs.iter().flat_map(|pair| pair.notes) {
         *neighbours.entry(position).or_default() += 1;
     }
     let is_in_series =
@@ -107,8 +142,7 @@ fn candidates_by_meaning<'a>(
     let paired: BTreeSet<usize> = pairs.iter().flat_map(|pair| pair.notes).collect();
     let embed = |&position: &usize| {
         let reviewed = *notes.get(position)?;
-        let mut passages = searcher.embedded_passages(reviewed.note())?;
-        passages.truncate(MAX_PASSAGES_COMPARED);
+        let passages = searcher.embedded_passages(reviewed.note())?;
         Some((position, EmbeddedNote { reviewed, passages }))
     };
     let embedded: BTreeMap<usize, EmbeddedNote> = paired.iter().filter_map(embed).collect();
@@ -122,34 +156,25 @@ fn candidates_by_meaning<'a>(
 /// Returns the pair, if it is worth listing. `cosine` says how alike the two notes are as wholes.
 fn compare<'a>(first: &EmbeddedNote<'a>, second: &EmbeddedNote<'a>, cosine: f32) -> Option<Candidate<'a>> {
     let pair = [first.reviewed, second.reviewed];
-    let close_passages = close_passages(first, second);
-    if close_passages.is_empty() || is_likeness_expected(first.reviewed, second.reviewed) {
+    let max_passages =
+        if cosine >= ONE_LESSON_COSINE { MAX_PASSAGES_OF_LESSON } else { MAX_PASSAGES_OF_ONE_POINT };
+    // Two agents may well have learnt the same lesson, and each needs its own note of it.
+    if first.passages.len().max(second.passages.len()) > max_passages
+        || first.reviewed.agent() != second.reviewed.agent()
+        || is_likeness_expected(first.reviewed, second.reviewed)
+    {
         return None;
     }
+    let first_claim = |reviewed: NoteUnderReview, passage: Span| {
+        let note = reviewed.note();
+        claims_in(note, &mask_in_tree(reviewed.tree, note), passage).first().map(|claim| claim.span)
+    };
+    let claims = close_passages(first, second).into_iter().find_map(|[first_passage, second_passage]| {
+        Some([first_claim(first.reviewed, first_passage)?, first_claim(second.reviewed, second_passage)?])
+    })?;
     let percent = (cosine.min(1.0) * 100.0) as usize;
-    let [first_mask, second_mask] = pair.map(|reviewed| mask_in_tree(reviewed.tree, reviewed.note()));
-    let mut closest_claims = None;
-    for [first_passage, second_passage] in close_passages {
-        let first_claims = claims_in(first.reviewed.note(), &first_mask, first_passage);
-        let second_claims = claims_in(second.reviewed.note(), &second_mask, second_passage);
-        for claim in &first_claims {
-            if let Some(other) = second_claims.iter().find(|other| claim.clashes_with(other)) {
-                let message = "These claims differ in a negation or a number, so one may be wrong.".into();
-                let claims = Some([claim.span, other.span]);
-                return Some(Candidate { pair, weight: CLASH_WEIGHT + percent, message, claims });
-            }
-        }
-        if let (Some(claim), Some(other)) = (first_claims.first(), second_claims.first()) {
-            closest_claims.get_or_insert([claim.span, other.span]);
-        }
-    }
-    // Two agents may well have learnt the same lesson, and each needs its own note of it.
-    let is_one_lesson = cosine >= ONE_SUBJECT_COSINE
-        && first.passages.len().max(second.passages.len()) <= MAX_PASSAGES_OF_LESSON
-        && first.reviewed.agent() == second.reviewed.agent();
-    let claims = closest_claims.filter(|_| is_one_lesson)?;
     let message = public!("They are {}% alike in meaning, so they are one lesson or disagree.", percent);
-    Some(Candidate { pair, weight: percent, message, claims: Some(claims) })
+    Some(Candidate { pair, weight: percent, message, claims: vec![claims], is_about_whole_notes: true })
 }
 
 /// Returns the pairs of a passage from each note that are on one subject, the closest first.
@@ -161,7 +186,7 @@ fn close_passages(first: &EmbeddedNote, second: &EmbeddedNote) -> Vec<[Span; 2]>
         found.extend(measured.filter(|(cosine, _)| *cosine >= ONE_SUBJECT_COSINE));
     }
     found.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-    found.into_iter().take(MAX_PASSAGES_COMPARED).map(|(_, spans)| spans).collect()
+    found.into_iter().map(|(_, spans)| spans).collect()
 }
 
 fn tells_of_one_occasion(note: &Note) -> bool {
@@ -213,9 +238,10 @@ fn are_siblings(a: &Note, b: &Note) -> bool {
     are_numbered || (shared >= MIN_HEADINGS && shared * 2 > first.len().max(second.len()))
 }
 
-/// Makes the item, with the newer note first. Notes that different agents load are only offered for editing.
+/// Makes the item, with the newer note first. Long notes that clash, and notes that different agents load, are
+/// only offered for editing.
 fn outline<'a>(searcher: &Searcher, candidate: Candidate<'a>) -> ItemOutline<'a> {
-    let Candidate { mut pair, weight, message, mut claims } = candidate;
+    let Candidate { mut pair, weight, message, mut claims, is_about_whole_notes } = candidate;
     let order = |reviewed: &NoteUnderReview| (Reverse(reviewed.date(searcher)), reviewed.path());
     if !pair.is_sorted_by_key(order) {
         pair.reverse();
@@ -227,7 +253,7 @@ fn outline<'a>(searcher: &Searcher, candidate: Candidate<'a>) -> ItemOutline<'a>
         by: new.path(),
     };
     let mut evidence = vec![Evidence::about_all(message)];
-    for (position, (reviewed, claim)) in pair.iter().zip(claims.into_iter().flatten()).enumerate() {
+    for (position, (reviewed, claim)) in claims.iter().flat_map(|spans| pair.iter().zip(*spans).enumerate()) {
         let note = reviewed.note();
         let quote = mask_in_tree(reviewed.tree, note).public(claim);
         let message = quote.map(|text| shorten(&one_line(text), MAX_QUOTE_LEN));
@@ -239,7 +265,11 @@ fn outline<'a>(searcher: &Searcher, candidate: Candidate<'a>) -> ItemOutline<'a>
         });
     }
     // Each subagent loads only its own memory, so retiring one of two agents' notes would leave that agent with none.
-    let actions = if newer.agent() == older.agent() {
+    let is_one_agent = newer.agent() == older.agent();
+    if !is_one_agent {
+        evidence.push(Evidence::of_different_agents());
+    }
+    let actions = if is_one_agent && is_about_whole_notes {
         vec![
             TitledAction::new("If only the first holds", supersede(older, newer)),
             TitledAction::new("If only the second holds", supersede(newer, older)),
@@ -249,10 +279,15 @@ fn outline<'a>(searcher: &Searcher, candidate: Candidate<'a>) -> ItemOutline<'a>
             ),
         ]
     } else {
-        evidence.push(Evidence::of_different_agents());
+        let [newer_claim, older_claim] =
+            claims.first().copied().unwrap_or(pair.map(|reviewed| reviewed.note().headline()));
+        let edit = |reviewed: NoteUnderReview, claim: Span| Action::Edit {
+            file: reviewed.path(),
+            line: line_of(reviewed.note(), claim),
+        };
         vec![
-            older.edit("If only the first holds, correct the second".into()),
-            newer.edit("If only the second holds, correct the first".into()),
+            TitledAction::new("If only the first holds, correct the second", edit(older, older_claim)),
+            TitledAction::new("If only the second holds, correct the first", edit(newer, newer_claim)),
         ]
     };
     ItemOutline::comparing(ItemKind::SameSubject, weight, pair.into(), evidence, actions)
