@@ -99,7 +99,7 @@ fn both_versions_of_a_clash_stay_and_lines_keep_their_words_and_headings() {
 
         $ memls adopt [HOME]/.claude/projects/-old-shop
         Nothing to adopt: it has all come to [HOME]/.claude/projects/[SLUG]/memory already.
-        Passed over: 4 files adopted before. To copy everything again, delete [HOME]/.claude/projects/[SLUG]/memory/.memls-adopted first.
+        Passed over: 4 files adopted before. To copy what is gone from here again, delete [HOME]/.claude/projects/[SLUG]/memory/.memls-adopted first.
         [exit 0]
         "#,
     );

@@ -35,7 +35,7 @@ test('a change that nothing has recorded is shown, with the way back', async (t)
     // A second `memls restore` would go further back.
     await page.goBack();
     await link(page, 'Back to the history').click();
-    await heading(page, /edited by memls restore/).waitFor();
+    await heading(page, /edited by memls view/).waitFor();
     assert.doesNotMatch(await main(page).innerText(), /since memls last saw it/);
   });
 });

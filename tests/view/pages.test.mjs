@@ -190,7 +190,7 @@ test('the review puts notes that may disagree side by side, and narrows by kind'
     await page.waitForURL(/kind=/);
     await until('one item', async () => (await main(page).getByRole('heading', { level: 2 }).count()) === 1);
     await page.getByRole('link', { name: /^Edit import/ }).click();
-    assert.match(await page.locator('p:has(> :target)').innerText(), /in progress/);
+    assert.match(await page.locator('p:has(:target)').innerText(), /in progress/);
   });
 });
 

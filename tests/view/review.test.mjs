@@ -5,7 +5,7 @@ import { test } from 'node:test';
 
 import { heading, inTab, link, main, press, shows, until } from './support/browser.mjs';
 import { faults } from './support/looks.mjs';
-import { COPIES, MEMORY, RIVALS, UNFINISHED, indexed, note } from './support/memory.mjs';
+import { COPIES, MEMORY, RIVALS, UNFINISHED, indexed, manyNotes, note } from './support/memory.mjs';
 import { projectWithModel } from './support/model.mjs';
 import { Site } from './support/site.mjs';
 
@@ -50,7 +50,8 @@ test('a button and its preview name the action and the notes', async (t) => {
 });
 
 test('a note that was edited after the preview is not dismissed unseen', async (t) => {
-  const site = new Site(t, indexed(UNFINISHED));
+  // With this many notes, a request does not wait for the next worklist.
+  const site = new Site(t, { ...UNFINISHED, ...manyNotes(300) });
   const server = await site.serve();
   const check = async (page) => {
     await page.goto('./review');
@@ -61,8 +62,8 @@ test('a note that was edited after the preview is not dismissed unseen', async (
       site.memory.write({ 'import.md': UNFINISHED['import.md'].replace('name: import', `name: ${name}`) });
       if (isAwaited) await reviewHas(server, new RegExp(name));
       await press(page, 'Apply', /^(Done|Nothing was written)$/);
-      await shows(main(page), /changed since/);
-      assert.equal(items(site).length, 1);
+      assert.match(await main(page).innerText(), /Nothing was written[^]*changed since/);
+      assert.deepEqual(Object.keys(site.files()).filter((file) => file.endsWith('.memls-dismissed')), []);
       await link(page, 'Back to the review').click();
       await heading(page, name).waitFor();
     }
@@ -82,10 +83,9 @@ test("a group's fix changes its own notes, and no dismissed one", async (t) => {
   await inTab(await site.serve(), async (page) => {
     await page.goto('./review?kind=error');
     await choices(page).first().click();
-    assert.match(await page.getByText(/^This changes/).innerText(), /54 files/);
-    await heading(page, /\(54 notes\)/).waitFor();
     await press(page, 'Apply', /^Done$/);
     site.memory.holds(dismissed);
+    await shows(page.locator('.outcome'), '(54 notes)', '54 files');
     assert.match(site.memory.read('fact-53.md'), /"Workers: twenty"/);
   });
 });

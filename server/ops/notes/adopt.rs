@@ -134,7 +134,7 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
     }
     if adoption.adopted_before > 0 {
         remarks.push(public!(
-            "Passed over: {} adopted before. To copy everything again, delete {} first.",
+            "Passed over: {} adopted before. To copy what is gone from here again, delete {} first.",
             counted(adoption.adopted_before, "file"),
             scope.name(&tree.path_of(RECORD_NAME))
         ));
