@@ -217,6 +217,15 @@ impl LiveMemory {
         self.engine.catch_up();
     }
 
+    /// Whether no file has come to a path that the change moved a file away from.
+    pub fn moves_still_hold(&self, written: &Written) -> bool {
+        let moved =
+            written.files.iter().filter(|file| file.new_path.is_some() && file.new_path != file.old_path);
+        let mut old_paths =
+            moved.filter_map(|file| Some(normalize(&self.project().join(&**file.old_path.as_ref()?))));
+        self.ask(|scope| Ok(!old_paths.any(|path| scope.workspace.disk().exists(&path)))).unwrap_or(false)
+    }
+
     /// Returns the errors and warnings in all of the memory.
     pub fn check(&self) -> Result<Report> {
         self.ask(|scope| {

@@ -261,7 +261,7 @@ fn notes_that_came_without_a_record_are_known_by_their_text() {
 
     // A line that differs is kept, in a copy of the note that lacks the redacted secret.
     project.write(path("key.md"), own(&project, "key.md").replace("first", "last"));
-    project.run(&["adopt", OLD]).exits(0);
+    project.run(&["adopt", OLD]).exits(0).says("A secret is redacted in");
     assert_eq!(own(&project, "key_adopted.md"), own(&project, "key.md").replace("last", "first"));
     assert!(files_under(&project.home_memory()).values().all(|text| !text.contains(&token())));
 }

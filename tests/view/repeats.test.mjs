@@ -166,3 +166,13 @@ test('an unknown action is called that, and a form cannot lead off its list', as
     assert.ok(body.includes(`href="${server.root}/done#here"`));
   }
 });
+
+test('a form is not answered as done once its note has been moved back', async (t) => {
+  const site = new Site(t, indexed(UNFINISHED));
+  const server = await site.serve();
+  const form = formOf(await server.ask(ARCHIVE));
+  assert.equal((await server.ask('/change', form)).status, 303);
+  site.run(['unarchive', `${MEMORY}/archive/import.md`]);
+  site.memory.write({ 'import.md': note('import', 'It goes on after all.') });
+  assert.equal((await server.ask('/change', form)).status, 409);
+});

@@ -146,6 +146,13 @@ fn remarks(scope: &Scope, source: &Tree, adoption: &Adoption) -> Vec<PublicText>
     if adoption.change.is_empty() {
         return remarks;
     }
+    for rel in &adoption.redacted {
+        let name = scope.name(&tree.path_of(rel));
+        remarks.push(public!(
+            "A secret is redacted in {}, as this memory has not kept it. The source still has it.",
+            name
+        ));
+    }
     if adoption.listed_already > 0 {
         let lines = counted(adoption.listed_already, "index line");
         remarks.push(public!("Not carried over: {} for what is listed here already, in other words.", lines));

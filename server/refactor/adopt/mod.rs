@@ -46,6 +46,8 @@ pub struct Adoption {
     pub adopted_before: usize,
     /// How many others are not copied because a note here has all of their lines, though it is not the same file.
     pub here_already: usize,
+    /// The copies in which a secret is redacted, as it may have been taken out of the receiving tree on purpose.
+    pub redacted: Vec<String>,
     /// The record, with all the files of the source in it.
     pub record: Record,
 }
@@ -74,9 +76,16 @@ pub fn adopt(tree: &Tree, source: &Tree, record: &Record) -> Plan<Adoption> {
 
     let mut change = Change::default();
     let mut clashes = Vec::new();
+    let mut redacted = Vec::new();
     // A chosen path that is taken holds this very file or an earlier run's copy of it, so nothing is copied there.
     for (rel, new_rel) in new_rels.iter().filter(|(_, new_rel)| !adopter.is_taken(new_rel)) {
-        let text = readable_note(source, rel).map(|note| adopter.text_of_copy(&relinker, note));
+        let note = readable_note(source, rel);
+        let text = note.map(|note| adopter.text_of_copy(&relinker, note));
+        if let Some((note, text)) = note.zip(text.as_ref())
+            && note.secrets.iter().any(|secret| !text.contains(note.slice(secret.span)))
+        {
+            redacted.push(new_rel.clone());
+        }
         change.files.push(FileChange::copying(source.path_of(rel), tree.path_of(new_rel), text));
         if rel != new_rel {
             clashes.push(NameClash { rel: rel.clone(), new_rel: new_rel.clone() });
@@ -106,6 +115,7 @@ pub fn adopt(tree: &Tree, source: &Tree, record: &Record) -> Plan<Adoption> {
         listed_already,
         adopted_before,
         here_already: adopter.adopted.len() - adopted_before,
+        redacted,
         record: new_record,
     })
 }

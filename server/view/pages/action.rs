@@ -148,11 +148,14 @@ fn refusal(request: &Request, error: &ops::Error, back: &Place) -> PageError {
     }
 }
 
-/// Returns the outcome of the last time that this action was carried out, unless that has been undone.
+/// Returns the outcome of the last time that this action was carried out, unless that has been undone, or a file
+/// that it moved has been moved back.
 fn earlier_outcome(request: &Request) -> Option<NumberedOutcome> {
     let action = action_fields(request);
     let earlier = request.app.outcomes.lock().newest(|stored| stored.outcome.action == action)?;
-    if done::is_undone(&request.app, &earlier.outcome) { None } else { Some(earlier) }
+    let still_holds = !done::is_undone(&request.app, &earlier.outcome)
+        && request.app.memory.moves_still_hold(&earlier.outcome.written);
+    if still_holds { Some(earlier) } else { None }
 }
 
 pub fn preview(request: &Request) -> Reply {
