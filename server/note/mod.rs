@@ -64,7 +64,7 @@ pub use links::{Form, Link, Role, Target};
 pub use mask::{Mask, Public, PublicText};
 pub(crate) use mask::{public, public_struct, public_types};
 pub use record_card::RecordCard;
-pub use status::{Status, has_retiring_word};
+pub use status::{ARCHIVE_FOLDERS, Status, has_retiring_word};
 pub use style::{FrontMatterStyle, MEMORY_TYPES};
 pub use summary::summary;
 pub use wording::{counted, list_some, with_commas};

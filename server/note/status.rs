@@ -23,6 +23,9 @@ pub enum Status {
     Archived,
 }
 
+/// A note below a folder of one of these names is archived.
+pub const ARCHIVE_FOLDERS: [&str; 3] = ["archive", "archives", "archived"];
+
 impl Status {
     /// Returns the status that the note shows by itself. `note.card` must be complete but for its status.
     pub(super) fn shown_by(note: &Note) -> Self {
@@ -31,7 +34,7 @@ impl Status {
         let is_dated = card.kind != Kind::Record && date_in(card.stem()).is_some();
         // `sessions/` holds logs and summaries of past conversations, and an `ArchiveIndex` lists archived notes.
         let is_past = is_dated || card.is_under("sessions") || card.kind == Kind::ArchiveIndex;
-        if card.is_under("archive") || card.is_under("archived") {
+        if ARCHIVE_FOLDERS.iter().any(|name| card.is_under(name)) {
             Self::Archived
         } else if card.says_superseded() || has_retiring_status(note) {
             Self::Superseded

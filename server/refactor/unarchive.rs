@@ -13,7 +13,7 @@ use super::moves::in_tree;
 use super::{Draft, Plan, Refusal, index, note_at, states};
 use crate::change::Edit;
 use crate::dialect::open_forge;
-use crate::note::{Kind, Note};
+use crate::note::{ARCHIVE_FOLDERS, Kind, Note};
 use crate::syntax::paths::is_markdown;
 use crate::syntax::text::{Line, lines_from, overlaps_any};
 use crate::syntax::{Slice, Span};
@@ -58,7 +58,7 @@ fn former_state(tree: &Tree, note: &Note) -> Option<&'static str> {
 
 /// Returns `db/pool.md` for `archive/db/pool.md`.
 fn without_archive_folders(rel: &str) -> String {
-    rel.split('/').filter(|name| !["archive", "archived"].contains(name)).collect::<Vec<_>>().join("/")
+    rel.split('/').filter(|name| !ARCHIVE_FOLDERS.contains(name)).collect::<Vec<_>>().join("/")
 }
 
 /// Returns the first of the closing lines. One in a code block is only an example, and one without the date and the

@@ -446,4 +446,12 @@ mod tests {
     fn a_link_that_is_quoted_from_another_file_works_from_there() {
         check_marks(&RULE, "//- docs/setup.md\nA\n//- CLAUDE.md\n- `docs/api.md`: See [this](./setup.md).\n");
     }
+
+    #[test]
+    fn a_link_in_an_archived_note_is_an_info() {
+        let mark = "// < info: 'plan.md' does not exist, so the agent finds nothing there. Correct the link or remove it.";
+        for folder in ["archive", "archives"] {
+            check_marks(&RULE, &format!("//- memory/{folder}/a.md\n[Plan](plan.md)\n{mark}\n"));
+        }
+    }
 }

@@ -28,6 +28,7 @@ fn check(cx: &mut Check) {
     if note.card.kind != Kind::Record {
         return;
     }
+    // A date at the start of a file's name is no number.
     let Some(number) = record::number_of(note.card.file_name()) else { return };
     // `0007-queue.de.md` is a translation of `0007-queue.md`.
     let without_language = |stem: &'_ str| stem.split('.').next().map(str::to_owned);

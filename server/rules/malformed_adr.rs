@@ -4,6 +4,7 @@
 use super::prelude::*;
 use crate::note::record_likelihood::{RecordLikelihood, has_label_in_heading};
 use crate::refactor::numbering::padded_like;
+use crate::syntax::paths::join;
 
 pub static RULE: Rule = Rule {
     name: "malformed-adr",
@@ -12,8 +13,9 @@ pub static RULE: Rule = Rule {
     safe_fix_may_drop_words: true,
     summary: "An `ADR-NNN` record with no readable title or status, or a heading number unlike its \
         file's.",
-    details: "The index cannot describe the record, and the agent cannot tell whether it is in force, \
-        or which number to cite. A review or a note that is named after a record is left alone.",
+    details: "The index cannot describe the record, and the agent cannot tell whether it is in force, or which number \
+        to cite. A review or a note that is named after a record is left alone. With no `INDEX.md`, a missing title or \
+        status is an info.",
     fix: "Safe for the number: the heading takes the file's. Unsafe if the heading may be naming \
         another record.",
     example: "
@@ -65,7 +67,10 @@ fn check(cx: &mut Check) {
         "This record has no readable {}, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.",
         lacking
     );
-    cx.report(note.headline(), message);
+    // Many logs have a template of their own, with no status or a heading such as `# ADR Status: DRAFT`. That harms
+    // only an index that is built from the records.
+    let has_index = cx.tree.at(&join(note.card.folder(), "INDEX.md")).is_some();
+    cx.report(note.headline(), message).severity(if has_index { Severity::Warning } else { Severity::Info });
 }
 
 /// Whether to judge the file as a record. A doubtful one, such as `ADR-001-notes.md`, may only be about a record. It
@@ -114,10 +119,19 @@ mod tests {
         check_marks(
             &RULE,
             "//- adr/ADR-001-a.md\n# ADR-001: A\n\
-             // < warning: This record has no readable status, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.\n\
+             // < info: This record has no readable status, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.\n\
              //- adr/0002-b.md\n# 3 replicas per zone\n\
              //- adr/0007-c.md\n# 404 - pages come from the CDN\n//- adr/0008-d.md\n# 7: D\n\
                  // < warning: The heading's number is not the file's, so the record is cited by two. Change it to 8.\n",
+        );
+    }
+
+    #[test]
+    fn a_missing_status_is_a_warning_in_a_log_with_an_index() {
+        check_marks(
+            &RULE,
+            "//- adr/INDEX.md\n| # | Title | Status |\n|---|---|---|\n//- adr/ADR-001-a.md\n# ADR-001: A\n\
+             // < warning: This record has no readable status, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.\n",
         );
     }
 
@@ -126,9 +140,9 @@ mod tests {
         check_marks(
             &RULE,
             "//- adr/ADR-001-a.md\n**Status:** Accepted\n\
-             // < warning: This record has no readable title, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.\n\
+             // < info: This record has no readable title, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.\n\
              //- adr/ADR-002-b.md\nText\n\
-             // < warning: This record has no readable title or status, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.\n",
+             // < info: This record has no readable title or status, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.\n",
         );
     }
 
@@ -149,7 +163,7 @@ mod tests {
             "//- memory/ADR-002-gaps.md\n# ADR-001 Gaps\n//- adr/0005-e.md\n## 1. Context\n\
              //- adr/ADR-001-a.md\n# ADR-001: A\nStatus: Accepted\n//- adr/ADR-001-notes.md\n# ADR-001: Load notes\n\
              //- docs/adr/ADR-001-a.md\n# ADR-001: A\nStatus: Accepted\n//- docs/adr/ADR-002-b.md\n# ADR-002 B\n\
-             // < warning: This record has no readable status, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.\n",
+             // < info: This record has no readable status, so its index cannot describe it. Add a '# ADR-NNN: Title' heading and a '**Status:**' line.\n",
         );
     }
 }

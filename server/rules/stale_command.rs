@@ -59,6 +59,7 @@ fn check(cx: &mut Check) {
     let calls_with =
         |wanted| statuses.iter().filter(move |(_, status)| **status == wanted).map(|(call, _)| *call);
     let names_a_defined_task = calls_with(TaskStatus::Defined).next().is_some();
+    let gets_half_right = calls_with(TaskStatus::Defined).count() >= calls_with(TaskStatus::Missing).count();
     // A file that names an uncommon task of this project, and gets most tasks right, was written for it.
     let is_written_for_project = calls_with(TaskStatus::Defined).any(|call| !call.is_common())
         && calls_with(TaskStatus::Defined).count() > calls_with(TaskStatus::Missing).count();
@@ -93,9 +94,11 @@ fn check(cx: &mut Check) {
         if !is_about_project || is_said_to_be_gone(note, span) || is_hedged(note, span) {
             continue;
         }
-        let is_in_doubt = (!names_a_defined_task
-            && (!has_task_file || may_be_general_advice(tree, note, call)))
+        let may_be_about_another =
+            !gets_half_right && (!has_task_file || may_be_general_advice(tree, note, call));
+        let is_in_doubt = may_be_about_another
             || (!is_written_for_project && is_copy_of_home_memory(tree))
+            || is_under_an_absent_folder(tree, note, span)
             || *may_tell_of_the_past
             || may_not_be_set_up(note, span);
         report(cx, runner, span).severity(if is_in_doubt { Severity::Info } else { Severity::Warning });
@@ -118,7 +121,7 @@ fn report<'c>(cx: &'c mut Check, runner: Runner, span: Span) -> &'c mut Finding 
     cx.report(span, message)
 }
 
-/// Whether a note that gets none of the project's tasks right may give the call for any project, as "run `npm test`
+/// Whether a note that gets few of the project's tasks right may give the call for any project, as "run `npm test`
 /// first" does in a repository of someone's dotfiles.
 fn may_be_general_advice(tree: &Tree, note: &Note, call: Call) -> bool {
     let folder = parent_of(&note.path);
@@ -127,7 +130,7 @@ fn may_be_general_advice(tree: &Tree, note: &Note, call: Call) -> bool {
     let is_beside_task_file = || call.runner.files().iter().any(|name| tree.disk.exists(&package.join(name)));
     match note.purpose {
         // Tools install rule files that name their own makers' tasks.
-        Some(Purpose::Rule) => true,
+        Some(Purpose::Rule | Purpose::Misnamed) => true,
         Some(Purpose::Instructions) => call.is_common() && !is_beside_task_file(),
         _ => call.is_common(),
     }
@@ -139,6 +142,19 @@ fn is_copy_of_home_memory(tree: &Tree) -> bool {
         && name_of(parent_of(parent_of(&tree.root))) == "projects"
         && tree.project.as_ref().is_some_and(|project| parent_of(&tree.root) != project)
         && !tree.layout.is_home_memory(&tree.root)
+}
+
+/// Whether the heading over `span` names a folder that this checkout lacks, as "## Backend (`shop-api/`)" does for a
+/// repository that is cloned beside it.
+fn is_under_an_absent_folder(tree: &Tree, note: &Note, span: Span) -> bool {
+    let heading = note.markdown.headings.iter().rfind(|heading| heading.span.start() <= span.start());
+    let (Some(heading), Some(project)) = (heading, tree.described_project()) else { return false };
+    let is_there = |folder: &str| {
+        [project, parent_of(&note.path)].iter().any(|base| tree.disk.is_folder(&base.join(folder)))
+    };
+    // Every second part of the title is in backticks.
+    let mut code = note.slice(heading.title).split('`').skip(1).step_by(2);
+    code.any(|path| path.ends_with('/') && !is_there(path))
 }
 
 /// Whether the writer did not count on the task at `span`. Its line, or the heading or shell comment over it, says so,
@@ -310,6 +326,8 @@ mod tests {
             ("warning", "memory/habits.md\n`npm run lint` `npm test`"),
             ("warning", "AGENTS.md\n## Planned\n## Available commands\n`npm test`"),
             ("info", "dotfiles/codex/AGENTS.md\n`npm test`"),
+            ("info", "AGENTS.md\n## Backend (`shop-api/`)\n`npm test`"),
+            ("warning", "AGENTS.md\n## Site (`web/`)\n`npm test`"),
             ("info", "claude/projects/-home-ann-shop/memory/MEMORY.md\n`npm run lint` `npm test`"),
             ("warning", "tests/AGENTS.md\n`npm run lint` `npm test`"),
         ] {
