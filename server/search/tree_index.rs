@@ -267,16 +267,31 @@ impl TreeIndex {
 
     /// Writes the catalog if it has changed. The cache then loses the vectors of text that is gone or now private.
     pub fn save(&mut self) {
-        if !std::mem::replace(&mut self.is_catalog_saved, true) {
-            let documents = self.files().iter().flat_map(|file| &file.documents);
-            let postings: Vec<&[u8]> = documents.map(|document| &*document.postings).collect();
-            cache_file(&self.layout, WORDS, &self.root).write_with_bytes(&self.catalog, &postings.concat());
+        rayon::join(|| self.save_catalog(), || self.drop_unused_vectors());
+        self.is_catalog_saved = true;
+        self.has_unused_vectors = false;
+    }
+
+    fn save_catalog(&self) {
+        if self.is_catalog_saved {
+            return;
         }
-        if std::mem::take(&mut self.has_unused_vectors)
-            && let Some(mut vectors) = read_vectors(&self.vectors_file())
-            && vectors.keep_only(&self.vector_ids())
-        {
+        let documents = self.files().iter().flat_map(|file| &file.documents);
+        let postings: Vec<&[u8]> = documents.map(|document| &*document.postings).collect();
+        cache_file(&self.layout, WORDS, &self.root).write_with_bytes(&self.catalog, &postings.concat());
+    }
+
+    fn drop_unused_vectors(&self) {
+        if !self.has_unused_vectors {
+            return;
+        }
+        let Some(mut vectors) = read_vectors(&self.vectors_file()) else { return };
+        if vectors.keep_only(&self.vector_ids()) {
             self.vectors_file().write_with_bytes(&vectors, &vectors.values);
+        }
+        // A search by meaning often follows, and need not read them again. Any that are loaded already stay.
+        if self.model == Some(vectors.model) {
+            _ = self.vectors.set(vectors);
         }
     }
 

@@ -121,12 +121,25 @@ impl Vectors {
     /// Drops the vectors that are not in `wanted`, as their text is gone or has become private. Returns whether any
     /// were dropped.
     pub fn keep_only(&mut self, wanted: &FxHashSet<VectorId>) -> bool {
-        if self.slots.keys().all(|id| wanted.contains(id)) {
+        let count_before = self.slots.len();
+        self.slots.retain(|id, slot| {
+            wanted.contains(id) && slot.start.saturating_add(slot.len) <= self.values.len()
+        });
+        if self.slots.len() == count_before {
             return false;
         }
-        let mut kept = Self::new(self.model);
-        kept.copy_from(self, wanted);
-        *self = kept;
+        // The vectors that stay close the gaps in place, as a copy of several megabytes would take longer.
+        let mut slots: Vec<&mut Slot> = self.slots.values_mut().collect();
+        slots.sort_unstable_by_key(|slot| slot.start);
+        let mut end = 0;
+        for slot in slots {
+            // Slots overlap only in a damaged cache, where this keeps the copy within bounds.
+            let start = end.min(slot.start);
+            self.values.copy_within(slot.start..slot.start + slot.len, start);
+            slot.start = start;
+            end = end.max(start + slot.len);
+        }
+        self.values.truncate(end);
         true
     }
 }
@@ -144,5 +157,19 @@ mod tests {
         vectors.add(8, &Vector::default());
         assert_eq!([vectors.cosine(8, &question), vectors.cosine(9, &question)], [None, None]);
         assert!(vectors.keep_only(&FxHashSet::default()) && vectors.values.is_empty());
+    }
+
+    #[test]
+    fn the_vectors_that_are_kept_stay_the_same_and_the_bytes_of_the_others_go() {
+        let vector = |id: u64| Vector::mean_of(&[vec![1.0, id as f32, -2.0]]);
+        let mut vectors = Vectors::new(0);
+        (0..6).for_each(|id| vectors.add(id, &vector(id)));
+        let wanted = FxHashSet::from_iter([1, 2, 5]);
+        assert!(vectors.keep_only(&wanted) && !vectors.keep_only(&wanted));
+        assert_eq!(vectors.values.len(), 3 * wanted.len());
+        for id in 0..6 {
+            let expected = wanted.contains(&id).then(|| vector(id).values);
+            assert_eq!(vectors.get(id).map(|kept| kept.values), expected);
+        }
     }
 }
