@@ -138,6 +138,12 @@ pub fn hex(bytes: &[u8]) -> String {
     digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
+/// Returns the first 16 hex digits of the text's SHA-256. Baselines and `.memls-adopted` store these, so the way that
+/// one is made must not change.
+pub fn short_hash(text: &str) -> String {
+    hex(Sha256::digest(text).get(..8).unwrap_or_default())
+}
+
 /// Whether the line opens anyone's message, as `## [09:15] Assistant` does.
 pub fn opens_message(line: &str) -> bool {
     line.starts_with("## [") && line.contains("] ")

@@ -10,8 +10,8 @@ use serde_json::json;
 
 use super::{first_screen, formats};
 use crate::note::{PublicText, counted, public, with_commas};
+use crate::ops::browse::lead_lines::stale_path_count;
 use crate::ops::review::{Action, Evidence, Item, ItemKind, Worklist};
-use crate::rules::STALE_PATH;
 use crate::syntax::escape::controls;
 use crate::syntax::text::shorten;
 
@@ -44,9 +44,7 @@ pub fn json(&(list, shown, past_limit): &(&Worklist, &[Item], &[Item])) -> Strin
 
 /// Returns the lines that lead the list, as they lead `check`'s report: what is wrong with the memory as a whole.
 pub fn lead(list: &Worklist) -> String {
-    let evidence = list.items.iter().flat_map(|item| &item.evidence);
-    let stale_paths = evidence.filter(|piece| piece.rule == Some(STALE_PATH.name)).count();
-    first_screen::faults_of_the_whole(&list.not_loaded, stale_paths, &list.arguments)
+    first_screen::faults_of_the_whole(&list.not_loaded, stale_path_count(list), &list.arguments)
 }
 
 /// Returns the closing lines of `--dismissed`: the dismissed folders, and how many items are dismissed.

@@ -33,7 +33,11 @@ pub fn lead_lines(
 
 /// Returns the lines for a server's worklist, which does not say which indexes no agent loads.
 pub fn of_worklist(scope: &Scope, worklist: &Worklist) -> Vec<PublicText> {
+    lead_lines(&not_loaded(scope), stale_path_count(worklist), &worklist.arguments)
+}
+
+/// Counts the moved or deleted paths that the items name.
+pub fn stale_path_count(worklist: &Worklist) -> usize {
     let evidence = worklist.items.iter().flat_map(|item| &item.evidence);
-    let stale_paths = evidence.filter(|piece| piece.rule == Some(STALE_PATH.name)).count();
-    lead_lines(&not_loaded(scope), stale_paths, &worklist.arguments)
+    evidence.filter(|piece| piece.rule == Some(STALE_PATH.name)).count()
 }

@@ -8,12 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::error::CheckError;
 use super::error::CheckRefusal;
 use crate::change::Change;
-use crate::dialect::refine::hex;
+use crate::dialect::refine::short_hash;
 use crate::engine::{OpenError, Scope};
 use crate::note::{Mask, Note};
 use crate::ops::error::Result;
@@ -168,10 +167,6 @@ impl Baseline {
             + "\n";
         Ok(Change { files: old.set(Some(text)).into_iter().collect() })
     }
-}
-
-fn short_hash(text: &str) -> String {
-    hex(Sha256::digest(text).get(..8).unwrap_or_default())
 }
 
 /// Returns the secret that a finding is about. `None` for the findings of other rules.

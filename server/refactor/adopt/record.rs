@@ -12,9 +12,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::UNIX_EPOCH;
 
-use sha2::{Digest, Sha256};
-
-use crate::dialect::refine::hex;
+use crate::dialect::refine::short_hash;
 use crate::workspace::Tree;
 
 pub const RECORD_NAME: &str = ".memls-adopted";
@@ -84,13 +82,8 @@ impl Record {
     }
 }
 
-/// The way that a hash is made must not change, or the stored records would no longer match.
-fn hash(text: &str) -> String {
-    hex(Sha256::digest(text).get(..HASH_BYTES).unwrap_or_default())
-}
-
 fn path_hash(source: &Tree, rel: &str) -> String {
-    hash(&format!("{}/{rel}", source.real_root.display()))
+    short_hash(&format!("{}/{rel}", source.real_root.display()))
 }
 
 /// A secret or a private word could be guessed from its hash, so only public text counts. The time of the last change
@@ -99,9 +92,9 @@ fn content_hash(source: &Tree, rel: &str) -> String {
     let note = source.at(rel).map(|id| source.note(id)).filter(|note| note.read_error.is_none());
     let public_text = note.map(|note| note.public_text()).unwrap_or_default();
     if note.is_some_and(|note| note.private.is_empty() && note.secrets.is_empty()) {
-        return hash(&public_text);
+        return short_hash(&public_text);
     }
     let modified =
         source.disk.modified(&source.path_of(rel)).and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    hash(&format!("{} {public_text}", modified.unwrap_or_default().as_nanos()))
+    short_hash(&format!("{} {public_text}", modified.unwrap_or_default().as_nanos()))
 }
