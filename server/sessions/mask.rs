@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use super::short_values::ShortValues;
 use crate::note::{Mask, Note, PublicText, privacy};
 use crate::secrets::{Scanner, Secret, copies};
 use crate::syntax::text::{join_overlapping, one_line};
@@ -54,7 +55,8 @@ fn private_blocks(text: &str) -> Vec<Span> {
     join_overlapping([privacy::scan_text(text).blocks, privacy::closed_pairs(text)].concat())
 }
 
-/// Returns the places where `text` has a whole line or sentence of one of its private `blocks`, however it is wrapped.
+/// Returns the places where `text` has a whole line or sentence of one of its private `blocks`, however it is wrapped,
+/// or the short value that is all of a block.
 fn private_repeats(text: &str, blocks: &[Span]) -> Vec<Span> {
     if blocks.is_empty() {
         return Vec::new();
@@ -69,7 +71,25 @@ fn private_repeats(text: &str, blocks: &[Span]) -> Vec<Span> {
         searched.push_str(&phrase);
     }
     let repeats = copies(&searched, &as_secrets).into_iter().map(|found| found.copy.span);
-    repeats.filter(|span| span.end() <= unwrapped.text.len()).map(|span| unwrapped.as_written(span)).collect()
+    let mut repeats: Vec<Span> = repeats.filter(|span| span.end() <= unwrapped.text.len()).collect();
+    let values = ShortValues::among(blocks.iter().filter_map(|block| only_line_of(block.of(text))));
+    repeats.extend(values.places_in(&unwrapped.text));
+    repeats.into_iter().map(|span| unwrapped.as_written(span)).collect()
+}
+
+/// Returns the line of a private block that has only one.
+fn only_line_of(block: &str) -> Option<String> {
+    let mut lines: Vec<&str> = privacy::lines_of_block(block).collect();
+    // In a reading tool's output, `<private>`, `Bob` and `</private>` give the two lines `2→Bob` and `3→`.
+    if block.contains('\n') {
+        let bare_lines = lines.iter().map(|line| without_line_prefix(line));
+        let bare_lines: Vec<&str> = bare_lines.filter(|line| !line.is_empty()).collect();
+        if !bare_lines.is_empty() {
+            lines = bare_lines;
+        }
+    }
+    let [line] = lines.as_slice() else { return None };
+    Some(one_line(line.trim_matches(|c: char| !c.is_alphanumeric())))
 }
 
 /// Returns the lines and the sentences of a private block, each with single spaces between its words.

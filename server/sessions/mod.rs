@@ -7,6 +7,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `session` | `Session` and `Turn` |
+//! | `short_values` | Finds the repeats of a single private word or number |
 //! | `mask` | Hides the secrets and private text of one session |
 //! | `recorder` | Collects the turns that a host's reader in `formats` finds |
 //! | `lines` | Streams a transcript's lines, from a bookmark if there is one |
@@ -25,6 +26,7 @@ mod mask;
 mod project;
 mod recorder;
 mod session;
+mod short_values;
 mod summary;
 #[cfg(test)]
 mod tests;

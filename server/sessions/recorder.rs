@@ -52,7 +52,7 @@ pub(super) struct Recorder {
     pub context: Option<ContextUse>,
     /// The time of the line being read.
     time: Option<Timestamp>,
-    /// The raw texts of the turns, and tool output that holds secrets. They are kept in one list to be masked together.
+    /// The raw texts of the turns, and unshown texts that hold secrets. They are kept in one list to be masked together.
     texts: Vec<String>,
     /// The turn of a file tool becomes `None` when the call turns out to have failed.
     turns: Vec<Option<Turn<TextId>>>,
@@ -126,16 +126,17 @@ impl Recorder {
                 writes.iter().map(|write| Event::Changed(self.resolve(&write.path))).collect();
             self.add_call(call_id, changes);
         } else {
-            self.learn_secrets_of_input(input);
+            // The input of an unknown tool, such as an MCP server's that saves a note, may hold any text.
+            self.learn_secrets_in_json(input);
         }
     }
 
-    /// Calls `learn_secrets` on each string in the input of an unknown tool, such as an MCP server's that saves a note.
-    fn learn_secrets_of_input(&mut self, input: &Value) {
-        match input {
+    /// Calls `learn_secrets` on each string in `json`.
+    pub fn learn_secrets_in_json(&mut self, json: &Value) {
+        match json {
             Value::String(text) => self.learn_secrets(text),
-            Value::Array(items) => items.iter().for_each(|item| self.learn_secrets_of_input(item)),
-            Value::Object(members) => members.values().for_each(|member| self.learn_secrets_of_input(member)),
+            Value::Array(items) => items.iter().for_each(|item| self.learn_secrets_in_json(item)),
+            Value::Object(members) => members.values().for_each(|member| self.learn_secrets_in_json(member)),
             _ => {}
         }
     }
@@ -148,14 +149,22 @@ impl Recorder {
         }
     }
 
-    /// Keeps what a tool printed or wrote if it holds a secret or a private tag, so that `finish` hides the same text
-    /// in the turns. The text itself is never shown. After `cat .env`, the agent may repeat a password without the label
-    /// that gave it away. The default scanner is enough, as a project's own patterns match a secret by its shape and
-    /// need no label.
+    /// Takes a text that is never shown, such as a tool's output or an attached file. If it holds a secret or a private
+    /// tag, it is kept, so that `finish` hides the same words in the turns. After `cat .env`, the agent may repeat a
+    /// password without the label that gave it away. The default scanner is enough, as a project's own patterns match a
+    /// secret by its shape and need no label.
     pub fn learn_secrets(&mut self, text: &str) {
         if privacy::has_tag(text) || !Scanner::default().scan(text).is_empty() {
             self.add_text(text);
             self.is_line_needed = true;
+        }
+    }
+
+    /// Calls `learn_secrets` on a message if `shown` is only a part of it. The host has added the rest, which may be an
+    /// attached file, an editor's selection or an instruction file.
+    pub fn learn_secrets_left_out(&mut self, whole: &str, shown: &str) {
+        if shown.trim() != whole.trim() {
+            self.learn_secrets(whole);
         }
     }
 

@@ -277,6 +277,63 @@ fn what_a_tool_wrote_is_hidden_where_the_agent_repeats_it() {
 }
 
 #[test]
+fn what_the_host_attached_is_hidden_where_the_agent_repeats_it() {
+    let password = ["x7Kq", "2LmZ9v"].concat();
+    let file = format!("DB_PASSWORD={password}\n<private>\nMy narwhal account\n</private>\n");
+    let answer = format!("Use {password} for My narwhal account");
+    let claude = |line: Value| ("claude", [line, agent(&answer)]);
+    let attached = |attachment: Value| claude(json!({"type": "attachment", "attachment": attachment}));
+    let item = |role: &str, text: &str| json!({"type": "response_item", "payload": {"type": "message", "role": role, "content": text}});
+    let codex = |role: &str, text: String| ("codex", [item(role, &text), item("assistant", &answer)]);
+    let gemini = |opening: &str| {
+        let asked = json!({"id": "1", "type": "user", "content": [{"text": opening}, {"text": file}]});
+        ("gemini", [asked, json!({"id": "2", "type": "gemini", "content": answer})])
+    };
+    let copilot = |kind: &str, data: Value| {
+        let answered = json!({"type": "assistant.message", "data": {"content": answer}});
+        ("copilot", [json!({"type": kind, "data": data}), answered])
+    };
+    for (host, lines) in [
+        attached(json!({"type": "file", "content": {"file": {"content": file}}})),
+        attached(json!({"type": "instructions", "files": [{"content": file}]})),
+        claude(json!({"type": "user", "isMeta": true, "message": {"content": file}})),
+        claude(user(format!("<ide_selection>\n{file}</ide_selection>Look"))),
+        claude(user(format!("<bash-stdout>{file}</bash-stdout>"))),
+        codex("user", format!("# AGENTS.md instructions for /shop\n{file}")),
+        codex("user", format!("# Context from my IDE setup:\n{file}## My request for Codex:\nLook")),
+        codex("developer", file.clone()),
+        gemini("Look at @a\n--- Content from referenced files ---\nContent from @a:\n"),
+        gemini("I ran the following shell command:\n"),
+        copilot("user.message", json!({"content": "Look", "transformedContent": file})),
+        copilot("user.message", json!({"content": "Look", "attachments": [{"text": file}]})),
+        copilot("system.message", json!({"content": file})),
+    ] {
+        let said = outline(&read(host, &jsonl(&lines))).concat();
+        let is_hidden = !said.contains("narwhal") && !said.contains("DB_PASSWORD");
+        assert!(said.contains("agent: Use <REDACTED") && is_hidden, "{}: {said}", lines[0]);
+    }
+}
+
+#[test]
+fn a_short_value_that_is_marked_alone_is_hidden_as_a_whole_word() {
+    for (marked, repeat, shown) in [
+        ("Bob", "Tell Bob, bob and Bobby, 和Bob说", "Tell ,  and Bobby, 和说"),
+        ("4821", "Type 4821 at 48210", "Type  at 48210"),
+        ("\n4821\n", "Type 4821 now", "Type  now"),
+        ("\n2\tlupus.\n3\t", "So: Lupus is rare", "So:  is rare"),
+        ("narwhal", "The narwhal swims", "The  swims"),
+        ("Will", "Ask Will, who will know", "Ask , who will know"),
+        ("no", "No, there is no need", "No, there is no need"),
+        ("7", "Step 7", "Step 7"),
+        ("text", "The text is long", "The text is long"),
+        ("\nPay the rent today\nDone\n", "Done with it", "Done with it"),
+    ] {
+        let lines = [user(format!("Mind <private>{marked}</private>")), agent(repeat)];
+        assert_eq!(outline(&read("claude", &jsonl(&lines)))[1], format!("agent: {shown}"));
+    }
+}
+
+#[test]
 fn private_text_is_hidden_however_it_is_numbered_or_wrapped() {
     for output in [
         "<private>My narwhal account is overdrawn.</private>",

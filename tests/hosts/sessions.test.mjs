@@ -42,6 +42,16 @@ for (const host of HOSTS.filter((it) => it.name !== 'opencode')) {
   });
 }
 
+// The other agents only pass on the file's name.
+for (const host of HOSTS.filter((it) => ['claude', 'gemini'].includes(it.name))) {
+  test(`a password in a file that ${host.name} attached is masked where it is repeated`, async (context) => {
+    const password = ['x7Kq', '2LmZ9v'].join('');
+    const session = new Session(context, host, { ...FILES, 'db.txt': `DB_PASSWORD=${password}\n` });
+    await session.converse([shell(`ls ${password}`)], { prompt: 'Look at @db.txt please' });
+    assert.match(session.run('memls', ['sessions', 'show', 'last']), /`ls <REDACTED/);
+  });
+}
+
 const [claude, codex] = ['claude', 'codex'].map((name) => HOSTS.find((it) => it.name === name));
 
 test('codex carries on the task that claude began', { skip: !(claude && codex) }, async (context) => {

@@ -4,6 +4,7 @@
 //! {"type":"user","cwd":"/shop","gitBranch":"main","timestamp":"…","message":{"content":"Run the tests"}}
 //! {"type":"assistant","message":{"content":[{"type":"tool_use","id":"t1","name":"Bash","input":{"command":"make"}}]}}
 //! {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t1","content":"ok"}]}}
+//! {"type":"attachment","attachment":{"type":"file","content":{"file":{"filePath":"/shop/.env","content":"…"}}}}
 //! ```
 
 use std::collections::BTreeMap;
@@ -61,7 +62,9 @@ struct Record {
     /// The plan that the user approved, when a fresh context starts from it.
     plan_content: Option<String>,
     message: Option<Message>,
-    attachment: Option<Attachment>,
+    /// Something that the host adds to a request to the model, such as a file that the user named with `@`. Each of
+    /// its many types has fields of its own.
+    attachment: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -96,15 +99,6 @@ struct Usage {
     input_tokens: Option<u64>,
     cache_creation_input_tokens: Option<u64>,
     cache_read_input_tokens: Option<u64>,
-}
-
-/// Something that the host adds to a request to the model. If `command_mode` is `prompt`, it is a message that the user
-/// typed while the agent was at work.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Attachment {
-    command_mode: Option<String>,
-    prompt: Content<TextPart>,
 }
 
 /// The line with the user's answers to the agent's questions: `{"toolUseResult": {"answers": {"Which?": "This"}}}`.
@@ -153,19 +147,31 @@ impl Reader for ClaudeReader {
 fn read_record(record: Record, line: &str, recorder: &mut Recorder) {
     let message = record.message.unwrap_or_default();
     match record.r#type.as_str() {
-        "user" if record.is_meta || record.is_compact_summary => {}
+        "user" if record.is_meta || record.is_compact_summary => {
+            for text in message.content.0.iter().filter_map(|block| block.text.as_deref()) {
+                recorder.learn_secrets(text);
+            }
+        }
         "user" if let Some(plan) = &record.plan_content => recorder.message(Speaker::Plan, plan),
         "user" => read_user_message(message, line, recorder),
         // The host shows an error of the API as a message from this model.
         "assistant" if message.model.as_deref() == Some("<synthetic>") => {}
         "assistant" => read_agent_message(message, recorder),
         "system" if record.subtype.as_deref() == Some("compact_boundary") => recorder.compaction(),
-        "attachment" => {
-            if let Some(typed) = record.attachment.filter(|it| it.command_mode.as_deref() == Some("prompt")) {
-                recorder.message(Speaker::User, &users_words(&typed.prompt.into_text()));
-            }
-        }
+        "attachment" => read_attachment(&record.attachment, recorder),
         _ => {}
+    }
+}
+
+/// Only a message that the user typed while the agent was at work becomes a turn. It is written as
+/// `{"commandMode": "prompt", "prompt": "…"}`.
+fn read_attachment(attachment: &Value, recorder: &mut Recorder) {
+    if attachment["commandMode"] == "prompt" {
+        let prompt = Content::<TextPart>::deserialize(&attachment["prompt"]).unwrap_or_default();
+        let words = read_users_text(&prompt.into_text(), recorder);
+        recorder.message(Speaker::User, &words);
+    } else {
+        recorder.learn_secrets_in_json(attachment);
     }
 }
 
@@ -179,7 +185,7 @@ fn read_user_message(message: Message, line: &str, recorder: &mut Recorder) {
             recorder.tool_result(call_id, outcome, &output);
             read_result_text(&output, line, recorder);
         }
-        texts.extend(block.text.as_deref().map(users_words));
+        texts.extend(block.text.map(|text| read_users_text(&text, recorder)));
     }
     // A private block may open in one part and close in the next, so the parts make one message.
     recorder.message(Speaker::User, &texts.join("\n"));
@@ -236,6 +242,13 @@ fn read_agent_message(message: Message, recorder: &mut Recorder) {
             None => {}
         }
     }
+}
+
+/// Returns the `users_words` of a text block, and lets the recorder learn the secrets in the rest.
+fn read_users_text(text: &str, recorder: &mut Recorder) -> String {
+    let words = users_words(text);
+    recorder.learn_secrets_left_out(text, &words);
+    words
 }
 
 /// Returns the part of a user's text block that the user typed.

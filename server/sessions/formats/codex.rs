@@ -120,10 +120,17 @@ fn read_item(item: Payload, recorder: &mut Recorder) {
     let name = item.name.unwrap_or_default();
     match (item.r#type.as_str(), item.role.as_deref()) {
         ("message", Some("user")) => {
-            let texts = item.content.0.iter().filter_map(|part| users_words(part.text.as_deref()?));
-            recorder.message(Speaker::User, &texts.collect::<Vec<_>>().join("\n"));
+            let mut typed = Vec::new();
+            for text in item.content.0.iter().filter_map(|part| part.text.as_deref()) {
+                let words = users_words(text);
+                recorder.learn_secrets_left_out(text, words.unwrap_or_default());
+                typed.extend(words);
+            }
+            recorder.message(Speaker::User, &typed.join("\n"));
         }
         ("message", Some("assistant")) => recorder.message(Speaker::Agent, &item.content.into_text()),
+        // The host's own messages, with the role `developer`, pass on skills and hooks' replies.
+        ("message", _) => recorder.learn_secrets(&item.content.into_text()),
         ("function_call", _) => {
             let arguments = item.arguments.as_deref().and_then(parse).unwrap_or_default();
             read_function_call(&call_id, &name, &arguments, recorder);

@@ -41,6 +41,10 @@ struct Data {
     session_id: Option<String>,
     context: Value,
     content: Content<TextPart>,
+    /// A user's message as the model got it, with what the host added.
+    transformed_content: Value,
+    /// The files and selections that came with a user's message.
+    attachments: Value,
     /// What wrote a message in the user's name, such as a skill or a hook.
     source: Option<String>,
     /// Older versions mark a subagent's lines with this.
@@ -85,9 +89,12 @@ impl Reader for CopilotReader {
                 recorder.start(Header { id: data.session_id, folder, is_subagent: false });
                 return LineKind::Bookkeeping;
             }
-            // A message that a skill or a hook wrote in the user's name is skipped.
-            "user.message" if data.source.as_deref().is_some_and(|source| source != "user") => {}
-            "user.message" => recorder.message(Speaker::User, &data.content.into_text()),
+            "user.message" => read_user_message(data, recorder),
+            // The system prompt has the project's instruction files in it.
+            "system.message" => {
+                recorder.learn_secrets(&data.content.into_text());
+                return LineKind::Bookkeeping;
+            }
             "assistant.message" => recorder.message(Speaker::Agent, &data.content.into_text()),
             "tool.execution_start" => {
                 recorder.tool_call(&HOST, &data.tool_call_id, hook_name(&data.tool_name), &data.arguments);
@@ -100,6 +107,18 @@ impl Reader for CopilotReader {
             _ => return LineKind::Unknown,
         }
         LineKind::Conversation
+    }
+}
+
+fn read_user_message(data: Data, recorder: &mut Recorder) {
+    recorder.learn_secrets_in_json(&data.transformed_content);
+    recorder.learn_secrets_in_json(&data.attachments);
+    let text = data.content.into_text();
+    // A message that a skill or a hook wrote in the user's name gives no turn.
+    if data.source.is_some_and(|source| source != "user") {
+        recorder.learn_secrets(&text);
+    } else {
+        recorder.message(Speaker::User, &text);
     }
 }
 

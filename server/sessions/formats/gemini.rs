@@ -236,9 +236,17 @@ impl Message {
         let whole = self.text();
         let text = without_host_text(whole.split(FILES_HEADING).next().unwrap_or_default(), &HOST);
         match self.r#type.as_str() {
-            _ if self.is_summary() => recorder.compaction(),
-            _ if INJECTED_STARTS.iter().any(|start| text.trim_start().starts_with(start)) => {}
-            "user" => recorder.message(Speaker::User, &text),
+            _ if self.is_summary() => {
+                recorder.learn_secrets(&whole);
+                recorder.compaction();
+            }
+            _ if INJECTED_STARTS.iter().any(|start| text.trim_start().starts_with(start)) => {
+                recorder.learn_secrets(&whole);
+            }
+            "user" => {
+                recorder.learn_secrets_left_out(&whole, &text);
+                recorder.message(Speaker::User, &text);
+            }
             "gemini" => recorder.message(Speaker::Agent, &whole),
             _ => {}
         }
@@ -256,6 +264,10 @@ impl ToolCall {
         }
         let output = self.result.0.iter().find_map(|part| part.function_response.pointer("/response/output"));
         let output = output.and_then(Value::as_str).unwrap_or_default();
+        // A tool that reads several files may give their texts as further parts.
+        for text in self.result.0.iter().filter_map(|part| part.text.as_deref()) {
+            recorder.learn_secrets(text);
+        }
         // A command that ran has the status `success`, whatever its exit code. A code of 0 may be left out.
         let exit_code = output.lines().rev().find_map(|line| line.strip_prefix("Exit Code: "));
         let is_command = HOST.shell_tools.contains(&self.name.as_str());
