@@ -86,3 +86,4 @@ pub use searcher::search_cache_bytes;
 pub use searcher::{Corpus, GitTimeouts, Question, Searcher};
 pub use sessions::{SessionHit, search_sessions};
 pub use statement::Statement;
+pub use terms::{Term, stem_terms};

@@ -5,11 +5,13 @@
 //! setting two numbers. Descriptions such as "The kernel does not resolve paths" are not taken for rules, as in real
 //! notes they mostly agree with the sentences that share their words.
 
-use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
 
 use crate::drift::past::sentence_around;
 use crate::note::{Mask, Note};
-use crate::search::Language;
+use crate::search::{Language, Term, stem_terms};
 use crate::syntax::text::lines_in;
 use crate::syntax::words::{date_shape, is_among, words};
 use crate::syntax::{Slice, Span};
@@ -22,25 +24,38 @@ const MIN_PERCENT_OF_RULE: usize = 75;
 const MIN_PERCENT_OF_SETTING: usize = 60;
 const MIN_WORDS_OF_SETTING: usize = 3;
 /// The rest of a clause is ruled out after one of these. `t` is what is left of `n't` as a word.
-const NEGATIONS: &str = "no not never cannot t avoid instead rather";
+static NEGATIONS: WordSet = LazyLock::new(|| word_set("no not never cannot t avoid instead rather"));
 /// A sentence is a rule if one of its clauses opens with one of these.
-const RULE_OPENERS: &str = "always never do don avoid we use prefer run write";
+static RULE_OPENERS: WordSet =
+    LazyLock::new(|| word_set("always never do don avoid we use prefer run write"));
 /// A sentence with one of these holds only in some cases, or tells of the past.
-const QUALIFIERS: &str = "if when unless until only except without but otherwise was were had did";
+static QUALIFIERS: WordSet =
+    LazyLock::new(|| word_set("if when unless until only except without but otherwise was were had did"));
 /// Besides a negation, these mark a heading over things that are not to be done.
 const BAD_EXAMPLE_WORDS: &str = "anti antipatterns wrong bad mistake mistakes pitfalls forbidden rejected";
 /// These words do not change what a claim is about. With them, "Always use tabs" matches "Do not use tabs".
-const FILLERS: &str = "a an the always must should do does don doesn is isn are aren be can we our this it its s to of \
-    for in on with as than now longer every all any use uses prefer";
+static FILLERS: WordSet = LazyLock::new(|| {
+    word_set(
+        "a an the always must should do does don doesn is isn are aren be can we our this it its s to of for in on \
+        with as than now longer every all any use uses prefer",
+    )
+});
+
+/// Words in lower case. Every word of every note is looked up, so a search through a list would be too slow.
+type WordSet = LazyLock<FxHashSet<&'static str>>;
+
+fn word_set(list: &'static str) -> FxHashSet<&'static str> {
+    list.split(' ').collect()
+}
 
 pub(super) struct Claim {
     pub span: Span,
-    /// The stems of all its words, without negations, fillers and numbers.
-    pub stems: BTreeSet<String>,
+    /// The stems of all its words, without negations, fillers and numbers. They are sorted, with no repeats.
+    pub stems: Box<[Term]>,
     /// For each clause with a negation, the stems that follow it: `npm` in "Use pnpm, never npm".
-    ruled_out: Vec<Vec<String>>,
+    ruled_out: Vec<Vec<Term>>,
     /// The stem of the first word, which in an order is its verb.
-    opening: String,
+    opening: Term,
     is_rule: bool,
     /// Whether it holds today and in all cases. Only such a claim can clash.
     is_unqualified: bool,
@@ -57,20 +72,32 @@ impl Claim {
         }
         // The number of an item in a list is no part of its claim.
         let sentence = sentence.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase();
-        words(&sentence).nth(MIN_WORDS - 1)?;
-        let clauses =
-            || sentence.split([',', ';', ':', '—', '(', ')']).flat_map(|part| part.split(" because "));
-        let after_negation = |clause| stems(words(clause).skip_while(|word| !is_among(word, NEGATIONS)));
+        let all_words: Vec<&str> = words(&sentence).collect();
+        if all_words.len() < MIN_WORDS {
+            return None;
+        }
+        let mut is_rule = false;
+        let mut ruled_out = Vec::new();
+        let has_negation = all_words.iter().any(|word| NEGATIONS.contains(word));
+        for clause in sentence.split([',', ';', ':', '—', '(', ')']).flat_map(|part| part.split(" because "))
+        {
+            is_rule |= words(clause).next().is_some_and(|word| RULE_OPENERS.contains(word));
+            if has_negation {
+                ruled_out.push(stems(words(clause).skip_while(|word| !NEGATIONS.contains(word))));
+            }
+        }
+        ruled_out.retain(|stems| !stems.is_empty());
+        let mut stems = stems(all_words.iter().copied());
+        stems.sort_unstable();
+        stems.dedup();
         Some(Self {
             span,
-            stems: stems(words(&sentence)).into_iter().collect(),
-            ruled_out: clauses().map(after_negation).filter(|stems| !stems.is_empty()).collect(),
-            opening: Language::ENGLISH.stem(words(&sentence).next()?).into_owned(),
-            is_rule: clauses()
-                .filter_map(|clause| words(clause).next())
-                .any(|word| is_among(word, RULE_OPENERS)),
-            is_unqualified: !words(&sentence).any(|word| is_among(word, QUALIFIERS)),
-            setting: setting_in(&sentence).map(str::to_owned),
+            stems: stems.into(),
+            ruled_out,
+            opening: stem(all_words.first()?)?,
+            is_rule,
+            is_unqualified: !all_words.iter().any(|word| QUALIFIERS.contains(word)),
+            setting: setting_in(&sentence, &all_words).map(str::to_owned),
         })
     }
 
@@ -85,25 +112,25 @@ impl Claim {
     }
 
     fn forbids(&self, other: &Self) -> bool {
-        let is_ruled_out = |stem: &&String| other.ruled_out.iter().any(|clause| clause.contains(stem));
-        let prescribed: BTreeSet<&String> = other.stems.iter().filter(|stem| !is_ruled_out(stem)).collect();
-        let shared = prescribed.iter().filter(|stem| self.stems.contains(**stem)).count();
-        let covers_other = |clause: &Vec<String>| {
+        let is_ruled_out = |stem: &&Term| other.ruled_out.iter().any(|clause| clause.contains(stem));
+        let prescribed = || other.stems.iter().filter(|stem| !is_ruled_out(stem));
+        let shared = || prescribed().filter(|stem| self.stems.contains(stem)).count();
+        let covers_other = |clause: &Vec<Term>| {
             // "Mock the database" opens with no word of a rule, but with the verb of "Never mock the database".
             let is_order =
                 other.is_rule || (other.ruled_out.is_empty() && clause.first() == Some(&other.opening));
             // "Never run the tests locally" says more than "Run the tests", so both may hold.
-            is_order && clause.iter().all(|stem| prescribed.contains(stem))
+            is_order && clause.iter().all(|stem| other.stems.contains(stem) && !is_ruled_out(&stem))
         };
         self.is_rule
-            && shared * 100 >= prescribed.len() * MIN_PERCENT_OF_RULE
             && self.ruled_out.iter().any(covers_other)
+            && shared() * 100 >= prescribed().count() * MIN_PERCENT_OF_RULE
     }
 
     fn has_other_setting(&self, other: &Self) -> bool {
         let (Some(number), Some(other_number)) = (&self.setting, &other.setting) else { return false };
-        let shared = self.stems.intersection(&other.stems).count();
-        let all = self.stems.union(&other.stems).count();
+        let shared = self.stems.iter().filter(|stem| other.stems.contains(stem)).count();
+        let all = self.stems.len() + other.stems.len() - shared;
         number != other_number
             && self.ruled_out == other.ruled_out
             && shared >= MIN_WORDS_OF_SETTING
@@ -112,10 +139,14 @@ impl Claim {
 }
 
 /// Returns the stems of the words that say what a claim is about. The words must be in lower case.
-fn stems<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let words =
-        words.filter(|word| !is_number(word) && !is_among(word, NEGATIONS) && !is_among(word, FILLERS));
-    words.map(|word| Language::ENGLISH.stem(word).into_owned()).collect()
+fn stems<'a>(words: impl Iterator<Item = &'a str>) -> Vec<Term> {
+    let words = words.filter(|word| !is_number(word) && !NEGATIONS.contains(word) && !FILLERS.contains(word));
+    words.filter_map(stem).collect()
+}
+
+/// Returns the hash by which search knows the word's stem. Search has cached it, if it has read the word.
+fn stem(word: &str) -> Option<Term> {
+    stem_terms(word, Language::ENGLISH).next()
 }
 
 fn is_number(word: &str) -> bool {
@@ -124,8 +155,8 @@ fn is_number(word: &str) -> bool {
 
 /// Returns the sentence's only number, if that stands as a word of its own. In `#4255` or `pool.rs:92` it only points
 /// to something, and after a label, as in "Tests passed: 45", it is a measurement.
-fn setting_in(sentence: &str) -> Option<&str> {
-    let mut numbers = words(sentence).filter(|word| is_number(word));
+fn setting_in<'a>(sentence: &str, all_words: &[&'a str]) -> Option<&'a str> {
+    let mut numbers = all_words.iter().copied().filter(|word| is_number(word));
     let number = numbers.next()?;
     let stands_alone =
         sentence.split_whitespace().any(|word| word.trim_matches(['`', '*', ',', '.']) == number);
@@ -146,7 +177,8 @@ pub(super) fn claims_in(note: &Note, mask: &Mask, passage: Span) -> Vec<Claim> {
         if text.starts_with('#') || text.trim_end_matches('*').ends_with(':') {
             // A title such as "# No mocks" names the note's lesson, and heads no list.
             is_bad_example = !text.starts_with("# ")
-                && words(text).any(|word| is_among(word, NEGATIONS) || is_among(word, BAD_EXAMPLE_WORDS));
+                && words(&text.to_ascii_lowercase())
+                    .any(|word| NEGATIONS.contains(word) || is_among(word, BAD_EXAMPLE_WORDS));
             continue;
         }
         for word in words(line.text).map(|word| note.span_of(word)) {
@@ -165,6 +197,8 @@ pub(super) fn claims_in(note: &Note, mask: &Mask, passage: Span) -> Vec<Claim> {
             }
         }
     }
+    // The claims of all notes are held at once, so spare room would add up.
+    claims.shrink_to_fit();
     claims
 }
 

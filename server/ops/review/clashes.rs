@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::NoteUnderReview;
 use super::claims::{Claim, claims_in};
+use crate::search::Term;
 use crate::syntax::Span;
 use crate::workspace::{mask_in_tree, parallel_map};
 
@@ -30,16 +31,12 @@ pub(super) fn find(notes: &[NoteUnderReview]) -> BTreeMap<[usize; 2], Vec<[Span;
     for (note, claims) in claims_by_note.iter().enumerate() {
         all.extend(claims.iter().map(|claim| PlacedClaim { note, claim }));
     }
-    let mut by_stem = FxHashMap::<&str, Vec<usize>>::default();
-    for (position, placed) in all.iter().enumerate() {
-        placed.claim.stems.iter().for_each(|stem| by_stem.entry(stem).or_default().push(position));
-    }
-    by_stem.retain(|_, positions| positions.len() <= MAX_CLAIMS_PER_STEM);
+    let by_stem = positions_by_stem(&all);
 
     let mut clashes = BTreeMap::<[usize; 2], Vec<[Span; 2]>>::new();
     for placed in all.iter().filter(|placed| placed.claim.may_object()) {
         let sharing_a_stem: BTreeSet<&usize> =
-            placed.claim.stems.iter().filter_map(|stem| by_stem.get(stem.as_str())).flatten().collect();
+            placed.claim.stems.iter().filter_map(|stem| by_stem.get(stem)).flatten().collect();
         for other in sharing_a_stem.into_iter().filter_map(|position| all.get(*position)) {
             if placed.note != other.note && placed.claim.clashes_with(other.claim) {
                 let mut pair = [placed, other];
@@ -55,4 +52,21 @@ pub(super) fn find(notes: &[NoteUnderReview]) -> BTreeMap<[usize; 2], Vec<[Span;
         spans.dedup();
     }
     clashes
+}
+
+/// Returns the positions in `all` of the claims with each stem. Only the stems of claims that may object are ever looked
+/// up, so no others are listed.
+fn positions_by_stem(all: &[PlacedClaim]) -> FxHashMap<Term, Vec<usize>> {
+    let wanted = all.iter().filter(|placed| placed.claim.may_object()).flat_map(|placed| &placed.claim.stems);
+    let mut by_stem: FxHashMap<Term, Vec<usize>> = wanted.map(|&stem| (stem, Vec::new())).collect();
+    for (position, placed) in all.iter().enumerate() {
+        for stem in &placed.claim.stems {
+            let Some(positions) = by_stem.get_mut(stem) else { continue };
+            positions.push(position);
+            if positions.len() > MAX_CLAIMS_PER_STEM {
+                by_stem.remove(stem);
+            }
+        }
+    }
+    by_stem
 }
