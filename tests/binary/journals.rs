@@ -27,7 +27,7 @@ fn an_ignored_journal_is_checked_recalled_guarded_and_recorded() {
     for (path, head) in JOURNALS {
         let text = format!("{head}# Kiln\n\nLet the glaze kiln cool overnight before unloading.\n");
         let project = Project::new(&[INSTRUCTIONS, (".gitignore", ".*/\ntasks/\ndocs/\n"), (path, &text)]);
-        project.run(&["check"]).exits(0).says("No problems in 2 files");
+        project.run(&["check"]).exits(0).says("1 file of 1 memory folder (tasks) and 1 instruction file");
         let prompt = "should the glaze kiln cool overnight before unloading";
         hook(&project, json!({"hook_event_name": "UserPromptSubmit", "prompt": prompt})).says(path);
 
@@ -50,7 +50,7 @@ fn a_file_without_its_places_sign_is_not_memory() {
     for path in ["LESSONS.md", "tasks/todo.md", "docs/solutions/week-1.md", ".squad/templates/history.md"] {
         project.write(path, token());
     }
-    project.run(&["check"]).exits(0).says("No problems in 1 file");
+    project.run(&["check"]).exits(0).says("No problems in 1 instruction file");
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn a_merge_adds_what_is_new_in_its_section_and_turns_every_link() {
         @memory/pool.md
 
         $ memls check
-        No problems in 5 files of 2 memory folders (memory, .).
+        No problems in 4 files of 1 memory folder (memory) and 1 instruction file.
         [exit 0]
         "#,
     );

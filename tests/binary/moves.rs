@@ -81,7 +81,7 @@ fn move_supersede_and_archive_keep_a_tree_healthy() {
         - [B](db/b.md)
 
         $ memls check --fail-on info
-        No problems in 4 files of 2 memory folders (memory, .).
+        No problems in 3 files of 1 memory folder (memory) and 1 instruction file.
         [exit 0]
         "#,
     );

@@ -427,7 +427,7 @@ fn pins_are_found_through_a_linked_claude_md() {
     project.transcript(
         r#"
         $ memls check
-        No problems in 1 file of 1 memory folder (.).
+        No problems in 1 instruction file.
         [exit 0]
         "#,
     );
@@ -441,7 +441,7 @@ fn pins_are_found_through_a_linked_claude_md() {
         3 | ### test
           |     ^^^^
 
-        1 warning in 1 file of 1 memory folder (.).
+        1 warning in 1 instruction file.
         [exit 0]
 
         $ memls new pin test --command b --why w

@@ -84,7 +84,7 @@ fn the_most_harmful_comes_first_and_the_rest_is_counted() {
           → Leave it as it is: memls review --dismiss e7db73ce
 
         5 items to review.
-        To find notes that may disagree too, run `memls model fetch`.
+        To compare notes by meaning too, run `memls model fetch`.
         [exit 0]
 
         $ memls review --limit 0
@@ -92,7 +92,7 @@ fn the_most_harmful_comes_first_and_the_rest_is_counted() {
         `memls init` sets that up.
 
         5 items to review. Past --limit: 1 error, 1 near-copy, 1 unfinished, 1 unreachable, 1 long-index-line.
-        To find notes that may disagree too, run `memls model fetch`.
+        To compare notes by meaning too, run `memls model fetch`.
         [exit 0]
 
         $ memls review .claude/memory/import.md --format json
@@ -182,7 +182,7 @@ fn a_dismissal_holds_until_the_note_changes_and_can_be_undone() {
         $ memls review
         Nothing to review.
         --dismissed lists 1 item set aside.
-        To find notes that may disagree too, run `memls model fetch`.
+        To compare notes by meaning too, run `memls model fetch`.
         [exit 0]
 
         $ memls review --dismissed

@@ -17,7 +17,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::note::{counted, list_some, with_commas};
 use crate::ops::check::causes::SharedCause;
-use crate::ops::check::report::{Excerpt, FixCounts, Report, Row};
+use crate::ops::check::report::{Excerpt, FixCounts, Report, Row, TreeRow};
 
 use crate::syntax::Slice;
 use crate::syntax::escape::controls;
@@ -179,12 +179,6 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
     let found: Vec<_> =
         by_severity.filter(|(count, _)| *count > 0).map(|(count, name)| counted(count, name)).collect();
     let found = if found.is_empty() { "No problems".into() } else { list_some(&found, usize::MAX) };
-    let mut trees: Vec<_> = report.trees.iter().collect();
-    trees.sort_by_key(|tree| Reverse(tree.checked));
-    let roots: Vec<_> = trees.iter().map(|tree| &tree.root).collect();
-    let files = counted(trees.iter().map(|tree| tree.checked).sum(), "file");
-    let names =
-        if names_trees { format!(" ({})", list_some(&roots, MAX_TREES_NAMED)) } else { String::new() };
     // `safe` counts what `--fix` would repair, and `all` what it would with `--unsafe-fixes`.
     let FixCounts { safe, all } = report.would_fix;
     let not_safe = all.saturating_sub(safe);
@@ -197,7 +191,7 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
         sentences.push("`memls undo` takes that back.".into());
     }
     let since = report.since.as_ref().map(|branch| format!(" since {}", branch.base)).unwrap_or_default();
-    sentences.push(format!("{found}{since} in {files} of {}{names}.", counted(roots.len(), "memory folder")));
+    sentences.push(format!("{found}{since} in {}.", what_was_checked(report, names_trees)));
     if safe > 0 {
         sentences.push(format!("--fix would repair {safe}."));
     }
@@ -213,4 +207,24 @@ pub fn summary_naming_trees(report: &Report, names_trees: bool) -> String {
         sentences.push(format!("--level info shows {} more.", with_commas(report.below_level)));
     }
     format!("{}\n", controls(&sentences.join(" ")))
+}
+
+/// Returns a phrase such as `12 files of 1 memory folder (memory) and 2 instruction files`.
+fn what_was_checked(report: &Report, names_trees: bool) -> String {
+    let (mut folders, others): (Vec<&TreeRow>, Vec<&TreeRow>) =
+        report.trees.iter().partition(|tree| tree.has_notes);
+    let file_count = |trees: &[&TreeRow]| trees.iter().map(|tree| tree.checked).sum();
+    let mut parts = Vec::new();
+    if !folders.is_empty() || others.is_empty() {
+        folders.sort_by_key(|tree| Reverse(tree.checked));
+        let roots: Vec<_> = folders.iter().map(|tree| &tree.root).collect();
+        let names =
+            if names_trees { format!(" ({})", list_some(&roots, MAX_TREES_NAMED)) } else { String::new() };
+        let files = counted(file_count(&folders), "file");
+        parts.push(format!("{files} of {}{names}", counted(folders.len(), "memory folder")));
+    }
+    if !others.is_empty() {
+        parts.push(counted(file_count(&others), "instruction file").to_string());
+    }
+    parts.join(" and ")
 }

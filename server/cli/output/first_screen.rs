@@ -42,7 +42,8 @@ pub fn render(report: &Report) -> String {
         text += &wrapped(&line, "");
     }
     // The closing line names the memory folders only if there are few of them.
-    text += &wrapped(summary_naming_trees(report, report.trees.len() <= MAX_TREES_NAMED).trim_end(), "");
+    let folder_count = report.trees.iter().filter(|tree| tree.has_notes).count();
+    text += &wrapped(summary_naming_trees(report, folder_count <= MAX_TREES_NAMED).trim_end(), "");
     // The paths that the suggested commands need, to cover the same files. The text is empty or starts with a space,
     // so it follows a command directly.
     let paths = controls(&report.arguments);
@@ -181,6 +182,7 @@ mod tests {
             files: 1,
             root: "memory".into(),
             checked: 1,
+            has_notes: true,
         };
         let report =
             Report { findings: vec![finding], trees: (0..4).map(tree).collect(), ..Report::default() };

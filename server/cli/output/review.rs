@@ -84,7 +84,7 @@ pub fn summary(list: &Worklist, past_limit: &[Item]) -> Vec<PublicText> {
         lines.push(public!("`memls check` has {}.", counted(list.other_warnings, "other warning")));
     }
     if !list.has_model {
-        lines.push("To find notes that may disagree too, run `memls model fetch`.".into());
+        lines.push("To compare notes by meaning too, run `memls model fetch`.".into());
     } else if list.not_compared > 0 {
         let notes = counted(list.not_compared, "note");
         lines.push(public!("There was no time to compare {} by meaning. The next review goes on.", notes));

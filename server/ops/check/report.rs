@@ -76,7 +76,7 @@ pub struct FixCounts {
     pub all: usize,
 }
 
-/// A memory folder that was checked.
+/// A tree that was checked.
 #[derive(Serialize)]
 pub struct TreeRow {
     pub dialects: Vec<&'static str>,
@@ -85,6 +85,9 @@ pub struct TreeRow {
     /// How many of its files were asked for.
     #[serde(skip)]
     pub checked: usize,
+    /// Whether it is a memory folder. If not, it has only instruction files, as a project's top often does.
+    #[serde(skip)]
+    pub has_notes: bool,
 }
 
 /// A finding. Lines and columns count from 1, columns in characters.
@@ -117,7 +120,7 @@ pub struct FixRow {
 
 // These check at compile time that every field may be shown.
 public_struct!(Report: trees, findings, fixed, can_undo, would_fix, nearly_full, not_loaded, stale_below_level, since, in_baseline, below_level, has_failed, nothing_found, arguments);
-public_struct!(TreeRow: dialects, files, root, checked);
+public_struct!(TreeRow: dialects, files, root, checked, has_notes);
 public_struct!(Row: path, repository_path, line, column, end_line, end_column, rule, severity, message, fix, excerpt, shared_cause);
 public_struct!(Excerpt: before, marked, after);
 public_struct!(FixRow: title, safe);
@@ -128,11 +131,14 @@ impl Report {
     /// named only if `--fix` would apply it. The caller fills in `fixed`, `in_baseline` and the other totals.
     pub fn new(scope: &Scope, files: &[FileFindings], excerpts: Excerpts) -> Self {
         let mut report = Self::default();
+        let roots_with_notes: BTreeSet<&Path> =
+            scope.workspace.note_trees().map(|tree| &*tree.root).collect();
         for (tree, ids) in scope.selected() {
             let dialects: BTreeSet<_> = tree.notes().map(|note| tree.dialect(&note.card).name).collect();
             let dialects = dialects.into_iter().collect();
             let root = scope.name(&tree.root);
-            report.trees.push(TreeRow { dialects, files: tree.len(), root, checked: ids.len() });
+            let has_notes = roots_with_notes.contains(&*tree.root);
+            report.trees.push(TreeRow { dialects, files: tree.len(), root, checked: ids.len(), has_notes });
         }
         let disk = scope.workspace.disk();
         let own_checkout = checkout_of(disk, scope.cwd);

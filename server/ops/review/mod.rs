@@ -92,7 +92,7 @@ pub struct Worklist {
     pub arguments: PublicText,
     /// How many warnings `check` has that are in no item.
     pub other_warnings: usize,
-    /// Whether there is a model, with which notes on one subject are found.
+    /// Whether there is a model, with which notes are compared by meaning too.
     pub has_model: bool,
     /// How many notes were not compared by meaning, as they have no vector yet.
     pub not_compared: usize,

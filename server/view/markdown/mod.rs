@@ -65,12 +65,12 @@ pub struct Renderer<'a> {
 
 /// Renders the start of a note, or a message, to be shown within another page.
 pub fn excerpt(text: &PublicText) -> Markup {
-    Renderer { is_excerpt: true, ..Renderer::default() }.render(text)
+    Renderer { is_excerpt: true, ..Renderer::default() }.render(&text.clone().map(with_cut_code_closed))
 }
 
 /// Renders one line, such as a message or a description, in which only backticks mean anything.
 pub fn with_code(text: &str) -> Markup {
-    let text = with_invisibles_shown(text);
+    let text = with_invisibles_shown(&with_cut_code_closed(text));
     // With an odd number of backticks, all of them stay text.
     let is_paired = text.matches('`').count().is_multiple_of(2);
     let parts = text.split(|c| c == '`' && is_paired).enumerate();
@@ -78,6 +78,26 @@ pub fn with_code(text: &str) -> Markup {
     Markup::of_events(parts.map(|(at, part)| {
         if at.is_multiple_of(2) { Event::Text(part.into()) } else { Event::Code(part.into()) }
     }))
+}
+
+/// Gives back its backtick to code that a cut has left open, as in "Run `npm te…" or "…pm test` first".
+fn with_cut_code_closed(text: &str) -> String {
+    let close = |line: &str| {
+        let is_open = !line.matches('`').count().is_multiple_of(2) && !line.trim_start().starts_with("```");
+        if is_open && line.ends_with('…') && (!line.starts_with('…') || !first_backtick_closes(line)) {
+            format!("{line}`")
+        } else if is_open && line.starts_with('…') {
+            format!("`{line}")
+        } else {
+            line.to_owned()
+        }
+    };
+    text.split('\n').map(close).collect::<Vec<_>>().join("\n")
+}
+
+/// A backtick that opens code follows a space or a bracket, and one that closes code follows the code.
+fn first_backtick_closes(line: &str) -> bool {
+    line.split('`').next().is_some_and(|before| !before.ends_with([' ', '(', '…']))
 }
 
 impl Renderer<'_> {

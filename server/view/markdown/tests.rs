@@ -78,3 +78,16 @@ fn a_remark_follows_the_block_or_item_of_its_line() {
     let markup = Renderer { findings, ..Renderer::default() }.render(&"one\ntwo\n\n- x\n- y\n".into()).0;
     assert_eq!(markup.replace('\n', ""), "<p>onetwo</p>A<ul><li>xB</li><li>y</li></ul>C");
 }
+
+#[test]
+fn code_that_was_cut_shows_no_backtick() {
+    for (text, expected) in [
+        ("Use `a`, then `npm te…", "Use <code>a</code>, then <code>npm te…</code>"),
+        ("…pm test` and `a`…", "<code>…pm test</code> and <code>a</code>…"),
+        ("…then `npm te…", "…then <code>npm te…</code>"),
+        ("A stray ` stays", "A stray ` stays"),
+    ] {
+        assert_eq!(with_code(text).0, expected);
+    }
+    assert_eq!(excerpt(&"Run `npm te…\nNext".into()).0, "<p>Run <code>npm te…</code>\nNext</p>\n");
+}
