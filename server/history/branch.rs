@@ -33,9 +33,9 @@ impl History {
         Ok(ids)
     }
 
-    /// Returns the ids of memls's changes in this project that are undone or could be, on any branch, newest first.
+    /// Returns the ids of memls's changes in this project that `undo` has tried or could try, on any branch, newest first.
     pub fn own_change_ids(&mut self) -> Result<Vec<i64>> {
-        let query = "SELECT id FROM changes WHERE project = ? AND state IN ('begun', 'done', 'undone') ORDER BY id DESC";
+        let query = "SELECT id FROM changes WHERE project = ? AND state IN ('begun', 'done', 'undone', 'irreversible') ORDER BY id DESC";
         let project = self.project.clone();
         self.read(|store| query_ids(store, query, [&project]))
     }

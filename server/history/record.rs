@@ -147,10 +147,10 @@ impl History {
         self.run_or_warn(|history| history.write(work));
     }
 
-    /// Marks the change `id` as undone. This takes the place of `finish` when `begin` did not store the undo itself.
-    pub fn mark_undone(&mut self, id: i64) -> Result<()> {
+    /// Stores what an undo made of the change `id`, where `finish` does not.
+    pub fn set_state(&mut self, id: i64, state: ChangeState) -> Result<()> {
         self.write(|store| {
-            Ok(store.execute("UPDATE changes SET state = 'undone' WHERE id = ?", [id]).map(drop)?)
+            Ok(store.execute("UPDATE changes SET state = ? WHERE id = ?", (state.name(), id)).map(drop)?)
         })
     }
 

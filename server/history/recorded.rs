@@ -43,6 +43,8 @@ pub enum ChangeState {
     Done,
     /// `undo` has taken it back.
     Undone,
+    /// `undo` could put nothing of it back, as with the redaction of a secret, and now passes over it.
+    Irreversible,
     /// It is itself an undo of another change.
     Undo,
 }
@@ -82,13 +84,14 @@ impl ChangeState {
             Self::Begun => "begun",
             Self::Done => "done",
             Self::Undone => "undone",
+            Self::Irreversible => "irreversible",
             Self::Undo => "undo",
         }
     }
 
     /// An unknown word counts as `Seen`, so that `undo` leaves the change alone.
     pub(super) fn from_name(name: &str) -> Self {
-        let others = [Self::Begun, Self::Done, Self::Undone, Self::Undo];
+        let others = [Self::Begun, Self::Done, Self::Undone, Self::Irreversible, Self::Undo];
         others.into_iter().find(|state| state.name() == name).unwrap_or(Self::Seen)
     }
 }

@@ -25,6 +25,8 @@ pub enum HistoryMode {
     SessionText,
     /// It takes back the change with this id.
     UndoOf(i64),
+    /// It was to take back the change with this id, of which nothing can be put back.
+    FailedUndoOf(i64),
 }
 
 /// What an operation's `plan` returns.

@@ -35,7 +35,7 @@ impl Recording {
         let mode = planned.history;
         let (state, new_folders) = match mode {
             HistoryMode::ForUndo => (ChangeState::Begun, new_folders),
-            HistoryMode::UndoOf(_) => (ChangeState::Undo, new_folders),
+            HistoryMode::UndoOf(_) | HistoryMode::FailedUndoOf(_) => (ChangeState::Undo, new_folders),
             // Too little of these is kept to take them back, so they get the state that `undo` passes over.
             HistoryMode::MarkdownOnly | HistoryMode::NotMemory | HistoryMode::SessionText => {
                 (ChangeState::Seen, Default::default())
@@ -68,8 +68,11 @@ impl Recording {
             (Some(pending), _) => self.history.finish(pending, undone_change_id),
             // The undo itself was not stored, but the change that it took back must still be marked. If that fails,
             // the next undo finds the files as they were, and tries again.
-            (None, Some(id)) => _ = self.history.mark_undone(id),
+            (None, Some(id)) => _ = self.history.set_state(id, ChangeState::Undone),
             (None, None) => {}
+        }
+        if let HistoryMode::FailedUndoOf(id) = self.mode {
+            _ = self.history.set_state(id, ChangeState::Irreversible);
         }
     }
 
@@ -93,7 +96,7 @@ fn is_recorded(file: &FileChange, mode: HistoryMode) -> bool {
     let refreshes_rule =
         is_cursor_rule_path(&file.path) && file.before.is_some() && file.new_path().is_none();
     let is_kept = match mode {
-        HistoryMode::ForUndo | HistoryMode::UndoOf(_) => true,
+        HistoryMode::ForUndo | HistoryMode::UndoOf(_) | HistoryMode::FailedUndoOf(_) => true,
         // Such a change, as from `memls init`, also edits agents' settings, which may hold access tokens.
         HistoryMode::MarkdownOnly => is_markdown(name_of(&file.path)),
         // The file is memls's own, such as its list of trusted paths.

@@ -27,6 +27,7 @@ fn undoing_a_move_keeps_the_secret_and_undoing_a_redaction_says_that_it_cannot()
     project.run(&["check", "--fix", "--unsafe-fixes", "--select", "secret"]);
     project.run(&["undo"]).exits(0).says("memory/a.md has <REDACTED:…> in place of 1 secret").hides("Undid");
     project.run(&["undo"]).exits(1).says("nothing to undo");
+    project.run(&["history"]).exits(0).says("memls move (undone)").says("memls check\n");
 }
 
 #[test]

@@ -64,6 +64,8 @@ test('the undo of a redaction says that the secret is not back', async (t) => {
     await press(page, 'Undo', /^Not undone$/);
     await shows(main(page), 'no file has changed', 'history keeps no secrets');
     assert.doesNotMatch(await main(page).innerText(), /as they were/);
+    await page.goto('./done');
+    await shows(main(page), 'could not be undone');
   });
 });
 

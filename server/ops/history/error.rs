@@ -17,6 +17,8 @@ pub enum HistoryRefusal {
     NothingToUndo,
     #[error("that change has been undone already")]
     UndoneAlready,
+    #[error("nothing of that change can be put back")]
+    Irreversible,
     #[error("the history does not keep that change, or has it from another project or git branch")]
     NotUndoable,
     /// This holds the branch's name.

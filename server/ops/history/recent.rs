@@ -34,6 +34,8 @@ pub struct RecentChange {
 pub enum UndoState {
     Undoable,
     Undone,
+    /// An undo could put nothing of it back.
+    Irreversible,
     /// It was made on a git branch whose files are not checked out.
     OnOtherBranch,
 }
@@ -48,6 +50,7 @@ pub fn list(scope: &Scope, skip: usize, count: usize) -> Result<RecentChanges> {
         let Some(recorded) = history.recorded_change(id)? else { continue };
         let state = match recorded.state {
             ChangeState::Undone => UndoState::Undone,
+            ChangeState::Irreversible => UndoState::Irreversible,
             _ if undoable_ids.contains(&id) => UndoState::Undoable,
             _ => UndoState::OnOtherBranch,
         };

@@ -36,8 +36,10 @@ impl Operation for Undo {
             Self::Last { is_dry_run } => plan_last(scope, is_dry_run),
             Self::Change(id) => {
                 let mut history = history_if_on(scope)?;
-                if history.state_of(id)? == Some(ChangeState::Undone) {
-                    return Err(HistoryRefusal::UndoneAlready.into());
+                match history.state_of(id)? {
+                    Some(ChangeState::Undone) => return Err(HistoryRefusal::UndoneAlready.into()),
+                    Some(ChangeState::Irreversible) => return Err(HistoryRefusal::Irreversible.into()),
+                    _ => {}
                 }
                 let recorded =
                     if history.undoable_ids()?.contains(&id) { history.recorded_change(id)? } else { None };
@@ -239,6 +241,10 @@ fn reverse(scope: &Scope, recorded: &RecordedChange) -> Result<Planned> {
     // Warn if text stops being private. A diff withholds private lines, and so would not show that.
     for file in planned.change.files.iter().filter(|file| loses_private_marks(file)) {
         planned.warnings.push(Warning::NoLongerPrivate(masked_name(scope, &file.path)));
+    }
+    // With no edit and no warning, the files are as they were before, and the change does count as undone.
+    if planned.change.is_empty() && !planned.warnings.is_empty() {
+        planned.history = HistoryMode::FailedUndoOf(recorded.id);
     }
     Ok(planned)
 }
