@@ -5,8 +5,7 @@
 
 use std::time::Duration;
 
-use similar::{DiffTag, TextDiff};
-
+use crate::syntax::diff::LineDiff;
 use crate::syntax::text::{after_bullet, content_start, line_at, lines, with_line_ending_of};
 use crate::syntax::{Slice, Span};
 
@@ -92,14 +91,13 @@ pub fn apply_edits(text: &str, edits: &[Edit]) -> String {
 pub fn between(old: &str, new: &str) -> Vec<Edit> {
     // Past this time the diff settles for larger edits.
     const DIFF_TIMEOUT: Duration = Duration::from_millis(500);
-    let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new);
-    let old_starts = starts(diff.iter_old_slices());
-    let new_starts = starts(diff.iter_new_slices());
+    let diff = LineDiff::new(old, new, DIFF_TIMEOUT);
+    let old_starts = starts(&diff.old);
+    let new_starts = starts(&diff.new);
     let span = |starts: &[usize], lines: std::ops::Range<usize>| {
         Some(Span::new(*starts.get(lines.start)?, *starts.get(lines.end)?))
     };
-    let changed = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
-    let edits = changed.filter_map(|op| {
+    let edits = diff.changes().filter_map(|op| {
         let replacement = span(&new_starts, op.new_range())?.of(new);
         Some(minimal_edit(old, span(&old_starts, op.old_range())?, replacement))
     });
@@ -113,7 +111,7 @@ pub fn between(old: &str, new: &str) -> Vec<Edit> {
 }
 
 /// Returns the offset at which each line starts, and that of the end.
-fn starts<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<usize> {
+fn starts(lines: &[&str]) -> Vec<usize> {
     let mut starts = vec![0];
     for line in lines {
         starts.push(starts.last().unwrap_or(&0) + line.len());

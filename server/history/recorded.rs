@@ -50,11 +50,6 @@ pub enum ChangeState {
 }
 
 impl RecordedChange {
-    /// Returns the time as people read it, such as `2026-03-04 09:30`.
-    pub fn local_time(&self) -> String {
-        self.time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
-    }
-
     /// Returns the change with `rename` applied to each path that it holds. The store masks secrets in file names, and
     /// one use of this is to turn the stored paths into the real ones.
     pub(super) fn renamed(self, rename: &dyn Fn(&Path) -> PathBuf) -> Self {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
 use super::{Slice, Span};
 
@@ -171,6 +173,11 @@ fn small_number(part: &str) -> Option<i8> {
 /// Returns `None` for a day that no calendar has, such as 30 February.
 fn real_day(year: i16, month: i8, day: i8) -> Option<Date> {
     Date::new(year, month, day).ok()
+}
+
+/// Returns the time in the user's time zone, such as `2026-03-04 09:30`.
+pub fn local_time(time: &Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 //! - `anchors`: the places in a file that a link's `#fragment` can name.
 //! - `words`: words, slugs, heading anchors and likeness of spelling.
 //! - `dates`: dates as people write them.
+//! - `diff`: the differences between two texts.
 //! - `paths`: work on paths that does not touch the disk.
 //! - `escape`: a user's text made safe for a terminal, a shell, Markdown or a link.
 //! - `yaml`: reading and writing one YAML value.
@@ -17,6 +18,7 @@
 
 pub mod anchors;
 pub mod dates;
+pub mod diff;
 pub mod document;
 pub mod escape;
 pub mod front_matter;

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use similar::{DiffTag, TextDiff};
+use similar::DiffTag;
 
 use crate::note::PublicText;
+use crate::syntax::diff;
 use crate::syntax::escape::controls;
 
 /// The most lines that are shown at first. The reader can open the rest.
@@ -73,8 +74,8 @@ fn class_of(line: &str) -> &'static str {
 fn with_changes_marked(removed: &[String], added: &[String], deadline: Instant) -> Vec<DiffLine> {
     let mut old = Side::of(removed);
     let mut new = Side::of(added);
-    let diff = TextDiff::configure().deadline(deadline).diff_slices(&old.tokens, &new.tokens);
-    for op in diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
+    let ops = diff::ops(&old.tokens, &new.tokens, Some(deadline));
+    for op in ops.iter().filter(|op| op.tag() != DiffTag::Equal) {
         old.is_changed.get_mut(op.old_range()).unwrap_or_default().fill(true);
         new.is_changed.get_mut(op.new_range()).unwrap_or_default().fill(true);
     }

@@ -18,6 +18,10 @@ use crate::syntax::escape::percent_decoded;
 use crate::syntax::paths::name_of;
 use crate::syntax::text::capitalised;
 
+/// The fields that a link to another page of a list leaves out: the page's number, the outcome that it shows, and the
+/// reader's place on it.
+const FIELDS_OF_ONE_PAGE: [&str; 4] = ["page", "done", "item", "at"];
+
 pub type Fields = BTreeMap<String, String>;
 pub type Reply = Result<Response, PageError>;
 
@@ -122,15 +126,18 @@ impl Request {
     }
 
     /// Returns the page that was asked for, counted from 1. The upper bound keeps `rows_before_page` from overflowing.
-    fn page_number(&self) -> usize {
+    pub fn page_number(&self) -> usize {
         self.field("page").parse().unwrap_or(1).clamp(1, 1_000_000)
     }
 
-    /// Returns the links to the pages before and after this one, with the request's other fields kept.
-    pub fn paging(&self, has_more: bool) -> Paging {
-        let number = self.page_number();
+    /// Returns the links to the pages before and after the page `number`, with the request's filters kept. The number
+    /// is `page_number`, unless the list has become shorter or the request names an item.
+    pub fn paging(&self, number: usize, has_more: bool) -> Paging {
         let address = |page: usize| {
-            let kept = self.fields.iter().filter(|(name, value)| *name != "page" && !value.is_empty());
+            let kept = self
+                .fields
+                .iter()
+                .filter(|(name, value)| !FIELDS_OF_ONE_PAGE.contains(&name.as_str()) && !value.is_empty());
             let page = page.to_string();
             urls::with_query(
                 self.uri.path(),

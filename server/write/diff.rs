@@ -4,14 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use similar::TextDiff;
-
 use crate::change::{Change, FileChange, FileOutcome};
 use crate::dialect::is_index;
 use crate::engine::Scope;
 use crate::note::mask::foreign_values;
 use crate::note::{Mask, Note, PublicText, public_struct};
 use crate::syntax::Span;
+use crate::syntax::diff::LineDiff;
 use crate::syntax::paths::{is_markdown, name_of, parent_of};
 use crate::syntax::text::without_bom;
 use crate::workspace::{Flag, Key, Tree, mask_in_tree};
@@ -178,7 +177,6 @@ pub fn masked_diff(
     let [old, new] = foreign_values::hide(path, old, new);
     PublicText::render(&(old, new, context_lines), |(old, new, context_lines)| {
         let [old, new] = [old, new].map(|text| without_bom(text));
-        let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new);
-        diff.unified_diff().context_radius(*context_lines).to_string()
+        LineDiff::new(old, new, DIFF_TIMEOUT).unified(*context_lines)
     })
 }

@@ -5,14 +5,15 @@
 //!   How should we number the invoices?
 //! ```
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
-
 use crate::note::counted;
 use crate::ops::sessions::{SessionRow, ShownSession};
 use crate::search::SessionHit;
+use crate::syntax::dates::local_time;
 use crate::syntax::escape::controls;
 use crate::syntax::text::shorten;
+
+/// Stands for a time that the transcript does not give.
+pub(super) const NO_TIME: &str = "(no time)";
 
 pub fn list(rows: &[SessionRow]) -> String {
     const MAX_REQUEST_CHARS: usize = 110;
@@ -35,7 +36,8 @@ pub fn summary(shown: &ShownSession) -> String {
 
 pub fn hits(hits: &[SessionHit]) -> String {
     let entry = |hit: &SessionHit| {
-        let headline = format!("{}  {}  {}", local_time(hit.time), hit.agent, hit.session);
+        let time = hit.time.as_ref().map_or(NO_TIME.into(), local_time);
+        let headline = format!("{time}  {}  {}", hit.agent, hit.session);
         format!("{}\n  {}: {}\n", controls(&headline), hit.speaker.name(), controls(&hit.text))
     };
     hits.iter().map(entry).collect()
@@ -44,10 +46,6 @@ pub fn hits(hits: &[SessionHit]) -> String {
 fn headline(row: &SessionRow) -> String {
     let branch = row.branch.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
     let size = counted(row.messages, "message");
-    controls(&format!("{}  {}  {}  ({branch}{size})", local_time(row.ended), row.agent, row.id)).into_owned()
-}
-
-pub(super) fn local_time(time: Option<Timestamp>) -> String {
-    let local = time.map(|time| time.to_zoned_datetime(TimeZone::system()));
-    local.map_or("(no time)".to_owned(), |time| time.strftime("%Y-%m-%d %H:%M").to_string())
+    let time = row.ended.as_ref().map_or(NO_TIME.into(), local_time);
+    controls(&format!("{time}  {}  {}  ({branch}{size})", row.agent, row.id)).into_owned()
 }

@@ -1,10 +1,11 @@
 //! The list of `memls triggers`, as text. Each trigger takes two lines: its place and what it does, and its passage.
 //! A replay adds the latest times that it would have fired.
 
-use super::sessions::local_time;
+use super::sessions::NO_TIME;
 use crate::note::counted;
 use crate::ops::context::replay::Firing;
 use crate::ops::context::triggers::Row;
+use crate::syntax::dates::local_time;
 use crate::syntax::escape::controls;
 use crate::syntax::text::shorten;
 
@@ -37,7 +38,7 @@ fn firings_text(firings: &[Firing]) -> String {
         let action = shorten(action, MAX_PASSAGE_CHARS);
         text += &format!(
             "    {}  {agent}  {}\n      {}\n",
-            local_time(*time),
+            time.as_ref().map_or(NO_TIME.into(), local_time),
             controls(session),
             controls(&action)
         );

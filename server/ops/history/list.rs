@@ -4,8 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use similar::{DiffTag, TextDiff};
-
 use super::diff::VersionDiffer;
 use super::reversal;
 use crate::disk::resolve_given;
@@ -15,6 +13,8 @@ use crate::engine::{Scope, Snapshot};
 use crate::history::{ChangeState, DEFAULT_TIMEOUT, RecordedFile, Revision, Version};
 use crate::host::Environment;
 use crate::note::{PublicText, public, public_struct};
+use crate::syntax::dates::local_time;
+use crate::syntax::diff::LineDiff;
 use crate::write::recording::history_of;
 use crate::write::warnings::masked_name;
 
@@ -136,7 +136,7 @@ impl ListChanges {
             changes.push(ChangeRow {
                 id: usize::try_from(id).unwrap_or_default(),
                 time: PublicText::from_outside(recorded.time),
-                local_time: PublicText::from_outside(recorded.local_time()),
+                local_time: PublicText::from_outside(local_time(&recorded.time)),
                 by: PublicText::from_outside(&recorded.author),
                 undone: recorded.state == ChangeState::Undone,
                 files: files.collect::<Result<_>>()?,
@@ -163,8 +163,7 @@ impl ListChanges {
         let origin = record_at_old_path.unwrap_or(recorded_file);
         let [old, new] = [&origin.old, &recorded_file.new]
             .map(|version| version.as_ref().map_or("", |version: &Version| version.text.as_str()));
-        let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new);
-        let changed = || diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
+        let diff = LineDiff::new(old, new, DIFF_TIMEOUT);
         let action = match (record_at_old_path, &recorded_file.old, &recorded_file.new) {
             (Some(_), ..) => "moved",
             (_, None, _) => "created",
@@ -175,8 +174,8 @@ impl ListChanges {
             path: masked_name(scope, &recorded_file.path),
             action,
             moved_from: record_at_old_path.map(|recorded_file| masked_name(scope, &recorded_file.path)),
-            added: changed().map(|op| op.new_range().len()).sum(),
-            removed: changed().map(|op| op.old_range().len()).sum(),
+            added: diff.changes().map(|op| op.new_range().len()).sum(),
+            removed: diff.changes().map(|op| op.old_range().len()).sum(),
             diff: self.with_diffs.then(|| differ.diff(&recorded_file.path, old, new)).transpose()?,
         })
     }

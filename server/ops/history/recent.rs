@@ -8,6 +8,7 @@ use crate::history::{ChangeState, History, RecordedChange, RecordedFile};
 use crate::host::Environment;
 use crate::note::PublicText;
 use crate::ops::error::Result;
+use crate::syntax::dates::local_time;
 use crate::workspace::Layout;
 use crate::write::diff::FileDiff;
 use crate::write::recording::history_of;
@@ -56,7 +57,7 @@ pub fn list(scope: &Scope, skip: usize, count: usize) -> Result<RecentChanges> {
         };
         changes.push(RecentChange {
             id,
-            local_time: PublicText::from_outside(recorded.local_time()),
+            local_time: PublicText::from_outside(local_time(&recorded.time)),
             by: PublicText::from_outside(&recorded.author),
             state,
             files: files_of(scope, &recorded),

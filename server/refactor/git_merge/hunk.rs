@@ -5,10 +5,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use similar::{DiffTag, TextDiff};
+use similar::DiffTag;
 
 use super::Markers;
 use super::entries::{SplitRuns, differ_about_one_note, indent, join_additions, split_shared};
+use crate::syntax::diff;
 
 /// The lines of each version within one conflict, with their line endings.
 #[derive(Clone, Default)]
@@ -66,7 +67,7 @@ impl<'a> Hunk<'a> {
         let mut removed = BTreeSet::new();
         let [our_additions, their_additions] = [&self.ours, &self.theirs].map(|side| {
             let mut added: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
-            for difference in TextDiff::from_slices(&self.base, side).ops() {
+            for difference in diff::ops(&self.base, side, /* deadline */ None) {
                 if difference.tag() != DiffTag::Equal {
                     removed.extend(difference.old_range());
                     let lines = side.get(difference.new_range()).unwrap_or_default();

@@ -3,7 +3,7 @@
 
 use askama::Template;
 
-use super::done::{ShownOutcome, list_paging};
+use super::done::ShownOutcome;
 // `line_address`, `kind_title`, `path_of` and `with_code` are for the template.
 use super::note::line_address;
 use super::review::{self, kind_title, path_of};
@@ -55,7 +55,7 @@ pub fn show(request: &Request) -> Reply {
         items: items.into_iter().skip(page_index * ITEMS_PER_PAGE).take(ITEMS_PER_PAGE).collect(),
         open_folders: worklist.map(folders_with_items).unwrap_or_default().into_keys().collect(),
         outcome: ShownOutcome::named_in(request, "done"),
-        paging: list_paging("/dismissed", &[], page_index + 1, page_count),
+        paging: request.paging(page_index + 1, page_index + 1 < page_count),
     })
 }
 

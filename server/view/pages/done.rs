@@ -84,29 +84,9 @@ fn list(request: &Request) -> Reply {
     html(&ChangesPage {
         frame: request.frame_in_section("/done"),
         outcome: ShownOutcome::named_in(request, "done"),
-        paging: list_paging(
-            "/done",
-            &[],
-            skip / CHANGES_PER_PAGE + 1,
-            recent.total.div_ceil(CHANGES_PER_PAGE),
-        ),
+        paging: request.paging(request.page_number(), skip + CHANGES_PER_PAGE < recent.total),
         recent,
     })
-}
-
-/// Returns the links around the page `number` of a list that shows outcomes. Unlike `Request::paging`, it keeps only
-/// the fields in `filter`, as the outcome and the reader's place belong to this page alone.
-pub fn list_paging(list: &str, filter: &[(&str, &str)], number: usize, page_count: usize) -> Paging {
-    let address = |page: usize| {
-        let page = page.to_string();
-        let kept = filter.iter().copied().filter(|(_, value)| !value.is_empty());
-        urls::with_query(list, kept.chain([("page", &*page)]))
-    };
-    Paging {
-        number,
-        previous: if number > 1 { Some(address(number - 1)) } else { None },
-        next: if number < page_count { Some(address(number + 1)) } else { None },
-    }
 }
 
 impl ChangesPage {

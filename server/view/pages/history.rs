@@ -25,7 +25,7 @@ pub fn show(request: &Request) -> Reply {
         .memory
         .ask_on_copy(|scope| note_history(scope, &request.note_path(), skip, CHANGES_PER_PAGE))?;
     let has_older_changes = history.listing.older > 0;
-    let paging = request.paging(has_older_changes);
+    let paging = request.paging(request.page_number(), has_older_changes);
 
     // The frame is what surrounds every page. No link of its navigation is marked as current here.
     html(&HistoryPage { frame: request.frame_outside_sections(), history, paging })

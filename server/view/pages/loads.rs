@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::done::{ShownOutcome, list_paging};
+use super::done::ShownOutcome;
 use crate::note::{PublicText, counted, with_commas};
 use crate::ops::context::loads::{AgentLoad, CutFix, LoadedFile, Loads};
 use crate::syntax::text::shorten;
@@ -70,8 +70,7 @@ pub fn show(request: &Request) -> Reply {
     };
     let page_of =
         |text: &PublicText| text.lines().zip(1..).skip(skipped).take(LINES_PER_PAGE).map(line).collect();
-    let page_count = text.as_ref().map_or(0, |text| text.lines().count().div_ceil(LINES_PER_PAGE));
-    let filter = ["agent", "file"].map(|name| (name, request.field(name)));
+    let has_more = text.as_ref().is_some_and(|text| skipped + LINES_PER_PAGE < text.lines().count());
     html(&LoadsPage {
         frame: request.frame_in_section("/loads"),
         loads: &loads,
@@ -79,7 +78,7 @@ pub fn show(request: &Request) -> Reply {
         cut_fix,
         lines: text.as_ref().map(page_of),
         outcome: ShownOutcome::named_in(request, "done"),
-        paging: list_paging("/loads", &filter, skipped / LINES_PER_PAGE + 1, page_count),
+        paging: request.paging(request.page_number(), has_more),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::done::{ShownOutcome, list_paging};
+use super::done::ShownOutcome;
 // `counted` is for the template.
 use crate::note::counted;
 use crate::ops::browse::projects::{Overview, Row};
@@ -36,12 +36,7 @@ pub fn show(request: &Request) -> Reply {
     let overview = value.transpose().map_err(PageError::of_reading)?;
     let all = overview.as_ref().map_or(&[][..], |overview| &overview.rows);
     let rows = all.iter().skip(rows_before_page).take(ROWS_PER_PAGE).collect();
-    let paging = list_paging(
-        "/projects",
-        &[],
-        rows_before_page / ROWS_PER_PAGE + 1,
-        all.len().div_ceil(ROWS_PER_PAGE),
-    );
+    let paging = request.paging(request.page_number(), rows_before_page + ROWS_PER_PAGE < all.len());
     let outcome = ShownOutcome::named_in(request, "done");
     html(&ProjectsPage {
         frame: request.frame_in_section("/projects"),

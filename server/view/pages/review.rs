@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use askama::Template;
 
-use super::done::{ShownOutcome, list_paging};
+use super::done::ShownOutcome;
 use super::note::line_address;
 use crate::engine::Scope;
 use crate::note::{PublicText, counted};
@@ -114,7 +114,7 @@ pub fn show(request: &Request) -> Reply {
         rows,
         has_current_row: current.is_some(),
         outcome: ShownOutcome::named_in(request, "done"),
-        paging: list_paging("/review", &[("kind", chosen_kind)], page_index + 1, page_count),
+        paging: request.paging(page_index + 1, page_index + 1 < page_count),
     })
 }
 

@@ -81,7 +81,7 @@ pub fn show(request: &Request) -> Reply {
         ..Question::default()
     };
     let Answer { mut hits, has_model, is_partial } = request.app.search.find(&question)?;
-    let paging = request.paging(hits.len() > HITS_PER_PAGE);
+    let paging = request.paging(request.page_number(), hits.len() > HITS_PER_PAGE);
     hits.truncate(HITS_PER_PAGE);
     let frame = request.frame_in_section("/search");
     html(&SearchPage { frame, request, facets, hits, has_model, is_partial, paging })

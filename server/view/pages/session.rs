@@ -4,10 +4,11 @@ use askama::Template;
 use axum::http::StatusCode;
 
 use super::note::line_address;
-use super::sessions::{agent_title, is_turned_on, local_time, turned_off};
+use super::sessions::{agent_title, is_turned_on, turned_off};
 use crate::activity::{Action, ActionKind};
 use crate::note::counted;
 use crate::ops::browse::sessions::{ActionSource, SessionDetails};
+use crate::syntax::dates::local_time;
 use crate::view::markdown::{excerpt, with_code, with_invisibles_shown};
 use crate::view::page::{Frame, Link, PageError, Reply, Request, html};
 

@@ -1,14 +1,13 @@
 //! `/sessions`: the project's sessions, the latest first. With `?q=words`, it lists the messages that have them instead.
 
 use askama::Template;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use crate::activity::ActionKind;
 use crate::note::{PublicText, counted};
 use crate::ops::browse::sessions::{SessionPage, are_read};
 use crate::ops::sessions::SessionResults;
 use crate::search::Question;
+use crate::syntax::dates::local_time;
 use crate::view::markdown::with_code;
 use crate::view::page::{Frame, PageError, Paging, Reply, Request, html};
 use crate::view::urls;
@@ -49,7 +48,7 @@ pub fn show(request: &Request) -> Reply {
             frame: request.frame_in_section("/sessions"),
             words: PublicText::from_outside(words),
             content: content.unwrap_or(Content::Pending),
-            paging: request.paging(has_more),
+            paging: request.paging(request.page_number(), has_more),
         })
     };
     if !words.is_empty() {
@@ -81,9 +80,4 @@ fn address(id: &str) -> String {
 /// Returns a host's title, such as "Claude Code" for `claude`.
 pub(super) fn agent_title(name: &str) -> &str {
     crate::host::by_name(name).map_or(name, |host| host.title)
-}
-
-/// Returns a time such as `4 May 2026, 10:06`.
-pub(super) fn local_time(time: &Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%-d %b %Y, %H:%M").to_string()
 }

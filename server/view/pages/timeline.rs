@@ -29,7 +29,7 @@ pub fn show(request: &Request) -> Reply {
     let app = &request.app;
     let skipped = request.rows_before_page(ROWS_PER_PAGE);
     let page = app.timeline.lock().page(&app.memory, skipped, ROWS_PER_PAGE)?;
-    let paging = request.paging(skipped + ROWS_PER_PAGE < page.total);
+    let paging = request.paging(request.page_number(), skipped + ROWS_PER_PAGE < page.total);
     html(&TimelinePage { frame: request.frame_in_section("/"), page, paging })
 }
 
