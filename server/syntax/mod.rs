@@ -8,6 +8,7 @@
 //! - `diff`: the differences between two texts.
 //! - `paths`: work on paths that does not touch the disk.
 //! - `escape`: a user's text made safe for a terminal, a shell, Markdown or a link.
+//! - `line_file`: memls's own files that have one value on each line.
 //! - `yaml`: reading and writing one YAML value.
 //! - `front_matter`: the block of YAML at the top of a note, and its faults.
 //! - `markdown`: the links, headings, code and comments of a note's body.
@@ -22,6 +23,7 @@ pub mod diff;
 pub mod document;
 pub mod escape;
 pub mod front_matter;
+pub mod line_file;
 pub mod markdown;
 pub mod paths;
 pub mod position;

@@ -275,3 +275,74 @@ fn the_record_has_a_version_and_a_newer_one_is_refused() {
     project.run(&["adopt", OLD]).exits(2).says("version 2, which needs a newer memls");
     assert_eq!(own(&project, ".memls-adopted"), newer);
 }
+
+#[test]
+fn a_record_is_read_with_any_line_ending_and_a_damaged_one_is_refused() {
+    let project = with_memory(&[("a.md", "A.\n")], &[]);
+    project.run(&["adopt", OLD]).exits(0);
+    fs::remove_file(project.home_memory().join("a.md")).unwrap();
+    let record = own(&project, ".memls-adopted");
+    for ending in ["\r", "\r\n"] {
+        let saved = format!("\u{feff}{}", record.replace('\n', ending));
+        project.write(project.home_memory().join(".memls-adopted"), saved);
+        project.run(&["adopt", OLD]).exits(0).says("Nothing to adopt");
+    }
+    project.write(project.home_memory().join(".memls-adopted"), &record[..record.len() - 5]);
+    project.run(&["adopt", OLD]).exits(2).says("is damaged (at line 3)");
+}
+
+#[test]
+fn a_deleted_copy_comes_back_when_its_original_is_edited_but_not_when_it_is_touched() {
+    let files = [
+        ("pay.md", note("pay", "private: true\n")),
+        ("tax.md", "Ask <private>Walnut</private>.\n".to_owned()),
+        ("key.md", format!("Log in with {} first.\n", token())),
+        ("chart.png", "picture".to_owned()),
+    ];
+    let project = with_memory(&files.each_ref().map(|(name, text)| (*name, text.as_str())), &[]);
+    project.run(&["adopt", OLD]).exits(0);
+    for (name, _) in &files {
+        fs::remove_file(project.home_memory().join(name)).unwrap();
+        let original = fs::File::options().write(true).open(project.root.join(OLD).join("memory").join(name));
+        original.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    project.run(&["adopt", OLD]).exits(0).says("Nothing to adopt").says("4 files adopted before");
+
+    project.write(format!("{OLD}/memory/tax.md"), "Ask <private>Almond</private>.\n");
+    project.run(&["adopt", OLD]).exits(0);
+    assert_eq!(
+        files_under(&project.home_memory()).into_keys().collect::<Vec<_>>(),
+        [".memls-adopted", "tax.md"]
+    );
+}
+
+#[test]
+fn a_later_note_links_to_where_the_copies_are_now() {
+    let project = with_memory(
+        &[
+            ("tabs.md", "Indent with tabs.\n"),
+            ("pool.md", "<private>The pool has twenty connections.</private>\n"),
+            ("port.md", "The port is 3000.\n"),
+            ("tax.md", "Tax is rounded down.\n"),
+            ("c.png", "old"),
+        ],
+        &[("tabs.md", "Indent with spaces.\n"), ("port.md", "Ships leave at noon.\n"), ("c.png", "new")],
+    );
+    let path = |name: &str| project.home_memory().join(name);
+    project.run(&["adopt", OLD]).exits(0);
+    let [from, to] = ["tabs_adopted.md", "old_style.md"].map(|name| path(name).to_str().unwrap().to_owned());
+    project.run(&["move", &from, &to]).exits(0);
+    fs::rename(path("pool.md"), path("database.md")).unwrap();
+    project.write(path("pool.md"), "Swimming starts in May.\n");
+    fs::remove_file(path("port_adopted.md")).unwrap();
+    project.write(path("tax.md"), "Always round up.\n");
+    fs::rename(path("c_adopted.png"), path("chart.png")).unwrap();
+
+    let links = "[[tabs]] [t](tabs.md) [p](pool.md) [[port]] [p](port.md) [[tax]] ![c](c.png)\n";
+    project.write(format!("{OLD}/memory/new.md"), links);
+    adopt_twice(&project);
+    assert_eq!(
+        own(&project, "new.md"),
+        "[[old_style]] [t](old_style.md) [p](database.md) [[port_adopted]] [p](port_adopted.md) [[tax]] ![c](chart.png)\n"
+    );
+}

@@ -16,7 +16,8 @@ use crate::change::FileChange;
 use crate::engine::Scope;
 use crate::note::public;
 use crate::ops::error::Result;
-use crate::syntax::text::{with_line_ending_of, without_bom};
+use crate::syntax::line_file::{DataLine, data_lines};
+use crate::syntax::text::with_line_ending_of;
 use crate::write::{self, state_file::StateFile};
 
 pub(super) const FILE_NAME: &str = ".memls-dismissed";
@@ -75,15 +76,9 @@ impl DismissalFile {
 fn parse(path: &Path, text: &str) -> Result<BTreeSet<StoredLine>> {
     let is_hash = |word: &str| word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let mut lines = BTreeSet::new();
-    for (number, line) in (1usize..).zip(without_bom(text).lines()) {
-        // After a merge conflict, the dismissals of both sides count. So git's markers are passed over like comments.
-        if line.trim().is_empty() || line.starts_with(['#', '<', '=', '>', '|']) {
-            continue;
-        }
+    for DataLine { number, text: line } in data_lines(text) {
         // A folder's path may have spaces, so it is all the rest of the line.
-        if let Some((kind, folder)) =
-            line.trim().strip_prefix("folder ").and_then(|rest| rest.split_once(' '))
-        {
+        if let Some((kind, folder)) = line.strip_prefix("folder ").and_then(|rest| rest.split_once(' ')) {
             lines.insert(StoredLine::Folder { kind: kind.into(), path: folder.into() });
             continue;
         }
@@ -111,6 +106,15 @@ mod tests {
         let text = "version 1\r\n<<<<<<< ours\r\n0a 1b\r\n=======\r\nversion 2\r\nfolder all my notes/\r\n>>>>>>> theirs\r\n";
         let lines = parse(Path::new("a"), text).unwrap();
         assert_eq!(lines.iter().map(StoredLine::text).collect::<Vec<_>>(), ["folder all my notes/", "0a 1b"]);
+    }
+
+    #[test]
+    fn any_line_ending_is_read() {
+        for ending in ["\n", "\r\n", "\r"] {
+            let text = ["\u{feff}# Dismissed", "version 1", "0a 1b", ""].join(ending);
+            let lines = parse(Path::new("a"), &text).unwrap();
+            assert_eq!(lines.iter().map(StoredLine::text).collect::<Vec<_>>(), ["0a 1b"]);
+        }
     }
 
     #[test]

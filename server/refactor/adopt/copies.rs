@@ -22,10 +22,10 @@ pub(super) fn namesakes<'a>(tree: &'a Tree, rel: &str) -> Vec<&'a Note> {
     found
 }
 
-/// Whether a namesake has every line of the source's note, in the same order, so that a copy would add nothing but the secrets that were
-/// redacted there.
-pub(super) fn has_copy(tree: &Tree, note: &Note) -> bool {
-    namesakes(tree, note.rel()).into_iter().any(|namesake| {
+/// Returns a namesake that has every line of the source's note, in the same order, so that a copy would add nothing but
+/// the secrets that were redacted there.
+pub(super) fn copy_of<'a>(tree: &'a Tree, note: &Note) -> Option<&'a Note> {
+    namesakes(tree, note.rel()).into_iter().find(|namesake| {
         let text = redacted(note, |secret| !namesake.text.contains(secret.span.of(&note.text)));
         let mut lines_left = comparable_lines(&namesake.text);
         comparable_lines(&text).all(|line| lines_left.any(|own| own == line))

@@ -14,7 +14,7 @@ pub(super) struct Relinker<'a> {
     pub source: &'a Tree,
     /// The receiving tree, with the copies in it.
     pub merged: &'a Tree,
-    /// Each source file's path in the receiving tree. It differs from the old one if that name was taken.
+    /// Each source file's path in the receiving tree. It differs if the name was taken, or the copy has moved.
     pub new_rels: &'a NewRels,
 }
 
@@ -84,10 +84,10 @@ pub(super) fn disambiguate_existing_links(tree: &Tree, merged: &Tree) -> Change 
 /// the link needs no edit, or no spelling would work.
 fn edit_leading_to(merged: &Tree, note: &Note, from: &str, link: &Link, target_rel: &str) -> Option<Edit> {
     let old = link.target(note).text;
-    let leads_there = |text: &str| {
-        let found = merged.resolve(from, &Target { form: link.form, text: text.into() });
-        found.is_some_and(|id| &*merged.card(id).rel == target_rel)
-    };
+    // If the target is a copy that has been deleted, the link must lead nowhere, and not to a note of the same name.
+    let target = merged.at(target_rel);
+    let leads_there =
+        |text: &str| merged.resolve(from, &Target { form: link.form, text: text.into() }) == target;
     // A link by number, such as `ADR-007`, has no longer spelling to change to.
     if leads_there(&old) || link.form == Form::Number {
         return None;

@@ -3,28 +3,29 @@
 //! This is the plan of `memls adopt`. Throughout, `source` is the tree that is copied and `tree` is the receiving tree.
 //! `files` lists what there is to copy, `links` keeps links working, and `index` carries over the lines of `MEMORY.md`.
 //! `record` remembers what has been adopted, and `copies` recognises a note that is here without a record.
+//! `earlier` finds where such copies are now.
 
 mod copies;
+mod earlier;
 mod files;
 mod index;
 mod links;
 mod record;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
-
-use similar::TextDiff;
 
 use super::Plan;
 use super::index::remove_entries;
 use crate::change::{Change, FileChange};
 use crate::note::{INDEX_NAME, Note};
 use crate::workspace::{Tree, status, update_reach};
-use files::{SourceFiles, candidate_rels, readable_note};
+use earlier::FormerRels;
+pub use files::RECORD_NAME;
+use files::{TreeFiles, candidate_rels, likeness, readable_note};
 use links::Relinker;
-use record::Adopted;
-pub use record::{RECORD_NAME, Record};
+pub use record::Record;
+use record::copy_hash;
 
 /// A file whose path is taken by a different file in the receiving tree.
 pub struct NameClash {
@@ -59,26 +60,20 @@ type NewRels = BTreeMap<String, String>;
 /// taken by a different file gets a new name. If both trees have a `MEMORY.md`, the lines are merged instead.
 /// `record` says which files were adopted before. Those are not copied again, whatever has become of their copies.
 pub fn adopt(tree: &Tree, source: &Tree, record: &Record) -> Plan<Adoption> {
-    let SourceFiles { mut files, left_out } = SourceFiles::of(source);
-    let mut new_record = record.clone();
-    files.iter().for_each(|rel| new_record.add(source, rel));
-    let mut adopted: BTreeSet<String> =
-        files.iter().filter(|rel| record.of(source, rel) == Adopted::AsItIs).cloned().collect();
-    let adopted_before = adopted.len();
-    adopted.extend(files.iter().filter(|rel| has_changed_copy(tree, source, rel)).cloned());
-    let adopter = Adopter { tree, source, record, adopted };
+    let TreeFiles { files, left_out } = TreeFiles::of(source);
+    let adopted_before = files.iter().filter(|rel| record.copy_of(source, rel).is_some()).count();
+    let adopter = Adopter { tree, source, record, adopted: earlier_copies(tree, source, record, &files) };
     // If both trees have an index, the source's is not copied as a file. Its lines are carried over below.
     let source_index = readable_note(source, INDEX_NAME).filter(|_| tree.index().is_some());
-    files.retain(|rel| (rel != INDEX_NAME || source_index.is_none()) && !adopter.is_copy_gone(rel));
-    let new_rels = adopter.choose_new_rels(&files);
+    let new_rels =
+        adopter.choose_new_rels(files.iter().filter(|rel| *rel != INDEX_NAME || source_index.is_none()));
     let merged = adopter.merged(&new_rels);
     let relinker = Relinker { source, merged: &merged, new_rels: &new_rels };
 
     let mut change = Change::default();
     let mut clashes = Vec::new();
     let mut redacted = Vec::new();
-    // A chosen path that is taken holds this very file or an earlier run's copy of it, so nothing is copied there.
-    for (rel, new_rel) in new_rels.iter().filter(|(_, new_rel)| !adopter.is_taken(new_rel)) {
+    for (rel, new_rel) in new_rels.iter().filter(|(rel, new_rel)| adopter.needs_copy(rel, new_rel)) {
         let note = readable_note(source, rel);
         let text = note.map(|note| adopter.text_of_copy(&relinker, note));
         if let Some((note, text)) = note.zip(text.as_ref())
@@ -93,7 +88,7 @@ pub fn adopt(tree: &Tree, source: &Tree, record: &Record) -> Plan<Adoption> {
     }
     change.extend(links::disambiguate_existing_links(tree, &merged));
     let mut listed_already = 0;
-    if let Some(note) = source_index.filter(|_| !adopter.adopted.contains(INDEX_NAME)) {
+    if let Some(note) = source_index.filter(|_| !adopter.adopted.contains_key(INDEX_NAME)) {
         let text = adopter.text_of_copy(&relinker, &adopter.without_entries_of_retired_copies(note));
         let incoming = tree.read_note(&tree.path_of(INDEX_NAME), Ok(Arc::new(text)));
         let carried = index::carry_over(tree, &merged, &incoming, &note.path)?;
@@ -101,6 +96,10 @@ pub fn adopt(tree: &Tree, source: &Tree, record: &Record) -> Plan<Adoption> {
         change.extend(carried.change);
     }
 
+    let mut new_record = record.clone();
+    for rel in &files {
+        new_record.add(source, rel, new_rels.get(rel).unwrap_or(rel));
+    }
     let mut after = tree.scratch_copy();
     // Only the notes go into the tree. A file with no edits, such as a picture, is copied byte for byte and is no note.
     for file in change.files.iter().filter(|file| !file.edits.is_empty()) {
@@ -120,36 +119,61 @@ pub fn adopt(tree: &Tree, source: &Tree, record: &Record) -> Plan<Adoption> {
     })
 }
 
-/// Whether the source's note `rel` is in `tree` in another form, as after it was archived or redacted there. The index
-/// never counts, as its lines are compared one by one.
-fn has_changed_copy(tree: &Tree, source: &Tree, rel: &str) -> bool {
-    rel != INDEX_NAME
-        && !tree.disk.have_same_bytes(&source.path_of(rel), &tree.path_of(rel))
-        && readable_note(source, rel).is_some_and(|note| copies::has_copy(tree, note))
+/// Returns those of the source's `files` that have come to `tree` before, each with the path that its copy has now.
+fn earlier_copies(
+    tree: &Tree,
+    source: &Tree,
+    record: &Record,
+    files: &[String],
+) -> BTreeMap<String, Option<String>> {
+    let own_files = TreeFiles::of(tree).files;
+    let by_hash: BTreeMap<String, &String> = own_files.iter().map(|rel| (copy_hash(rel), rel)).collect();
+    let mut former_rels = FormerRels::new();
+    for rel in files {
+        if let Some(hash) = record.copy_of(source, rel) {
+            former_rels.insert(rel.clone(), by_hash.get(hash).map(|copy_rel| copy_rel.to_string()));
+        } else if let Some(copy) = changed_copy(tree, source, rel) {
+            former_rels.insert(rel.clone(), Some(copy.rel().to_owned()));
+        }
+    }
+    let found = earlier::find_copies(tree, source, &former_rels, &own_files);
+    former_rels.keys().map(|rel| (rel.clone(), found.get(rel).cloned())).collect()
+}
+
+/// Returns the source's note `rel` as `tree` has it in another form, as after it was archived or redacted there. The
+/// index never counts, as its lines are compared one by one.
+fn changed_copy<'a>(tree: &'a Tree, source: &Tree, rel: &str) -> Option<&'a Note> {
+    if rel == INDEX_NAME || tree.disk.have_same_bytes(&source.path_of(rel), &tree.path_of(rel)) {
+        return None;
+    }
+    copies::copy_of(tree, readable_note(source, rel)?)
 }
 
 struct Adopter<'a> {
     tree: &'a Tree,
     source: &'a Tree,
     record: &'a Record,
-    /// The source's files that have come to the receiving tree before, just as they are now.
-    adopted: BTreeSet<String>,
+    /// The source's files that have come to the receiving tree before, just as they are now. Each has the present
+    /// path of its copy, or `None` if that has been deleted.
+    adopted: BTreeMap<String, Option<String>>,
 }
 
 impl Adopter<'_> {
-    /// Whether the file was adopted before, and its copy has been moved, archived or deleted since.
-    fn is_copy_gone(&self, rel: &str) -> bool {
-        self.adopted.contains(rel) && !self.is_taken(rel)
+    /// Whether the source's file `rel` is to be copied to the path that was chosen for it. A chosen path that is taken
+    /// holds this very file, or an earlier run's copy of it.
+    fn needs_copy(&self, rel: &str, new_rel: &str) -> bool {
+        !self.adopted.contains_key(rel) && !self.is_taken(new_rel)
     }
 
     /// Returns the source's index without the lines that would lead to no note in the receiving tree, or to one that
-    /// has been superseded there.
+    /// has been archived or superseded there.
     fn without_entries_of_retired_copies(&self, index: &Note) -> Note {
-        let is_superseded =
-            |rel: &str| self.tree.at(rel).is_some_and(|id| !status(self.tree, id).is_current());
-        let retired = self.adopted.iter().filter(|rel| self.is_copy_gone(rel) || is_superseded(rel));
-        let removal =
-            remove_entries(self.source, &retired.filter_map(|rel| self.source.at(rel)).collect::<Vec<_>>());
+        let is_retired = |rel: &str| self.tree.at(rel).is_some_and(|id| !status(self.tree, id).is_current());
+        let retired = self.adopted.iter().filter(|(_, copy_rel)| copy_rel.as_deref().is_none_or(is_retired));
+        let removal = remove_entries(
+            self.source,
+            &retired.filter_map(|(rel, _)| self.source.at(rel)).collect::<Vec<_>>(),
+        );
         let edited = removal.files.iter().find(|file| file.path == index.path);
         let text = edited.map_or_else(|| index.text.clone(), |file| Arc::new(file.new_text()));
         self.source.read_note(&index.path, Ok(text))
@@ -162,7 +186,7 @@ impl Adopter<'_> {
         if note.secrets.is_empty() {
             return text;
         }
-        let was_adopted = self.record.of(self.source, note.rel()) != Adopted::Never;
+        let was_adopted = self.record.has_any_version(self.source, note.rel());
         let namesakes = copies::namesakes(self.tree, note.rel());
         copies::redacted(&Note::of_text(&text, &self.source.settings.scanner), |secret| {
             let has_placeholder = namesakes.iter().any(|own| own.text.contains(&secret.placeholder()));
@@ -185,12 +209,15 @@ impl Adopter<'_> {
             .filter(move |name| name == rel || !self.source.is_taken(&self.source.path_of(name)))
     }
 
+    fn free_rel(&self, rel: &str) -> String {
+        self.unreserved_rels(rel).find(|name| !self.is_taken(name)).unwrap_or_default()
+    }
+
     /// Decides where each file goes. An earlier run's copy is recognised by its text, but that text's links depend
     /// on where the other copies are. So each file is first assumed to have been copied already, to its likeliest path.
     /// A file whose text then differs from the file at that path gets a free name, and this repeats until none differs.
-    fn choose_new_rels(&self, files: &[String]) -> NewRels {
-        let mut new_rels: NewRels =
-            files.iter().map(|rel| (rel.clone(), self.likeliest_new_rel(rel))).collect();
+    fn choose_new_rels<'f>(&self, files: impl Iterator<Item = &'f String>) -> NewRels {
+        let mut new_rels: NewRels = files.map(|rel| (rel.clone(), self.likeliest_new_rel(rel))).collect();
         loop {
             let merged = self.merged(&new_rels);
             let relinker = Relinker { source: self.source, merged: &merged, new_rels: &new_rels };
@@ -199,7 +226,7 @@ impl Adopter<'_> {
                 notes.is_some_and(|(note, existing)| self.text_of_copy(&relinker, note) == *existing.text)
             };
             let clashes = |(rel, new_rel): &(&String, &String)| {
-                !self.adopted.contains(*rel)
+                !self.adopted.contains_key(*rel)
                     && self.is_taken(new_rel)
                     && !self.is_same_file(rel, new_rel)
                     && !is_earlier_copy(rel, new_rel)
@@ -209,36 +236,31 @@ impl Adopter<'_> {
                 return new_rels;
             }
             for rel in clashing {
-                let free = self.unreserved_rels(&rel).find(|name| !self.is_taken(name)).unwrap_or_default();
+                let free = self.free_rel(&rel);
                 new_rels.insert(rel, free);
             }
         }
     }
 
-    /// Returns the candidate path whose file in the receiving tree is most like the source's file `rel`, or `rel`
-    /// itself if the receiving tree has no file there.
+    /// Returns the path of the earlier copy of the source's file `rel`. If none is known, that is the candidate path
+    /// whose file is most like it, or `rel` itself if the receiving tree has no file there.
     fn likeliest_new_rel(&self, rel: &str) -> String {
+        if let Some(copy_rel) = self.adopted.get(rel) {
+            // Links to a deleted copy get a path that no file has.
+            return copy_rel.clone().unwrap_or_else(|| self.free_rel(rel));
+        }
         let taken: Vec<String> = self.unreserved_rels(rel).take_while(|name| self.is_taken(name)).collect();
         if let Some(same) = taken.iter().find(|new_rel| self.is_same_file(rel, new_rel)) {
             return same.clone();
         }
-        let likeness = |new_rel: &String| {
-            let notes = readable_note(self.source, rel).zip(readable_note(self.tree, new_rel));
-            notes.map_or(0.0, |(note, existing)| {
-                let mut config = TextDiff::configure();
-                config
-                    .timeout(Duration::from_secs(1))
-                    .diff_words(note.text.as_str(), existing.text.as_str())
-                    .ratio()
-            })
-        };
-        taken.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_else(|| rel.to_owned())
+        let score = |new_rel: &str| likeness(self.source, rel, self.tree, new_rel);
+        taken.into_iter().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or_else(|| rel.to_owned())
     }
 
     /// Returns the receiving tree with the new notes in it, their links as yet unchanged.
     fn merged(&self, new_rels: &NewRels) -> Tree {
         let mut merged = self.tree.scratch_copy();
-        for (rel, new_rel) in new_rels.iter().filter(|(_, new_rel)| !self.is_taken(new_rel)) {
+        for (rel, new_rel) in new_rels.iter().filter(|(rel, new_rel)| self.needs_copy(rel, new_rel)) {
             if let Some(note) = readable_note(self.source, rel) {
                 merged.put_text(&self.tree.path_of(new_rel), note.text.clone());
             }
