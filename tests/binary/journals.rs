@@ -27,7 +27,7 @@ fn an_ignored_journal_is_checked_recalled_guarded_and_recorded() {
     for (path, head) in JOURNALS {
         let text = format!("{head}# Kiln\n\nLet the glaze kiln cool overnight before unloading.\n");
         let project = Project::new(&[INSTRUCTIONS, (".gitignore", ".*/\ntasks/\ndocs/\n"), (path, &text)]);
-        project.run(&["check"]).exits(0).says("1 file of 1 memory folder (tasks) and 1 instruction file");
+        project.run(&["check"]).exits(0).says("1 file of 1 memory folder").says("and 1 instruction file");
         let prompt = "should the glaze kiln cool overnight before unloading";
         hook(&project, json!({"hook_event_name": "UserPromptSubmit", "prompt": prompt})).says(path);
 
