@@ -170,10 +170,7 @@ fn guarded_faults(tree: &Tree, id: NoteId, overrides_ignores: bool) -> Vec<Findi
     let is_set = |rule: &Rule| tree.settings_for(&tree.note(id).path).rules.contains_key(rule.name);
     // A finding that the rule itself rates lower is only a doubt, and stops no write. If the settings give the rule's
     // level, all its findings have that severity and doubts cannot be told apart, so every finding counts.
-    faults.retain(|fault| {
-        fault.rule.min_severity_to_block_agent.is_some_and(|least| fault.severity >= least)
-            || is_set(fault.rule)
-    });
+    faults.retain(|fault| fault.blocks_agent() || is_set(fault.rule));
     faults
 }
 

@@ -3,6 +3,7 @@
 
 use super::absent::may_exist_elsewhere;
 use super::examples::{is_page_of_a_skill, markdown_samples};
+use super::link_bases::is_meant_from_another_folder;
 use super::prelude::*;
 use super::unlinked_names::missing_notes;
 use crate::dialect::serena;
@@ -27,7 +28,7 @@ pub static RULE: Rule = Rule {
         `mem:name`. Exempt are examples, a link that works from the project's top, one that leaves the tree for a \
         missing folder, and a file that git ignores or that is in an absent submodule. A skill or a subagent may come \
         from elsewhere, so its link counts only if the file has moved or gone. It is an info in a note that is not \
-        current, and where an index says `see pool.md` with no link.",
+        current, where the text over the link gives the folder that it is meant from, and where an index says `see pool.md` with no link.",
     fix: "Safe when exactly one note fits the path, or only the letter case differs; otherwise a choice of likely \
         notes.",
     example: "
@@ -90,7 +91,9 @@ fn check(cx: &mut Check) {
             continue;
         }
         // A broken link matters less in a note that is retired or tells of the past.
-        let matters = status(tree, id).is_current() && !is_page_of_a_skill(tree, note);
+        let matters = status(tree, id).is_current()
+            && !is_page_of_a_skill(tree, note)
+            && !is_meant_from_another_folder(tree, note, link);
         report_link(cx, link, &path).severity(if matters { Severity::Warning } else { Severity::Info });
     }
     if note.card.kind == Kind::Index {
@@ -215,10 +218,13 @@ fn is_broken_in_note(cx: &Check, target: &str) -> bool {
     // As in `ADR-NNN.md`, `YYYY-MM-DD.md` or `{topic}.md`.
     let is_pattern =
         target.contains(['{', '<', '*', '$']) || target.contains("NNN") || target.contains("YYYY");
-    // A shared index may list notes that each user keeps out of git, and that a clone therefore lacks.
+    // A shared index may list notes that each user keeps out of git, and that a clone therefore lacks. It is shared even
+    // in an ignored folder, if it was committed before that folder was ignored.
+    let is_committed =
+        || project_files(tree).is_some_and(|files| files.has(&relative_to(&files.top, &note.path)));
     let is_absent_by_design = || {
         tree.layout.is_ignored_or_excluded(&tree.path_of(&rel))
-            && !tree.layout.is_ignored_or_excluded(&note.path)
+            && (!tree.layout.is_ignored_or_excluded(&note.path) || is_committed())
     };
     let works_from_package = || {
         target.contains('/') && package_of(tree, note).is_some_and(|top| tree.disk.exists(&top.join(target)))
@@ -420,6 +426,18 @@ mod tests {
         );
     }
 
+    #[test]
+    fn a_committed_index_may_list_the_notes_of_an_ignored_folder() {
+        let fixture = crate::fixture::Fixture::new("//- .claude/memory/MEMORY.md\n- [Pool](pool.md)\n");
+        for command in ["init -q", "add -A", "commit -qm start"] {
+            fixture.git(command);
+        }
+        let count = || crate::rules::harness::findings(&fixture).len();
+        assert_eq!(count(), 1);
+        fixture.write(".gitignore", ".claude/memory/\n");
+        assert_eq!(count(), 0);
+    }
+
     #[cfg(target_os = "linux")]
     #[test]
     fn a_project_file_in_another_letter_case_is_named() {
@@ -453,5 +471,38 @@ mod tests {
         for folder in ["archive", "archives"] {
             check_marks(&RULE, &format!("//- memory/{folder}/a.md\n[Plan](plan.md)\n{mark}\n"));
         }
+    }
+
+    #[test]
+    fn a_link_is_an_info_if_the_text_shows_which_folder_it_starts_from() {
+        let mark = |level: &str, target: &str| {
+            format!(
+                "- [Pool]({target})\n// < {level}: '{target}' does not exist, so the agent finds nothing there. \
+                 Correct the link or remove it.\n"
+            )
+        };
+        let sections = [
+            format!(
+                "# A\nThese are in `docs/notes/`:\n{}{}",
+                mark("info", "pool.md"),
+                mark("warning", "gone.md")
+            ),
+            format!("# B (`~/notes/`)\n{}", mark("info", "mine.md")),
+            format!(
+                "# C\n{}{}",
+                mark("warning", "pool.md"),
+                mark("info", ".claude/projects/-shop/memory/a.md")
+            ),
+        ];
+        check_marks(&RULE, &format!("//- docs/notes/pool.md\nText\n//- CLAUDE.md\n{}", sections.concat()));
+    }
+
+    #[test]
+    fn a_skill_within_a_skill_is_one_of_its_pages() {
+        check_marks(
+            &RULE,
+            "//- .claude/skills/a/SKILL.md\nText\n//- .claude/skills/a/copy/more/api.md\n//- .claude/skills/a/copy/SKILL.md\n[API](api.md)\n\
+             // < info: 'api.md' does not exist, so the agent finds nothing there. Correct the link or remove it.\n",
+        );
     }
 }

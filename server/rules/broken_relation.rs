@@ -5,7 +5,7 @@ use super::prelude::*;
 use crate::drift::stale_paths::ProjectCode;
 use crate::note::links::is_sentence;
 use crate::syntax::paths::{is_markdown, stem};
-use crate::syntax::text::overlaps_any;
+use crate::syntax::text::span_at;
 
 pub static RULE: Rule = Rule {
     name: "broken-relation",
@@ -34,10 +34,15 @@ Every Tuesday.
 fn check(cx: &mut Check) {
     let Check { tree, note, .. } = *cx;
     let sentences = LazyCell::new(|| sentence_values(note));
-    // A `Form::Value` link is a front-matter value. A value that is a sentence, and does not end in `.md`, names no
-    // file.
+    // A `Form::Value` link is a front-matter value. A value that is a sentence names no file, unless it ends in `.md`
+    // or opens with a file's name.
     let is_prose = |link: &Link| {
-        link.form == Form::Value && !is_markdown(note.slice(link.path)) && overlaps_any(&sentences, link.path)
+        let Some(sentence) = span_at(&sentences, link.path.start()).filter(|_| link.form == Form::Value)
+        else {
+            return false;
+        };
+        let path = note.slice(link.path);
+        !is_markdown(path) || (path.contains(' ') && sentence.end() > link.path.end())
     };
     // A `Plain` link is an ordinary one, and no relation.
     for link in note.links.iter().filter(|link| link.role != Role::Plain) {
@@ -164,5 +169,10 @@ mod tests {
         let found = crate::rules::harness::findings(&fixture);
         let broken = found.iter().filter(|(_, it)| it.rule.name == RULE.name);
         assert_eq!(Vec::from_iter(broken.map(|(_, it)| it.message.split(' ').next())), [Some("'never.md'")]);
+    }
+
+    #[test]
+    fn a_sentence_that_speaks_of_a_part_of_a_file_is_left_alone() {
+        check_marks(&RULE, "//- memory/a.md\n---\nsupersedes: the second half of plan.md as drafted\n---\n");
     }
 }

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use super::ignore::{drop_ignored, ignore_comment};
+use super::set_aside::lower_if_set_aside;
 use super::{Applies, Decoration, Finding, Fix, RULES, Rule, Safety, Topic};
 use crate::change::Edit;
 use crate::dialect::Dialect;
@@ -60,6 +61,7 @@ impl Check<'_> {
             related: Vec::new(),
             fixes: Vec::new(),
             decoration: Decoration::Underlined,
+            always_blocks_writes: false,
         })
     }
 
@@ -169,6 +171,7 @@ pub fn check_note(tree: &Tree, id: NoteId, options: Options) -> Vec<Finding> {
     if !findings.is_empty() && !options.overrides_ignores {
         drop_ignored(note, &mut findings);
     }
+    lower_if_set_aside(tree, note, &mut findings);
     // In a file with a merge conflict, a fix could mix up the two sides or git's markers. So only the fix for the
     // conflict itself is applied in bulk.
     let has_conflict =

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     applies: Applies::Dialects(|dialect| *dialect == adr::DIALECT),
     summary: "Two records of one log that share a number.",
     details: "A reference by number could mean either. It is shown on each. Dated names, reviews, amendments and two \
-        series in one folder (`ADR-001` and `0001`) are exempt.",
+        series in one folder (`ADR-001` and `0001`) are exempt, or an info if their numbers seldom meet.",
     fix: "Choice: give this record the next free number, with every reference, as `memls renumber` does.",
     example: "
 //- docs/adr/0007-queue.md
@@ -45,7 +45,24 @@ fn check(cx: &mut Check) {
     let message =
         public!("{}, so a reference to it could mean either. Run `memls renumber` on the newer one.", clash);
     let fix = Fix::planned("Give this record the next free number", move |tree| renumber(tree, id));
-    cx.report(note.headline(), message).related_note(tree.note(other), "the other record").fix(fix);
+    let severity = if may_be_of_two_series(tree, tree.card(other), &note.card) {
+        Severity::Info
+    } else {
+        Severity::Warning
+    };
+    cx.report(note.headline(), message)
+        .severity(severity)
+        .related_note(tree.note(other), "the other record")
+        .fix(fix);
+}
+
+/// Whether the two records write their number differently, and the folder has further records in each way.
+fn may_be_of_two_series(tree: &Tree, one: &Card, other: &Card) -> bool {
+    let has_company = |like: &Card| {
+        let mut cards = tree.lookup(Key::Folder(like.folder())).iter().map(|&id| tree.card(id));
+        cards.any(|card| card.rel != like.rel && numbering(card) == numbering(like))
+    };
+    numbering(one) != numbering(other) && has_company(one) && has_company(other)
 }
 
 /// How a file's name writes its number.
@@ -95,10 +112,13 @@ mod tests {
         let count = |names: &[&str]| {
             let files: String = names.iter().map(|name| record(name)).collect();
             let findings = crate::rules::harness::findings(&crate::fixture::Fixture::new(&files));
-            findings.iter().filter(|(_, finding)| finding.rule.name == RULE.name).count()
+            let is_clash =
+                |finding: &Finding| finding.rule.name == RULE.name && finding.severity == Severity::Warning;
+            findings.iter().filter(|(_, finding)| is_clash(finding)).count()
         };
         assert_eq!(count(&["0001-a", "0002-b", "ADR-001-c", "ADR-002-d"]), 0);
         assert_eq!(count(&["0001-a", "0002-b", "ADR-002-d"]), 2);
+        assert_eq!(count(&["0001-a", "0002-b", "ADR-002-d", "ADR-009-e"]), 0);
     }
 
     #[test]

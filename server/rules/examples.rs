@@ -3,6 +3,7 @@
 use crate::host::Purpose;
 use crate::note::Note;
 use crate::syntax::Span;
+use crate::syntax::paths::parent_of;
 use crate::syntax::text::{Line, after_bullet, lines_above, lines_from};
 use crate::syntax::words::words;
 use crate::workspace::Tree;
@@ -69,13 +70,19 @@ pub(super) fn markdown_samples(note: &Note) -> Vec<Span> {
     samples
 }
 
-/// Whether the note is a file such as `AGENTS.md` beside a `SKILL.md`. Skills are published with such a page, which is
-/// put together from their other pages. No agent starts in that folder, and an update of the skill overwrites it.
+/// Whether the note is a file such as `AGENTS.md` beside a `SKILL.md`, or a second `SKILL.md` in a folder below one.
+/// Skills are published with such pages, which are put together or copied from others. No agent starts in that
+/// folder, and an update of the skill overwrites it.
 pub(super) fn is_page_of_a_skill(tree: &Tree, note: &Note) -> bool {
-    let skill = note.path.with_file_name("SKILL.md");
+    let folder = match note.purpose {
+        Some(Purpose::Instructions) => parent_of(&note.path),
+        Some(Purpose::Skill) => parent_of(parent_of(&note.path)),
+        _ => return false,
+    };
+    let skill = folder.join("SKILL.md");
     // A project that is itself a skill has its own instructions beside the `SKILL.md` at its top.
-    let is_at_top = note.path.parent() == tree.project.as_deref();
-    note.purpose == Some(Purpose::Instructions)
-        && !is_at_top
-        && (tree.disk.exists(&skill) || tree.layout.purpose_of(&skill) == Some(Purpose::Skill))
+    let is_at_top = Some(folder) == tree.project.as_deref();
+    let is_in_skill =
+        note.purpose == Some(Purpose::Instructions) && tree.layout.purpose_of(&skill) == Some(Purpose::Skill);
+    !is_at_top && (tree.disk.exists(&skill) || is_in_skill)
 }

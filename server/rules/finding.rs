@@ -25,6 +25,8 @@ pub struct Finding {
     /// The best first.
     pub fixes: Vec<Fix>,
     pub decoration: Decoration,
+    /// Whether no agent or command may add this fault, though its severity is low. A doubtful password is such a one.
+    pub always_blocks_writes: bool,
 }
 
 /// Another place that a finding points at, such as the first of two copies.
@@ -133,6 +135,17 @@ impl Fix {
 }
 
 impl Finding {
+    /// Whether the hook refuses an agent's write that adds this finding.
+    pub fn blocks_agent(&self) -> bool {
+        self.always_blocks_writes
+            || self.rule.min_severity_to_block_agent.is_some_and(|least| self.severity >= least)
+    }
+
+    /// Whether memls's own commands refuse a write that adds this finding.
+    pub(super) fn blocks_commands(&self) -> bool {
+        self.always_blocks_writes || self.severity == Severity::Error || self.rule.blocks_commands
+    }
+
     pub fn severity(&mut self, severity: Severity) -> &mut Self {
         self.severity = severity;
         self

@@ -3,11 +3,11 @@
 use super::{Options, check_note};
 use crate::change::Change;
 use crate::refactor::{Draft, Plan, Refusal};
-use crate::workspace::{Severity, Tree, update_reach};
+use crate::workspace::{Tree, update_reach};
 
 /// Returns the tree as it would be after `change`, unless that gives a changed file an error it did not have.
 /// Errors are compared by their number for each rule, as the change may shift their positions. A file that has errors
-/// can still be edited. A finding of a rule that `blocks_commands`, such as `file-skipped`, counts as an error here.
+/// can still be edited. Any finding that `blocks_commands`, such as one of `file-skipped`, counts as an error here.
 pub fn without_new_errors(tree: &Tree, change: &Change) -> Plan<Tree> {
     let mut draft = Draft::of(tree);
     draft.apply(change.clone())?;
@@ -15,7 +15,7 @@ pub fn without_new_errors(tree: &Tree, change: &Change) -> Plan<Tree> {
     let blocking_findings = |tree: &Tree, path| {
         let Some(id) = tree.at_path(path) else { return Vec::new() };
         let mut findings = check_note(tree, id, Options::default());
-        findings.retain(|finding| finding.severity == Severity::Error || finding.rule.blocks_commands);
+        findings.retain(super::Finding::blocks_commands);
         findings
     };
     for file in &change.files {

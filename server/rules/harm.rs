@@ -172,6 +172,7 @@ mod tests {
         let (rule, message, decoration) =
             (&crate::rules::unquoted_value::RULE, "A fault".into(), Decoration::Underlined);
         let finding = Finding {
+            always_blocks_writes: false,
             rule,
             severity: Severity::Error,
             span,

@@ -5,7 +5,7 @@
 use super::examples::is_page_of_a_skill;
 use super::prelude::*;
 use crate::drift::samples::is_sample_file;
-use crate::host::{Environment, HOSTS, Host, Overflow, Purpose, Start};
+use crate::host::{Environment, HOSTS, Host, Overflow, Purpose, Start, hosts_in_use};
 use crate::loading::{Fit, fit};
 use crate::syntax::paths::parent_of;
 use crate::syntax::position::{LineIndex, Unit};
@@ -23,7 +23,8 @@ pub static RULE: Rule = Rule {
     details: "Codex gives all the `AGENTS.md` files from the project's top down to the working folder one limit \
         between them, so a large one at the top starves those below it. Windsurf drops the end of a long rule, \
         OpenClaw the middle of a long file, and Hermes refuses new entries once a file is full. A project's files are \
-        judged by its own settings alone.",
+        judged by its own settings alone. It is an info for an `AGENTS.md` that other agents read, if Codex is neither \
+        installed, set up in the project, nor named in the file.",
     fix: "None. Shorten the file, move detail to a file that is read on demand, or raise the host's limit.",
     example: "
 //- .codex/config.toml
@@ -74,7 +75,22 @@ fn check(cx: &mut Check) {
     } else {
         public!("{} loads {} of this file, so it cuts {}. Shorten the file.", host.title, limit, lines)
     };
-    cx.report(line_at(&note.text, lost.start()).span(), message).decoration = Decoration::Dimming(lost);
+    let severity = if is_written_for_other_hosts(cx, host) { Severity::Info } else { Severity::Warning };
+    let first_lost_line = line_at(&note.text, lost.start()).span();
+    cx.report(first_lost_line, message).severity(severity).decoration = Decoration::Dimming(lost);
+}
+
+/// Whether the note is an `AGENTS.md` in a project that uses other agents, and shows no sign of `host`.
+fn is_written_for_other_hosts(cx: &Check, host: &Host) -> bool {
+    let Check { tree, note, .. } = *cx;
+    let Some(project) = tree.project.as_deref().filter(|project| note.path.starts_with(project)) else {
+        return false;
+    };
+    let is_in_use = || {
+        let start = tree.layout.start(project, parent_of(&note.path));
+        hosts_in_use(&start).iter().any(|used| used.title == host.title)
+    };
+    note.card.file_name() == "AGENTS.md" && !note.text.contains(host.title) && !is_in_use()
 }
 
 /// Returns how the note overflows a limit of `host`, if it does.
@@ -173,5 +189,18 @@ mod tests {
             &RULE,
             "//- .codex/config.toml\nproject_doc_max_bytes = 4\n//- .agents/skills/a/AGENTS.md\none\ntwo\n",
         );
+    }
+
+    #[test]
+    fn a_file_for_other_agents_is_only_an_info() {
+        let worst = |others: &str| {
+            let files =
+                format!("//- .git/HEAD\n{others}//- AGENTS.md\n{}", "Keep handlers short.\n".repeat(2000));
+            let findings = crate::rules::harness::findings(&crate::fixture::Fixture::new(&files));
+            findings.iter().filter(|(_, it)| it.rule.name == RULE.name).map(|(_, it)| it.severity).max()
+        };
+        assert_eq!(worst("//- opencode.json\n{}\n"), Some(Severity::Info));
+        assert_eq!(worst("//- opencode.json\n{}\n//- .codex/config.toml\n"), Some(Severity::Warning));
+        assert_eq!(worst(""), Some(Severity::Warning));
     }
 }

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     summary: "A required key that is missing or empty.",
     details: "A `capture` note needs `name`, `description`, `type`, `scope` and, unless it is a recap, `relevance`. An \
         Open Forge record needs `description` and `tags`. A `claude` note needs only `description`, and only if it has \
-        front matter. Serena's memories need none, nor does a tool's own file, such as `HANDOFF.md`.",
+        front matter; with no `name` or `type` either, it is an info. Serena's memories need none, nor does a tool's own file, such as `HANDOFF.md`.",
     fix: "Choice: add the key, with a value drawn from the note.",
     example: "
 //- memory/pool.md
@@ -78,7 +78,12 @@ fn check(cx: &mut Check) {
             "description" => "the agent cannot tell when to read it",
             _ => "its loader cannot place it",
         };
-        cx.report(span, public!("This note has no {}, so {}. Add one.", key, consequence)).fixes(choices);
+        // With neither key, the front matter follows a habit of the owner's, and not Claude Code's format.
+        let has_own_format =
+            cx.dialect.loader == Loader::Forgives && card.name.is_empty() && card.note_type.is_empty();
+        let severity = if has_own_format { Severity::Info } else { Severity::Warning };
+        let message = public!("This note has no {}, so {}. Add one.", key, consequence);
+        cx.report(span, message).severity(severity).fixes(choices);
     }
 }
 
@@ -143,6 +148,16 @@ mod tests {
         check_marks(
             &RULE,
             "//- CLAUDE.md\nRead .claude/memory/next.md.\n//- .claude/memory/MEMORY.md\n//- .claude/memory/next.md\n---\nbranch: a\n---\n",
+        );
+    }
+
+    #[test]
+    fn front_matter_of_the_owners_own_making_is_an_info() {
+        check_marks(
+            &RULE,
+            "//- .claude/agent-memory/qa/MEMORY.md\n- [A](a.md)\n//- .claude/agent-memory/qa/a.md\n---\n\
+             // < info: This note has no description, so the agent cannot tell when to read it. Add one.\n\
+             topic: docker\n---\nText.\n",
         );
     }
 }

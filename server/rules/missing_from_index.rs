@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::dialect::serena;
 use crate::workspace::{
     Unreached, has_room_for_a_line, is_named_like_a_working_file, must_not_be_listed_in, unreached,
-    working_file_usage,
+    usage_by_instructions, working_file_usage,
 };
 
 pub static RULE: Rule = Rule {
@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
     details: "The agent loads only the index, and opens a note only if something leads there: a link or a mention of \
         its file name, through any number of notes. A `feedback` or `user` note must be within two steps. History, \
         superseded and private notes, READMEs and Serena's memories are exempt, and so is a file that a skill or an \
-        instruction file names as memory. A tool's own file, such as `HANDOFF.md`, is an info.",
+        instruction file names as memory. A tool's own file, such as `HANDOFF.md`, is an info, and so is a \
+        note with a `type` that only a skill or an instruction file names.",
     fix: "Unsafe, as the owner may have retired the note: add a line from its name and description. Once `MEMORY.md` \
         is 90% full, the line needs a sub-index. A note that git ignores gets no line in a shared index.",
     example: "
@@ -51,13 +52,17 @@ fn check(cx: &mut Check) {
         cx.report(cx.note.headline(), message).severity(Severity::Info);
         return;
     }
-    let message = if reason == Unreached::TooFar {
+    let is_named_elsewhere = usage_by_instructions(tree, cx.note).is_some();
+    let message = if is_named_elsewhere {
+        "Only a skill or an instruction file leads to this note. Add a line for it to MEMORY.md."
+    } else if reason == Unreached::TooFar {
         "This note steers the agent, but is more than two steps from MEMORY.md and unlikely to be read. Add a line for it."
     } else {
         "Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it."
     };
     let fix = Fix::planned("Add it to the index", move |tree| index::add_missing_note(tree, id));
-    let is_harmless = is_named_like_a_working_file(&cx.note.card) || is_skeleton(cx.note);
+    let is_harmless =
+        is_named_elsewhere || is_named_like_a_working_file(&cx.note.card) || is_skeleton(cx.note);
     let severity = if is_harmless { Severity::Info } else { Severity::Warning };
     let finding = cx.report(cx.note.headline(), message).severity(severity);
     if has_room_for_a_line(tree) {
@@ -146,6 +151,17 @@ mod tests {
             "//- .claude/skills/go/SKILL.md\nStart with `next.md` in memory.\nKeep memory by topic (e.g. `bugs.md`).\n\
              //- .claude/memory/MEMORY.md\n# Memory\n//- .claude/memory/next.md\nShip.\n//- .claude/memory/bugs.md\nNone.\n\
              // < warning: Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it.\n",
+        );
+    }
+
+    #[test]
+    fn a_note_that_a_skill_names_by_its_stem_is_an_info() {
+        check_marks(
+            &RULE,
+            "//- .claude/skills/go/SKILL.md\nFirst read project_launch.\n//- .claude/memory/MEMORY.md\n# Memory\n\
+             //- .claude/memory/project_launch.md\n---\nname: n\n\
+             // < info: Only a skill or an instruction file leads to this note. Add a line for it to MEMORY.md.\n\
+             description: d\ntype: project\n---\nShip.\n",
         );
     }
 }

@@ -23,7 +23,10 @@ pub mod harm;
 #[cfg(test)]
 pub mod harness;
 mod ignore;
+mod link_bases;
 pub mod manual;
+mod sample_passwords;
+mod set_aside;
 mod unlinked_names;
 
 mod always_on_budget;

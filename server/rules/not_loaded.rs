@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     summary: "A file is written for an agent, and the agent never loads it.",
     details: "Cursor reads only `.mdc` rules, Claude Code only `.md`, and Copilot only `.instructions.md`. On Linux, \
         `Claude.md` or `agents.md` at the project's top, a `skill.md` and a subagent's `memory.md` are not found. \
-        Claude Code follows no link from `CLAUDE.md` to `AGENTS.md`, stops loading `AGENTS.md` once there is a \
+        Claude Code follows no link from `CLAUDE.md` to `AGENTS.md` (an info if the line says to read it), stops loading `AGENTS.md` once there is a \
         `CLAUDE.local.md`, and reads one memory folder for each subagent. Codex and Gemini CLI drop a skill that has \
         no description. A README, a page without a rule's front matter and an imported file are exempt. For a memory \
         folder, ask `memls context`.",
@@ -187,7 +187,10 @@ fn check_link_to_agents_md(cx: &mut Check) {
         "Claude Code loads this file in place of AGENTS.md, and follows no link. Import it with @{}.",
         import
     );
-    cx.report(line.span(), message).fix(import_fix(note, import));
+    // An agent that is told to read the file mostly does, at the cost of a step.
+    let is_told_to_read = words(line.text).any(|word| word.eq_ignore_ascii_case("read"));
+    let severity = if is_told_to_read { Severity::Info } else { Severity::Warning };
+    cx.report(line.span(), message).severity(severity).fix(import_fix(note, import));
 }
 
 /// Reports a `CLAUDE.local.md` without which Claude Code would load the `AGENTS.md` beside it. The file is one person's
@@ -386,6 +389,15 @@ mod tests {
              // < warning: Claude Code reads only .md files here, so this rule never loads. Rename it.\n\
              globs: a\n---\nA\n//- .claude/memory/b.md\nB\n//- .claude/memory/Memory.md\n- [B](b.md)\n\
              // < warning: Agents look for MEMORY.md, so on Linux this file never loads. Rename it.\n",
+        );
+    }
+
+    #[test]
+    fn an_order_to_read_agents_md_is_only_an_info() {
+        check_marks(
+            &RULE,
+            "//- AGENTS.md\nUse tabs.\n//- CLAUDE.md\nRead AGENTS.md first.\n\
+             // < info: Claude Code loads this file in place of AGENTS.md, and follows no link. Import it with @AGENTS.md.\n",
         );
     }
 }

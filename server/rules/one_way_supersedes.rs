@@ -3,6 +3,8 @@
 
 use super::prelude::*;
 use crate::refactor::supersede::{add_all_superseded_by, add_superseded_by, add_supersedes};
+use crate::syntax::text::line_at;
+use crate::syntax::words::words;
 use crate::workspace::{named_by, related, supersedes_through_chain};
 
 pub static RULE: Rule = Rule {
@@ -12,7 +14,9 @@ pub static RULE: Rule = Rule {
     summary: "One note supersedes another, which does not say so.",
     details: "A loader that opens the old note sees nothing wrong, and the replaced decision keeps being followed. It \
         is shown on both files, as an info if the old note is archived or says that it is superseded. When only the \
-        old note's `superseded_by` exists it is a warning, and between decision records that is normal.",
+        old note's `superseded_by` exists it is an info (in a `capture` note, a warning), and between decision \
+        records that is normal. A record that adds words such as `(the retry policy)` may replace only a part, and \
+        gets an info.",
     fix: "Safe: add the missing side, in the target's own style. Unsafe when it would retire a \
         decision, `feedback` or `user` note for one of another sort, or name several successors. A choice when the old note \
         names another successor.",
@@ -86,7 +90,9 @@ fn check(cx: &mut Check) {
         );
         // A choice is offered only in the editor, so no bulk fix edits a private note.
         let safety = if card.is_private { Safety::Choice } else { Safety::Safe };
-        cx.report(link.span, message).severity(Severity::Warning).fix(fix.rated(safety));
+        // The old note already turns the agent away, so only the `capture` dialect, which asks for both, is broken.
+        let severity = if *cx.dialect == capture::DIALECT { Severity::Warning } else { Severity::Info };
+        cx.report(link.span, message).severity(severity).fix(fix.rated(safety));
     }
 }
 
@@ -117,6 +123,27 @@ fn lacks_back_pointer(tree: &Tree, old: NoteId, new: NoteId) -> bool {
     !chain.contains(&new) && !supersedes_through_chain(tree, old, new) && !names_later_note()
 }
 
+/// Whether the line on which `new` claims to supersede `old` narrows the claim, as `Supersedes ADR-6 (the retry
+/// policy)` does. Words that only repeat the old note's title do not.
+fn may_replace_only_a_part(tree: &Tree, old: NoteId, new: NoteId) -> bool {
+    const MIN_WORDS: usize = 2;
+    let successor = tree.note(new);
+    let title = tree.card(old).title.to_lowercase();
+    let mut claims =
+        successor.relations(Role::Supersedes).filter(|link| tree.follow(successor, link) == Some(old));
+    claims.all(|link| {
+        let line = line_at(&successor.text, link.span.start());
+        // Another label may follow on the line, as in `| **Date:** 2026-01-05`.
+        let rest =
+            line.text.after(link.span.end() - line.start).split('|').next().unwrap_or_default().trim_start();
+        let is_new =
+            |word: &&str| word.starts_with(char::is_alphabetic) && !title.contains(&word.to_lowercase());
+        link.span.start() >= successor.body_start()
+            && rest.starts_with(['(', '§', '—'])
+            && words(rest).filter(is_new).count() >= MIN_WORDS
+    })
+}
+
 /// Reports that `old` lacks its back pointer to `new`, with a fix that adds it. That fix retires `old`, so it is a
 /// choice if the successor is in doubt or either note is private, and unsafe if a decision, `feedback` or `user` note
 /// would give way to a note of another sort. `message` is replaced if `old` names another successor.
@@ -138,7 +165,8 @@ fn report<'a>(
     // `is_personal` means that its `note_type`, the `type` in its front matter, is `feedback` or `user`.
     let is_of_another_sort = (is_decision(retired) && !is_decision(successor))
         || (retired.is_personal() && retired.note_type != successor.note_type);
-    let safety = if is_contested || retired.is_private || successor.is_private {
+    let may_be_partial = may_replace_only_a_part(tree, old, new);
+    let safety = if is_contested || may_be_partial || retired.is_private || successor.is_private {
         Safety::Choice
     } else if is_of_another_sort {
         Safety::Unsafe
@@ -147,7 +175,8 @@ fn report<'a>(
     };
     // A note that is archived, or says that it is superseded but not by what, misleads nobody.
     let is_retired = retired.says_superseded() || retired.is_archived();
-    let severity = if is_retired && !names_another { Severity::Info } else { Severity::Error };
+    let is_harmless = (is_retired && !names_another) || may_be_partial;
+    let severity = if is_harmless { Severity::Info } else { Severity::Error };
     let message = if names_another {
         public!(
             "{} supersedes {}, which names another successor. Decide which of the two is in force.",
@@ -236,11 +265,11 @@ mod tests {
     }
 
     #[test]
-    fn a_lone_back_pointer_is_a_warning_except_between_records() {
+    fn a_lone_back_pointer_is_an_info_except_between_records() {
         check_fix(
             &RULE,
             "//- memory/a.md\n---\nsuperseded_by: b.md\n\
-             // < warning: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to it.\n\
+             // < info: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to it.\n\
              ---\n//- memory/b.md\nB\n",
             Safety::Safe,
             "supersedes: a.md",
@@ -261,7 +290,7 @@ mod tests {
         check_fix(
             &RULE,
             "//- memory/a.md\n---\nsuperseded_by: b.md\n\
-             // < warning: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to it.\n\
+             // < info: b.md does not say that it supersedes this note, so the trail runs one way. Add supersedes to it.\n\
              ---\n//- memory/b.md\n---\nsupersedes: the plan we made in March, mostly\n---\n",
             Safety::Safe,
             "supersedes: [\"the plan we made in March, mostly\", a.md]",
@@ -276,5 +305,19 @@ mod tests {
              //- adr/0002-b.md\nStatus: superseded by ADR-3\n\nSupersedes ADR-1\n\
              //- adr/0003-c.md\nStatus: accepted\n\nSupersedes ADR-2\n",
         );
+    }
+
+    #[test]
+    fn a_record_that_narrows_its_claim_leaves_the_old_one_in_force() {
+        let worst = |remark: &str| {
+            let files = format!(
+                "//- adr/ADR-001-a.md\n# ADR-001: Job queue\n**Status:** Accepted\n\
+                 //- adr/ADR-002-b.md\n# ADR-002: B\n**Status:** Accepted\n**Supersedes:** ADR-001 {remark}\n"
+            );
+            let findings = crate::rules::harness::findings(&crate::fixture::Fixture::new(&files));
+            findings.iter().filter(|(_, it)| it.rule.name == RULE.name).map(|(_, it)| it.severity).max()
+        };
+        assert_eq!(worst("(the retry policy)"), Some(Severity::Info));
+        assert_eq!(worst("(Job queue)"), Some(Severity::Error));
     }
 }

@@ -2,10 +2,8 @@
 //! redact them.
 
 use super::prelude::*;
-use crate::host::Purpose;
-use crate::secrets::Secret;
+use super::sample_passwords::{is_sample, may_be_mock};
 use crate::secrets::SecretCopy;
-use crate::syntax::words::is_among;
 
 pub static RULE: Rule = Rule {
     name: "secret",
@@ -13,7 +11,7 @@ pub static RULE: Rule = Rule {
     applies: Applies::EveryFile,
     topic: Topic::Secret,
     needs_only_the_file: true,
-    // The hook refuses an agent's write that adds a warning or an error of this rule. A likely sample password is only
+    // The hook refuses an agent's write that adds a warning or an error of this rule. A plain sample password is only
     // an info, and passes.
     min_severity_to_block_agent: Some(Severity::Warning),
     summary: "A credential in the text.",
@@ -23,7 +21,8 @@ pub static RULE: Rule = Rule {
         Markdown or YAML escapes them. Placeholders, variables, \
         hashes, UUIDs and keys that are made for browsers, such as a site key, pass. A short password in the sample code of a skill or a subagent's definition is an \
         info, as is one such as `dev_password_123` in a URL for `localhost`, and the password of \
-        an account such as `qa@example.com`. Inside private text it is a warning, as the file is still plain \
+        an account such as `qa@example.com`. A password that only seems to be for tests, such as `T3st!2026` or any chosen one for \
+        `localhost`, is an info too, but no agent or command may write it. Inside private text it is a warning, as the file is still plain \
         text on disk. Rotate any real secret: redacting does not take it out of history.",
     fix: "Unsafe: replace it, and its copies in the note, with `<REDACTED:name>`; of a connection string, only the password. \
         This is final: the history keeps no secrets, so `memls undo` cannot bring it back. \
@@ -49,14 +48,16 @@ fn check(cx: &mut Check) {
         copies.entry(*secret_index).or_default().push(Edit::replace(copy.span, copy.placeholder()));
     }
     for (secret_index, secret) in note.secrets.iter().enumerate() {
-        if is_likely_sample(note, secret)
-            || is_for_local_development(note, secret)
-            || is_of_a_made_up_account(note, secret)
-        {
+        let mut edits = copies.remove(&secret_index).unwrap_or_default();
+        edits.push(Edit::replace(secret.span, secret.placeholder()));
+        edits.sort_by_key(|edit| edit.span);
+        let is_sample = is_sample(note, secret);
+        if is_sample || (may_be_mock(note, secret) && !note.is_private_at(secret.span)) {
             let message = "This looks like a sample password. If it is a real one, redact it and rotate it.";
             // A fix that is marked neither safe nor unsafe is offered only in the editor, so `--fix` leaves a sample.
-            let fix = Fix::replace("Redact the secret", secret.span, secret.placeholder());
-            cx.report(secret.span, message).severity(Severity::Info).fix(fix);
+            let fix = Fix::edits("Redact the secret", edits);
+            cx.report(secret.span, message).severity(Severity::Info).fix(fix).always_blocks_writes =
+                !is_sample;
             continue;
         }
         // All of a file that was skipped, as for its size, is masked as if private. That does not make its secrets less
@@ -66,72 +67,11 @@ fn check(cx: &mut Check) {
         } else {
             (Severity::Error, "is replayed into every prompt that loads this file")
         };
-        let mut edits = copies.remove(&secret_index).unwrap_or_default();
-        edits.push(Edit::replace(secret.span, secret.placeholder()));
-        edits.sort_by_key(|edit| edit.span);
         let fix = Fix::edits("Redact the secret", edits).rated_unsafe();
         let name = PublicText::from_outside(&secret.name);
         let message = public!("This secret ({}) {}. Redact it, and rotate it.", name, consequence);
         cx.report(secret.span, message).severity(severity).fix(fix);
     }
-}
-
-/// Skills and subagent definitions teach by example, and their sample code logs in with made-up passwords.
-/// A password counts as made up if it is short, and either stands in Markdown code or has `123` in it.
-fn is_likely_sample(note: &Note, secret: &Secret) -> bool {
-    const MAX_MADE_UP_LEN: usize = 20;
-    // A subagent's definition shares its `Purpose` with a host's rule files, but lies in a folder called `agents`.
-    let is_definition = note.purpose == Some(Purpose::Rule) && note.path.iter().any(|name| name == "agents");
-    let value = note.slice(secret.span);
-    (is_definition || note.purpose == Some(Purpose::Skill))
-        && matches!(&*secret.name, "password-assignment" | "basic-auth")
-        && value.len() <= MAX_MADE_UP_LEN
-        && (note.markdown.in_code(secret.span.start()) || value.contains("123"))
-}
-
-/// Whether the secret is a URL's password for this machine, and has only numbers and words that say what it is for.
-/// A project's `docker-compose.yml` gives every developer such a one.
-fn is_for_local_development(note: &Note, secret: &Secret) -> bool {
-    const LOCAL_HOSTS: [&str; 2] = ["localhost", "127.0.0.1"];
-    const PLAIN_WORDS: &str = "admin app db demo dev development devpass devpassword local pass password postgres \
-        root secret test testpass user";
-    let after = note.text.after(secret.span.end()).strip_prefix('@').unwrap_or_default();
-    let host = leading_host(after);
-    let value = note.slice(secret.span).trim_end_matches(|c: char| c.is_ascii_digit());
-    let mut words = value.split(['_', '-']).filter(|word| !word.is_empty());
-    LOCAL_HOSTS.contains(&host) && !value.is_empty() && words.all(|word| is_among(word, PLAIN_WORDS))
-}
-
-/// Whether the secret is a plain password that follows an e-mail address at a domain which is reserved for examples and
-/// tests, such as `qa@example.com`, in the same paragraph. Seed data and samples of a request have such accounts.
-fn is_of_a_made_up_account(note: &Note, secret: &Secret) -> bool {
-    /// This leaves room for a user name and an id between the address and the password.
-    const MAX_BYTES_BEFORE: usize = 120;
-    // A real password may stand near such an address by chance.
-    if &*secret.name != "password-assignment" || !is_plain_password(note.slice(secret.span)) {
-        return false;
-    }
-    let start = note.text.floor_char_boundary(secret.span.start().saturating_sub(MAX_BYTES_BEFORE));
-    let before = note.slice(Span::new(start, secret.span.start()));
-    let mut paragraph = before.lines().rev().take_while(|line| !line.trim().is_empty());
-    let Some((_, rest)) = paragraph.find_map(|line| line.rsplit_once('@')) else { return false };
-    let domain = leading_host(rest);
-    ["example.com", "example.org", "example.net"].contains(&domain) || domain.ends_with(".test")
-}
-
-/// Whether the password has only the words that samples are made of, with a short number and any punctuation.
-fn is_plain_password(password: &str) -> bool {
-    const MAX_DIGITS: usize = 6;
-    const WORDS: [&str; 12] = [
-        "password", "pass", "test", "demo", "secure", "secret", "strong", "admin", "user", "dev", "new", "my",
-    ];
-    let rest = WORDS.iter().fold(password.to_lowercase(), |rest, word| rest.replace(word, " "));
-    !rest.contains(char::is_alphabetic) && rest.matches(char::is_numeric).count() <= MAX_DIGITS
-}
-
-/// Returns the host's name with which `text` starts.
-fn leading_host(text: &str) -> &str {
-    text.split(|c: char| !c.is_alphanumeric() && !".-".contains(c)).next().unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -209,5 +149,43 @@ mod tests {
             &RULE,
             &format!("//- memls.toml\nsecrets.allow = ['^gh']\n//- memory/a.md\n{}\n", github_token()),
         );
+    }
+
+    #[test]
+    fn a_password_that_seems_to_be_for_tests_is_an_info_that_still_blocks_writes() {
+        let judge = |text: &str| {
+            // The `|` keeps scanners from flagging this file.
+            let files = format!("//- memory/a.md\n{}\n", text.replace('|', ""));
+            let findings = crate::rules::harness::findings(&crate::fixture::Fixture::new(&files));
+            let (_, finding) = findings.iter().find(|(_, it)| it.rule.name == RULE.name).expect(text);
+            assert!(finding.blocks_agent(), "{text}");
+            finding.severity
+        };
+        for mock in [
+            "pass|word: Shop_T3st_2026!",
+            "## Seed users\npass|word: ShopAdmin123!",
+            "postgres:|//shop:walnut_2024@localhost/shop",
+            "postgres:|//shop:P@ssw0rd@db/shop",
+            "server=localhost,1433;User ID=sa;Pass|word=walnut-server#1A;",
+            "ADMIN_PASS|WORD = 'admin1234'",
+            "Authorization: Ba|sic dXNlcm5hbWU6|cGFzc3dvcmQ=",
+        ] {
+            assert_eq!(judge(mock), Severity::Info, "{mock}");
+        }
+        for real in [
+            "pass|word: ShopAdmin123!",
+            "## Production\npass|word: Shop_T3st_2026!",
+            "## Test account\npass|word: Walnut!1999",
+            "postgres:|//shop:P@ssw0rd@db.shop.io/shop",
+            "postgres:|//shop:walnut_2024@db.shop.io/shop",
+            &format!("postgres:|//shop:{}@localhost/shop", crate::secrets::samples::random(14)),
+        ] {
+            assert_eq!(judge(real), Severity::Error, "{real}");
+        }
+    }
+
+    #[test]
+    fn a_row_of_bullets_is_no_password() {
+        check_marks(&RULE, "//- memory/a.md\npostgres://shop:••••@db.shop.io/shop\n");
     }
 }

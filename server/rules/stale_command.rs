@@ -13,6 +13,7 @@ use crate::drift::samples::{is_hedged, is_sample_file, may_be_third_party};
 use crate::drift::tasks::{Call, Runner, call, commands};
 use crate::drift::word_lists::{NOT_SET_UP_PHRASES, REPOSITORY_WORDS, has_phrase, has_word};
 use crate::host::Purpose;
+use crate::host::claude::is_rules_folder;
 use crate::syntax::paths::{name_of, normalize, parent_of};
 use crate::syntax::text::{line_at, span_at};
 
@@ -26,7 +27,7 @@ pub static RULE: Rule = Rule {
         counts. Exempt are history, plans, examples, a command for another folder or repository, and what may be a \
         program (`pnpm tsc`). Nothing is reported where tasks cannot be listed, as with submodules or a Makefile that \
         includes others. A skill, a subagent or a rule file may come from elsewhere, so it must show that it was \
-        written for this project. It is an info in a journal, in general advice, and beside words such as \"if \
+        written for this project. It is an info in a journal, in general advice, in a note that also runs tasks in a folder which the checkout lacks, and beside words such as \"if \
         configured\".",
     fix: "None. Name the task that took its place, or remove the command.",
     example: "
@@ -68,6 +69,7 @@ fn check(cx: &mut Check) {
     // A journal or an account of work may give the command as it was run on that day.
     let may_tell_of_the_past =
         LazyCell::new(|| note.purpose == Some(Purpose::Journal) || is_an_account_of_work(note));
+    let runners_elsewhere = LazyCell::new(|| runners_in_absent_folders(note, tree, project));
     for call in calls {
         let Call { runner, task } = call;
         let span = note.span_of(task);
@@ -82,6 +84,9 @@ fn check(cx: &mut Check) {
             _ if may_be_third_party(note) => is_written_for_project,
             // A rule file, such as Cursor's, may be copied from elsewhere. Such copies name common tasks like `build`.
             Some(Purpose::Rule) => is_written_for_project || !call.is_common(),
+            Some(_) if note.path.ancestors().any(is_rules_folder) => {
+                is_written_for_project || !call.is_common()
+            }
             // An instruction file is about the folder that it is in, so a task file there or above is proof enough.
             Some(_) => names_a_defined_task || has_task_file,
             // A note is about this project, unless it shows signs of another.
@@ -99,6 +104,7 @@ fn check(cx: &mut Check) {
         let is_in_doubt = may_be_about_another
             || (!is_written_for_project && is_copy_of_home_memory(tree))
             || is_under_an_absent_folder(tree, note, span)
+            || runners_elsewhere.contains(&runner)
             || *may_tell_of_the_past
             || may_not_be_set_up(note, span);
         report(cx, runner, span).severity(if is_in_doubt { Severity::Info } else { Severity::Warning });
@@ -155,6 +161,36 @@ fn is_under_an_absent_folder(tree: &Tree, note: &Note, span: Span) -> bool {
     // Every second part of the title is in backticks.
     let mut code = note.slice(heading.title).split('`').skip(1).step_by(2);
     code.any(|path| path.ends_with('/') && !is_there(path))
+}
+
+/// Returns the runners that the note uses in a folder which this checkout lacks, as in `cd shop-api && make lint` for a
+/// repository that is cloned into this one. The note's other calls may be meant for that folder too.
+fn runners_in_absent_folders(note: &Note, tree: &Tree, project: &Path) -> Vec<Runner> {
+    // After `git clone`, a note steps into the project itself, under whatever name.
+    if note.text.contains("git clone") {
+        return Vec::new();
+    }
+    let is_absent = |folder: &str| {
+        folder.starts_with(char::is_alphanumeric)
+            && folder != name_of(project)
+            && [project, parent_of(&note.path)].iter().all(|base| !tree.disk.is_folder(&base.join(folder)))
+    };
+    let mut runners = Vec::new();
+    let mut block_in_absent_folder = None;
+    for line in commands_and_spans(note) {
+        let this_block = span_at(&note.markdown.code, note.span_of(line).start());
+        for words in commands(line) {
+            match *words {
+                ["cd", folder] if is_absent(folder) => block_in_absent_folder = this_block,
+                _ if this_block == block_in_absent_folder => {
+                    runners.extend(call(&words).map(|call| call.runner))
+                }
+                _ => {}
+            }
+        }
+    }
+    runners.dedup();
+    runners
 }
 
 /// Whether the writer did not count on the task at `span`. Its line, or the heading or shell comment over it, says so,
@@ -361,5 +397,22 @@ mod tests {
         ] {
             check_marks(&RULE, &format!("{files}//- AGENTS.md\n`make ship` `just ship` `npm run ship`\n"));
         }
+    }
+
+    #[test]
+    fn a_task_may_belong_to_a_folder_that_the_checkout_lacks() {
+        check_marks(
+            &RULE,
+            "//- Makefile\nup:\n\techo\n//- CLAUDE.md\nStart with `make up`, and test with `cd shop-api && make check`.\n\nRun `make lint`.\n\
+             // < info: No Makefile in the project has the target 'lint', so the command will fail. Update it or remove it.\n",
+        );
+    }
+
+    #[test]
+    fn a_rule_for_claude_code_may_be_a_copy_that_names_common_tasks() {
+        check_marks(
+            &RULE,
+            "//- package.json\n{ \"scripts\": { \"build\": \"vite\" } }\n//- .claude/rules/node.md\nRun `npm run build` and `npm test`.\n",
+        );
     }
 }

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     details: "The line's hook is loaded in every session, so the agent keeps hearing what was replaced. A note is \
         superseded if it has `superseded_by`, or a `status` such as `superseded`, `deprecated` or `obsolete`. An \
         instruction file cites a note by a link, an import or a path in backticks. A sentence that says it is \
-        superseded, or names its successor too, is exempt.",
+        superseded, or names its successor too, is exempt. Citing a note whose `status` is only `archived` is an info.",
     fix: "Unsafe: remove the line, and put the successor's in its place if that has none. Words that \
         only the line had move to the end of a note that has a successor.",
     example: "
@@ -117,7 +117,10 @@ fn check_instructions(cx: &mut Check) {
             ),
             None => "This is no longer in force, but the agent is still sent to it. Cite what is.".into(),
         };
-        cx.report(span, message);
+        // A plan or a specification is `archived` once its work is done, and may still be cited for its details.
+        let is_only_done = successor.is_none()
+            && old.value("status").is_some_and(|status| status.text.eq_ignore_ascii_case("archived"));
+        cx.report(span, message).severity(if is_only_done { Severity::Info } else { Severity::Warning });
     }
 }
 
@@ -206,7 +209,7 @@ mod tests {
 
     #[test]
     fn every_retiring_status_counts_for_an_instruction() {
-        for status in ["replaced", "archived", "withdrawn"] {
+        for status in ["replaced", "withdrawn"] {
             check_marks(
                 &RULE,
                 &format!(
@@ -231,5 +234,14 @@ mod tests {
             status(&tree, id).name()
         });
         assert_eq!(statuses, ["superseded", "current", "superseded", "current"]);
+    }
+
+    #[test]
+    fn an_archived_plan_may_still_be_cited() {
+        check_marks(
+            &RULE,
+            "//- docs/plan.md\n---\nstatus: archived\n---\nText.\n//- CLAUDE.md\nDetails: `docs/plan.md`\n\
+             // < info: This is no longer in force, but the agent is still sent to it. Cite what is.\n",
+        );
     }
 }

@@ -4,7 +4,8 @@
 //! leaves the note out (`DropsNote`).
 
 use super::prelude::*;
-use crate::host::{Purpose, claude::FOLDER};
+use crate::host::Purpose;
+use crate::host::claude::{FOLDER, is_rules_folder};
 use crate::syntax::front_matter::{Misread, ValueFault};
 use crate::syntax::yaml;
 
@@ -16,7 +17,7 @@ pub static RULE: Rule = Rule {
     summary: "A description that fails to load, or loads as something other than what was typed.",
     details: "The agent finds a note by its description. Unquoted, `: ` breaks the whole front matter, ` #` cuts the \
         text short, and a leading bracket, star or backtick makes it something other than text. In a `capture` note, a \
-        harmless unquoted description is a hint.",
+        harmless unquoted description is a hint. In `.claude/rules`, whose descriptions Claude Code does not use, a fault is an info.",
     fix: "Safe: put it in double quotes, so that it loads as typed.",
     example: "
 //- memory/pool.md
@@ -67,16 +68,30 @@ pub(super) fn report(cx: &mut Check, fault: &ValueFault, title: &'static str) {
             "Loads with a control character: a backslash in double quotes starts an escape. Double it.".into()
         }
     };
-    let severity = if is_claude_codes_own_form(cx.note, fault) { Severity::Info } else { Severity::Error };
+    let severity = severity_of(cx.note, fault);
     let fix = Fix::replace(title, fault.span, &fault.quoted).rated_safe();
     cx.report(fault.span, message).severity(severity).fix(fix);
+}
+
+/// Rates the fault by what an agent stands to lose.
+fn severity_of(note: &Note, fault: &ValueFault) -> Severity {
+    // Claude Code has no use for the description of a rule, and still reads the other keys.
+    let is_unused = note.slice(fault.key) == "description" && note.path.ancestors().any(is_rules_folder);
+    if is_claude_codes_own_form(note, fault) || (is_unused && note.card.kind == Kind::Instruction) {
+        Severity::Info
+    } else {
+        Severity::Error
+    }
 }
 
 /// Whether the value is under a key that is meant for Claude Code, in a form that it reads though YAML does not:
 /// `argument-hint: [issue] [priority]` or `paths: **/*.ts`.
 fn is_claude_codes_own_form(note: &Note, fault: &ValueFault) -> bool {
     let is_own_form = match note.slice(fault.key) {
-        "argument-hint" => note.slice(fault.span).starts_with('['),
+        // The fault may be in a later part of the value, as in `[--all | --from [day]]`.
+        "argument-hint" => note
+            .indexed_field("argument-hint")
+            .is_some_and(|(_, field)| note.slice(field.raw).starts_with('[')),
         "paths" | "globs" => note.slice(fault.span).starts_with('*'),
         _ => false,
     };
@@ -308,5 +323,15 @@ mod tests {
                 prop_assert!(loaded == typed || Some(loaded.as_str()) == unquoted, "{typed:?} loads as {loaded:?}");
             }
         }
+    }
+
+    #[test]
+    fn the_description_of_a_rule_for_claude_code_is_only_an_info() {
+        check_marks(
+            &RULE,
+            "//- .claude/rules/a.md\n---\ndescription: Tests. Runner: pytest\n\
+             // < info: Strict loaders fail on this front matter: YAML reads ': ' as the start of another key. Quote the value.\n\
+             ---\nText.\n",
+        );
     }
 }

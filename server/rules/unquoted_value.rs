@@ -81,4 +81,11 @@ mod tests {
             "//- memory/a.md\n---\nname: a  # why\ntype: user # why\nx: &x [1, {a: b}]\ny: *x\ndate: 2026-01-02\ndescription: a: b\n---\n",
         );
     }
+
+    #[test]
+    fn an_argument_hint_may_nest_its_brackets() {
+        let files = "//- .claude/skills/a/SKILL.md\n---\ndescription: A\nargument-hint: [--all | --from [day]]\n---\n";
+        let findings = crate::rules::harness::findings(&crate::fixture::Fixture::new(files));
+        assert_eq!(findings.iter().map(|(_, finding)| finding.severity).max(), Some(Severity::Info));
+    }
 }

@@ -39,6 +39,7 @@ use std::borrow::Cow;
 pub use copies::{SecretCopy, copies};
 use escapes::{TrailingBackslash, Unescaped};
 use patterns::PATTERNS;
+pub use placeholders::looks_random;
 use sha2::{Digest, Sha256};
 
 use crate::syntax::{Slice, Span};

@@ -57,5 +57,6 @@ fn is_sample_password(password: &str) -> bool {
         && ["pass", "token", "secret", "key"].iter().any(|word| lower.contains(word));
     // A `<` opens a blank to fill in, such as `<password>`, or a regex's named group.
     let is_pattern = [".*", "[^", "<"].iter().any(|mark| password.contains(mark));
-    is_usual || is_name || is_pattern || password.chars().all(|c| c == '*') || is_placeholder(password)
+    let is_blanked = password.chars().all(|c| "*•●".contains(c));
+    is_usual || is_name || is_pattern || is_blanked || is_placeholder(password)
 }

@@ -103,7 +103,7 @@ pub use severity::Severity;
 pub use supersession::{direct_successors, named_by, related, status, successors, supersedes_through_chain};
 pub use tree::Tree;
 pub use usage::Usage;
-pub use working_files::{is_named_like_a_working_file, working_file_usage};
+pub use working_files::{is_named_like_a_working_file, usage_by_instructions, working_file_usage};
 
 /// The trees that have been read, and what is needed to keep them current.
 #[derive(Default)]

@@ -29,6 +29,11 @@ pub fn working_file_usage(tree: &Tree, note: &Note) -> Option<Usage> {
     if !note.card.note_type.is_empty() {
         return None;
     }
+    usage_by_instructions(tree, note)
+}
+
+/// Returns what the project's skills and instruction files do with the note, or `None` if none of them names it.
+pub fn usage_by_instructions(tree: &Tree, note: &Note) -> Option<Usage> {
     let project = tree.described_project()?;
     let read = || Arc::new(read_instructions(tree, project));
     let usages = match &tree.layout.working_files_cache {
@@ -63,6 +68,9 @@ fn read_instructions(tree: &Tree, project: &Path) -> UsageByPath {
     let mut usages = UsageByPath::new();
     for text in files.iter().filter_map(|file| tree.layout.read(file)?.ok()) {
         add_paths_of(&text, &mut usages);
+        for stem in typed_stems(&text) {
+            usages.entry(format!("{stem}.md")).or_insert(Usage::Read);
+        }
     }
     usages
 }
@@ -73,7 +81,7 @@ fn add_paths_of(text: &str, usages: &mut UsageByPath) {
     let mut paths_by_name: BTreeMap<&str, &str> = BTreeMap::new();
     for line in text.lines().filter(|line| line.contains(".md")) {
         let lower = line.to_lowercase();
-        if lower.contains("e.g") || lower.contains("example") {
+        if gives_an_example(&lower) {
             continue;
         }
         // `memor` matches both "memory" and "memories".
@@ -93,6 +101,18 @@ fn add_paths_of(text: &str, usages: &mut UsageByPath) {
             *known = usage.max(*known);
         }
     }
+}
+
+/// Returns the words that are named as Claude Code names a note, but without `.md`, such as `project_launch_plan`.
+fn typed_stems(text: &str) -> impl Iterator<Item = &str> {
+    const PREFIXES: [&str; 4] = ["feedback_", "project_", "reference_", "user_"];
+    let lines = text.lines().filter(|line| line.contains('_') && !gives_an_example(&line.to_lowercase()));
+    let words = lines.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)));
+    words.filter(|word| PREFIXES.iter().any(|prefix| word.starts_with(prefix)))
+}
+
+fn gives_an_example(lowercase_line: &str) -> bool {
+    lowercase_line.contains("e.g") || lowercase_line.contains("example")
 }
 
 fn markdown_paths(line: &str) -> impl Iterator<Item = &str> {

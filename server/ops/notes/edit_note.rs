@@ -179,9 +179,7 @@ impl NoteVersion<'_> {
         let runs = &|rule: &Rule| rule.min_severity_to_block_agent.is_some();
         let mut findings =
             check_note(self.tree, self.id, Options { runs, overrides_ignores, ..Options::default() });
-        findings.retain(|finding| {
-            finding.rule.min_severity_to_block_agent.is_some_and(|least| finding.severity >= least)
-        });
+        findings.retain(Finding::blocks_agent);
         findings
     }
 
