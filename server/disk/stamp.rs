@@ -73,4 +73,9 @@ impl Disk {
     pub fn stamp(&self, path: &Path) -> Stamp {
         Stamp::of_file(path).unwrap_or_default()
     }
+
+    /// Whether the file on the disk was last modified at this time, and has this size.
+    pub fn is_still(&self, path: &Path, modified: SystemTime, size: u64) -> bool {
+        fs::metadata(path).is_ok_and(|file| file.len() == size && file.modified().ok() == Some(modified))
+    }
 }

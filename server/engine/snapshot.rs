@@ -184,11 +184,4 @@ impl Snapshot {
     pub fn scope(&self) -> Scope<'_> {
         Scope { named: &self.named, ..Scope::new(&self.workspace, &self.cwd, self.paths.clone()) }
     }
-
-    /// Frees the workspace on another thread. Freeing thousands of notes takes longer than printing a result and
-    /// exiting, and a process does not wait for that thread.
-    pub fn drop_in_background(self) {
-        // If no thread can be started, the closure is dropped here, and the workspace with it.
-        _ = std::thread::Builder::new().spawn(move || drop(self));
-    }
 }

@@ -15,7 +15,7 @@ use super::embedding_text::{EmbeddingText, MAX_SUMMARY_BYTES};
 use super::language::Language;
 use super::passages::{self, Outline};
 use super::source::Source;
-use super::terms::{Term, for_each_name, for_each_word};
+use super::terms::{Class, Term, for_each_name, for_each_word};
 use super::vectors::VectorId;
 use crate::dialect::{DIALECTS, open_forge};
 use crate::note::{Mask, Note, PublicText, Role, Status};
@@ -79,6 +79,8 @@ pub struct Document {
     date: Option<Date>,
     /// The vector for what it is about as a whole.
     pub summary_vector_id: VectorId,
+    /// Whether its `relevance` names an occasion on which it is due. Few notes have one.
+    pub has_relevance: bool,
     pub header_word_count: u32,
     word_count: u32,
     /// In the order of `passages::split`.
@@ -195,7 +197,11 @@ impl Document {
         let mask = source.mask();
         let mut postings = PostingsBuilder { language, found: Vec::new() };
         let mut header_word_count = 0;
-        source.for_each_label(item, &mut |class, value| postings.add(class.term(value), HEADER, 1));
+        let mut has_relevance = false;
+        source.for_each_label(item, &mut |class, value| {
+            has_relevance |= matches!(class, Class::Relevance);
+            postings.add(class.term(value), HEADER, 1);
+        });
         if item.is_none() {
             source.for_each_header_text(&mut |text, weight| {
                 header_word_count += postings.add_text(text, HEADER, weight)
@@ -230,6 +236,7 @@ impl Document {
             item,
             date: source.date_of_item(item),
             summary_vector_id: summary,
+            has_relevance,
             header_word_count,
             word_count: header_word_count + passages.iter().map(|passage| passage.word_count).sum::<u32>(),
             passages,
@@ -251,6 +258,7 @@ impl Document {
             item: None,
             date: None,
             summary_vector_id: VectorId::default(),
+            has_relevance: false,
             header_word_count: 0,
             word_count: passages.iter().map(|passage| passage.word_count).sum(),
             passages,

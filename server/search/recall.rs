@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use rayon::prelude::*;
+
 use super::embedder::{Embedder, MissingVector, missing_passages, missing_summaries};
 use super::errors::{ErrorOutput, passages_quoting};
 use super::filters::Filters;
@@ -17,15 +19,14 @@ use super::passage_id::PassageId;
 use super::query::Query;
 use super::rank::{Located, Scored, all_documents, score_all};
 use super::related::CompareBy;
-use super::relevance::{self, Occasion};
+use super::relevance::Occasion;
 use super::searcher::{Corpus, GitTimeouts, Searcher, query_for_path};
 use super::statement::Statement;
-use super::terms::Class;
 use super::tree_index::TreeIndex;
 use crate::dialect::conkeeper::QUEUE;
 use crate::note::Status;
 use crate::syntax::Slice;
-use crate::workspace::{Layout, Workspace};
+use crate::workspace::{Layout, Workspace, drop_in_background};
 
 const MAX_HITS: usize = 6;
 /// The same at the start of a context, whose reply has more room.
@@ -96,7 +97,7 @@ impl Recall {
             let vector = threads.spawn(|| embedder.embed_question(prompt));
             let recall = Self::with_timeouts(layout, cwd, AT_PROMPT);
             // The first call of `vectors` reads them from the cache, which is done here while the model loads.
-            recall.searcher.trees.iter().for_each(|tree| _ = tree.vectors());
+            recall.searcher.trees.par_iter().for_each(|tree| _ = tree.vectors());
             (recall, vector.join().ok().flatten())
         });
         recall.searcher.embedder = embedder;
@@ -106,14 +107,14 @@ impl Recall {
         passages.retain(|passage| passage.is_confident(&query) && !passage.is_see_also());
         let mut hits = recall.hits(in_order(passages, &Filters::default()), &query);
         hits.extend(recall.due_at(Occasion::Prompt(prompt), listener));
+        drop_in_background(recall);
         hits
     }
 
     /// Returns the opening of each typed note whose `relevance` names the occasion, the newest first.
     pub fn due_at(&self, occasion: Occasion, listener: &impl Listener) -> Vec<Hit> {
-        let any = Class::Relevance.term(relevance::ANY);
         let mut notes: Vec<Located> =
-            all_documents(&self.searcher.trees).filter(|note| note.document.has_label(any)).collect();
+            all_documents(&self.searcher.trees).filter(|note| note.document.has_relevance).collect();
         let terms = occasion.terms();
         notes.retain(|note| terms.iter().any(|term| note.document.has_label(*term)));
         // A successor has a `relevance` of its own, so it does not stand in for a superseded note here.
@@ -195,7 +196,7 @@ impl Recall {
     /// Makes the vectors that `list_missing` gives. Past `MAX_EMBEDDED`, only the best matches of `query` get one.
     fn embed_a_few(&mut self, query: &Query, list_missing: fn(&TreeIndex) -> Vec<MissingVector>) {
         let Searcher { trees, embedder, .. } = &mut self.searcher;
-        let mut missing: Vec<Vec<MissingVector>> = trees.iter().map(list_missing).collect();
+        let mut missing: Vec<Vec<MissingVector>> = trees.par_iter().map(list_missing).collect();
         if missing.iter().map(Vec::len).sum::<usize>() > MAX_EMBEDDED {
             let mut best = score_all(trees, query, None);
             best.retain(|scored| scored.passage.words.strength >= MIN_STRENGTH);

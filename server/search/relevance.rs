@@ -21,8 +21,6 @@ use super::terms::{Class, Term, camel_parts};
 use crate::syntax::words::{is_among, words};
 
 const ALWAYS: &str = "always";
-/// Every note that has a label has this one too, so one look-up rules out most notes.
-pub const ANY: &str = "any";
 /// What a label starts with, by where its words are looked for.
 const IN_PATH: &str = "path";
 const IN_PROMPT: &str = "prompt";
@@ -79,7 +77,7 @@ pub fn labels_of(value: &str) -> Vec<String> {
         let stems: Vec<String> = stems(subject).take(MAX_WORDS).collect();
         format!("{place} {}", stems.join(" "))
     };
-    let mut labels = if value == ALWAYS {
+    if value == ALWAYS {
         vec![ALWAYS.to_owned()]
     } else if let Some(language) = value.strip_prefix("when-language-") {
         vec![format!("{LANGUAGE} {language}")]
@@ -90,10 +88,8 @@ pub fn labels_of(value: &str) -> Vec<String> {
     } else if let Some(activity) = value.strip_prefix("during-").or(value.strip_prefix("when-")) {
         vec![label(IN_PROMPT, activity)]
     } else {
-        return Vec::new();
-    };
-    labels.push(ANY.to_owned());
-    labels
+        Vec::new()
+    }
 }
 
 impl Occasion<'_> {

@@ -322,6 +322,9 @@ impl TreeIndex {
         const MAX_TREES: usize = 64;
         let wanted = self.vector_ids();
         let mut vectors = Vectors::new(model);
+        if wanted.is_empty() {
+            return vectors;
+        }
         for file in self.vectors_file().all_of_its_kind().iter().take(MAX_TREES) {
             if wanted.iter().all(|id| vectors.has(*id)) {
                 break;
@@ -330,9 +333,7 @@ impl TreeIndex {
                 vectors.copy_from(&other, &wanted);
             }
         }
-        if !wanted.is_empty() {
-            self.vectors_file().write_with_bytes(&vectors, &vectors.values);
-        }
+        self.vectors_file().write_with_bytes(&vectors, &vectors.values);
         vectors
     }
 

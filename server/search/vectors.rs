@@ -70,6 +70,18 @@ impl Vector {
     }
 }
 
+/// Multiplies stored values, which are signed bytes, with as many of a `Vector`'s.
+fn dot_product(stored: &[u8], values: &[i16]) -> i32 {
+    /// With runs of a fixed length, the compiler uses wider instructions, which more than doubles the speed.
+    const RUN: usize = 32;
+    let sum = |stored: &[u8], values: &[i16]| -> i32 {
+        stored.iter().zip(values).map(|(&a, &b)| i32::from(a as i8) * i32::from(b)).sum()
+    };
+    let (stored_runs, stored_rest) = stored.as_chunks::<RUN>();
+    let (runs, rest) = values.as_chunks::<RUN>();
+    stored_runs.iter().zip(runs).map(|(a, b)| sum(a, b)).sum::<i32>() + sum(stored_rest, rest)
+}
+
 impl Vectors {
     pub fn new(model: u64) -> Self {
         Self { model, ..Self::default() }
@@ -101,8 +113,7 @@ impl Vectors {
     pub fn cosine(&self, id: VectorId, other: &Vector) -> Option<f32> {
         let (values, scale) =
             self.stored(id).filter(|(values, _)| !values.is_empty() && values.len() == other.values.len())?;
-        let products = values.iter().zip(&other.values).map(|(&a, &b)| i32::from(a as i8) * i32::from(b));
-        let cosine = products.sum::<i32>() as f32 * scale * other.scale;
+        let cosine = dot_product(values, &other.values) as f32 * scale * other.scale;
         let floor = self.floor.unwrap_or(0.0);
         Some((cosine - floor) / (1.0 - floor))
     }

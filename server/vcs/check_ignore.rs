@@ -44,25 +44,36 @@ impl IgnoreChecker {
         Self { variables, ..Self::default() }
     }
 
-    /// Whether git ignores what is written to `path`, which need not exist. Returns `None` if git cannot say, as
-    /// when the path is in no checkout.
-    pub fn ignores(&self, disk: &Disk, path: &Path) -> Option<bool> {
-        let (top, path) = top_and_path_in_git(disk, path)?;
-        // No rule names git's own files, but they are never committed either.
-        if path.starts_with(top.join(GIT_FOLDER)) {
-            return Some(true);
+    /// Returns, for each of `paths`, whether git ignores what is written to it. A path need not exist. The answer is
+    /// `None` if git cannot say, as when the path is in no checkout.
+    pub fn ignores(&self, disk: &Disk, paths: &[&Path]) -> Vec<Option<bool>> {
+        let mut answers = vec![None; paths.len()];
+        // For each checkout, the paths as its git sees them, each with the place of its answer.
+        let mut by_top: FxHashMap<PathBuf, Vec<(PathBuf, &mut Option<bool>)>> = FxHashMap::default();
+        let mut finder = PathFinder { disk, folders: FxHashMap::default() };
+        for (path, answer) in paths.iter().zip(&mut answers) {
+            match finder.top_and_path_in_git(path) {
+                // No rule names git's own files, but they are never committed either.
+                Some((top, path)) if path.starts_with(top.join(GIT_FOLDER)) => *answer = Some(true),
+                Some((top, path)) => by_top.entry(top).or_default().push((path, answer)),
+                None => {}
+            }
         }
         let mut sessions = self.sessions.lock();
         sessions.retain(|_, session| session.started.elapsed() < MAX_SESSION_AGE);
-        let session = sessions.entry(top.clone()).or_insert_with(|| self.start(&top));
-        let Some(is_matched) =
-            session.git.as_mut().and_then(|git| is_matched(git, &relative_to(&top, &path)))
-        else {
-            session.git = None;
-            return None;
-        };
-        // A tracked file is not ignored, whatever pattern matches it.
-        Some(is_matched && !session.is_tracked(&top, &path))
+        for (top, questions) in by_top {
+            let session = sessions.entry(top.clone()).or_insert_with(|| self.start(&top));
+            let names: Vec<String> = questions.iter().map(|(path, _)| relative_to(&top, path)).collect();
+            let Some(matches) = session.git.as_mut().and_then(|git| are_matched(git, &names)) else {
+                session.git = None;
+                continue;
+            };
+            for ((path, answer), is_matched) in questions.into_iter().zip(matches) {
+                // A tracked file is not ignored, whatever pattern matches it.
+                *answer = Some(is_matched && !session.is_tracked(&top, &path));
+            }
+        }
+        answers
     }
 
     fn start(&self, top: &Path) -> Session {
@@ -85,26 +96,58 @@ impl Session {
     }
 }
 
-/// Returns the top of a checkout, and the absolute path at which git would see a write to `path`. Git follows no
-/// symbolic link, so this is `path` with its links resolved. If the resolved path is in no checkout, it is the
-/// outermost link on the way to `path`.
-fn top_and_path_in_git(disk: &Disk, path: &Path) -> Option<(PathBuf, PathBuf)> {
-    let in_checkout = |path: PathBuf| Some((checkout_of(disk, parent_of(&path))?.to_owned(), path));
-    in_checkout(disk.resolve_links(path)).or_else(|| {
-        let top = checkout_of(disk, parent_of(path))?;
-        let below_top = path.ancestors().take_while(|ancestor| *ancestor != top);
-        in_checkout(below_top.filter(|ancestor| disk.is_link(ancestor)).last()?.to_owned())
-    })
+/// Finds where git sees each of many paths. Most of them share a few folders, and each of those is looked up once.
+struct PathFinder<'a> {
+    disk: &'a Disk,
+    /// For each folder, the top of its checkout and its real path. `None` if its real path is in no checkout.
+    folders: FxHashMap<&'a Path, Option<(PathBuf, PathBuf)>>,
 }
 
-/// Asks the running git whether a pattern ignores `path`. `None` if git does not answer. The third field of the answer
-/// is the matching pattern. It is empty if none matches, and starts with `!` if it exempts the path.
-fn is_matched(git: &mut RunningGit, path: &str) -> Option<bool> {
+impl<'a> PathFinder<'a> {
+    /// Returns the top of a checkout, and the absolute path at which git would see a write to `path`. Git follows no
+    /// symbolic link, so this is `path` with its links resolved. If the resolved path is in no checkout, it is the
+    /// outermost link on the way to `path`.
+    fn top_and_path_in_git(&mut self, path: &'a Path) -> Option<(PathBuf, PathBuf)> {
+        let disk = self.disk;
+        let in_checkout = |path: PathBuf| Some((checkout_of(disk, parent_of(&path))?.to_owned(), path));
+        let resolved = match path.file_name().filter(|_| !disk.is_link(path)) {
+            Some(name) => {
+                self.real_folder(parent_of(path)).map(|(top, folder)| (top.clone(), folder.join(name)))
+            }
+            None => in_checkout(disk.resolve_links(path)),
+        };
+        resolved.or_else(|| {
+            let top = checkout_of(disk, parent_of(path))?;
+            let below_top = path.ancestors().take_while(|ancestor| *ancestor != top);
+            in_checkout(below_top.filter(|ancestor| disk.is_link(ancestor)).last()?.to_owned())
+        })
+    }
+
+    fn real_folder(&mut self, folder: &'a Path) -> Option<&(PathBuf, PathBuf)> {
+        let look_up = || {
+            let real = self.disk.resolve_links(folder);
+            Some((checkout_of(self.disk, &real)?.to_owned(), real))
+        };
+        self.folders.entry(folder).or_insert_with(look_up).as_ref()
+    }
+}
+
+/// Asks the running git, for each path, whether a pattern ignores it. `None` if git does not answer.
+fn are_matched(git: &mut RunningGit, paths: &[String]) -> Option<Vec<bool>> {
     // Git reads a leading colon as the start of pathspec magic, as in `:(icase)`. The `./` prevents that.
-    git.stdin.write_all(format!("./{path}\0").as_bytes()).ok()?;
+    let request: String = paths.iter().map(|path| format!("./{path}\0")).collect();
     let mut fields = (&mut git.stdout).split(b'\0').map_while(Result::ok);
-    let (_file, _line, pattern, _path) = (fields.next()?, fields.next()?, fields.next()?, fields.next()?);
-    Some(!pattern.is_empty() && !pattern.starts_with(b"!"))
+    // The third field of an answer is the matching pattern. It is empty if none matches, and starts with `!` if it
+    // exempts the path.
+    let mut next_answer = || {
+        let (_file, _line, pattern, _path) = (fields.next()?, fields.next()?, fields.next()?, fields.next()?);
+        Some(!pattern.is_empty() && !pattern.starts_with(b"!"))
+    };
+    // Git answers as it reads, so writing it all first could fill both pipes.
+    std::thread::scope(|threads| {
+        threads.spawn(|| git.stdin.write_all(request.as_bytes()));
+        paths.iter().map(|_| next_answer()).collect()
+    })
 }
 
 #[cfg(test)]
@@ -119,7 +162,18 @@ mod tests {
 
     fn ignored(fixture: &Fixture, names: &[&'static str]) -> Vec<&'static str> {
         let layout = fixture.layout();
-        names.iter().copied().filter(|name| layout.git_ignores(&fixture.path(name))).collect()
+        let paths: Vec<_> = names.iter().map(|name| fixture.path(name)).collect();
+        let answers = layout.git_ignores_each(&paths.iter().map(|path| &**path).collect::<Vec<_>>());
+        names.iter().zip(answers).filter(|(_, is_ignored)| *is_ignored).map(|(name, _)| *name).collect()
+    }
+
+    #[test]
+    fn more_paths_than_a_pipe_holds_are_answered_in_order() {
+        let fixture = checkout("//- .gitignore\n*7.md\n");
+        let paths: Vec<_> = (0..3_000).map(|number| fixture.path(&format!("{number:060}.md"))).collect();
+        let answers =
+            fixture.layout().git_ignores_each(&paths.iter().map(|path| &**path).collect::<Vec<_>>());
+        assert_eq!(answers, (0..3_000).map(|number| number % 10 == 7).collect::<Vec<_>>());
     }
 
     #[test]

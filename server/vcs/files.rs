@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::syntax::Span;
 use crate::syntax::paths::file_name;
 
 /// A project's files and their moves. Every path here is relative to `top` and has forward slashes. A folder's path
@@ -17,22 +18,31 @@ pub struct Files {
     pub head: Option<String>,
     /// Whether the checkout leaves out some tracked files on purpose.
     pub is_sparse: bool,
+    /// The texts of `paths` and `path_moves`, end to end. The hook loads these lists from the cache, which would be
+    /// slow with a string for each of many thousand paths.
+    text: String,
     /// Every file and folder, sorted by last component so that one can be found by its name.
-    pub(super) paths: Vec<String>,
+    paths: Vec<Span>,
     /// The latest move or deletion of each path, sorted by the last component of the old path.
-    pub(super) path_moves: Vec<PathMove>,
+    path_moves: Vec<PathMove<Span>>,
     /// The whole ids of the commits that may have moved code into a submodule.
     pub(super) submodule_commits: Vec<String>,
 }
 
-/// A commit that moved or deleted a file, or took files out of a folder.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct PathMove {
-    pub from: String,
+/// A commit that moved or deleted a file, or took files out of a folder. `Text` is a `&str`, or its place in `Files`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct PathMove<Text> {
+    pub from: Text,
     /// `None` for a deletion.
-    pub to: Option<String>,
+    pub to: Option<Text>,
     /// The commit's short id.
-    pub commit: String,
+    pub commit: Text,
+}
+
+impl<Text> PathMove<Text> {
+    fn map<Other>(self, mut convert: impl FnMut(Text) -> Other) -> PathMove<Other> {
+        PathMove { from: convert(self.from), to: self.to.map(&mut convert), commit: convert(self.commit) }
+    }
 }
 
 /// What became of a path that HEAD does not have.
@@ -65,14 +75,6 @@ pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').filter_map(|(at, _)| path.get(..=at))
 }
 
-/// Returns the items of `sorted` whose last component is that of `path`.
-fn with_same_last_component<'a, T>(sorted: &'a [T], path_of: fn(&T) -> &str, path: &str) -> &'a [T] {
-    let name = last_component(path);
-    let start = sorted.partition_point(|item| last_component(path_of(item)) < name);
-    let end = sorted.partition_point(|item| last_component(path_of(item)) <= name);
-    sorted.get(start..end).unwrap_or_default()
-}
-
 impl Files {
     /// Sorts the files, with the folders above them, for look-up by name. `path_moves` has the newest first, and only the
     /// newest of each path is kept.
@@ -80,41 +82,75 @@ impl Files {
         top: PathBuf,
         head: Option<String>,
         files: &[&str],
-        mut path_moves: Vec<PathMove>,
+        mut path_moves: Vec<PathMove<&str>>,
     ) -> Self {
         let mut paths: Vec<&str> = files.iter().flat_map(|file| folders_above(file).chain([*file])).collect();
         // Dropping the adjacent repeats first leaves less to sort.
         paths.dedup();
         paths.sort_by_cached_key(|path| (last_component(path), *path));
         paths.dedup();
-        path_moves
-            .sort_by(|a, b| (last_component(&a.from), &a.from).cmp(&(last_component(&b.from), &b.from)));
-        path_moves.dedup_by(|older, newer| older.from == newer.from);
-        let paths = paths.into_iter().map(str::to_owned).collect();
-        Self { top, head, is_sparse: false, paths, path_moves, submodule_commits: Vec::new() }
+        path_moves.sort_by_key(|step| (last_component(step.from), step.from));
+        path_moves.dedup_by_key(|step| step.from);
+        let mut text = String::new();
+        let mut store = |part: &str| {
+            let span = Span::sized(text.len(), part.len());
+            text.push_str(part);
+            span
+        };
+        let paths = paths.into_iter().map(&mut store).collect();
+        let path_moves = path_moves.into_iter().map(|step| step.map(&mut store)).collect();
+        Self { top, head, is_sparse: false, text, paths, path_moves, submodule_commits: Vec::new() }
+    }
+
+    fn text_of(&self, span: Span) -> &str {
+        self.text.get(span.start()..span.end()).unwrap_or_default()
     }
 
     /// Returns every file and folder, in no useful order.
     pub fn all(&self) -> impl Iterator<Item = &str> {
-        self.paths.iter().map(String::as_str)
+        self.paths.iter().map(|span| self.text_of(*span))
+    }
+
+    /// Returns every move and deletion, in no useful order.
+    pub(super) fn moves(&self) -> impl Iterator<Item = PathMove<&str>> {
+        self.path_moves.iter().map(|step| step.map(|span| self.text_of(span)))
+    }
+
+    /// Returns the items of `sorted` whose last component is that of `path`.
+    fn with_same_name<'a, T>(&self, sorted: &'a [T], path_of: fn(&T) -> Span, path: &str) -> &'a [T] {
+        let name_of = |item: &T| last_component(self.text_of(path_of(item)));
+        let name = last_component(path);
+        let start = sorted.partition_point(|item| name_of(item) < name);
+        let end = sorted.partition_point(|item| name_of(item) <= name);
+        sorted.get(start..end).unwrap_or_default()
+    }
+
+    /// Returns the files and folders whose last component is that of `path`.
+    fn paths_named_like<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.with_same_name(&self.paths, |span| *span, path).iter().map(|span| self.text_of(*span))
+    }
+
+    /// Returns the moves and deletions whose old path has the last component of `path`.
+    fn moves_named_like<'a>(&'a self, path: &str) -> impl Iterator<Item = PathMove<&'a str>> + use<'a> {
+        let stored = self.with_same_name(&self.path_moves, |step| step.from, path);
+        stored.iter().map(|step| step.map(|span| self.text_of(span)))
     }
 
     /// Returns the files and folders whose paths end with `tail`.
     pub fn ending_with<'a>(&'a self, tail: &str) -> impl Iterator<Item = &'a str> {
-        let same_name = with_same_last_component(&self.paths, |name| name, tail).iter().map(String::as_str);
-        same_name.filter(move |path| has_tail(path, tail))
+        self.paths_named_like(tail).filter(move |path| has_tail(path, tail))
     }
 
     pub fn has(&self, path: &str) -> bool {
-        with_same_last_component(&self.paths, |name| name, path).iter().any(|other| other == path)
+        self.paths_named_like(path).any(|other| other == path)
     }
 
     /// Returns the files whose path is `path` plus one extension: `lib/ui` finds `lib/ui.tsx`.
     pub(crate) fn with_stem(&self, path: &str) -> impl Iterator<Item = &str> {
         let whole = format!("{path}.");
         let name = format!("{}.", last_component(path));
-        let start = self.paths.partition_point(|other| last_component(other) < name.as_str());
-        let later = self.paths.iter().skip(start).map(String::as_str);
+        let start = self.paths.partition_point(|other| last_component(self.text_of(*other)) < name.as_str());
+        let later = self.paths.iter().skip(start).map(|span| self.text_of(*span));
         later.take_while(move |other| last_component(other).starts_with(&name)).filter(move |other| {
             other.strip_prefix(&whole).is_some_and(|extension| !extension.contains(['.', '/']))
         })
@@ -122,9 +158,8 @@ impl Files {
 
     /// Returns what became of each earlier path that ends with `tail`.
     pub fn gone<'a>(&'a self, tail: &str) -> impl Iterator<Item = PathChange<'a>> {
-        let path_moves = with_same_last_component(&self.path_moves, |step| &step.from, tail).iter();
-        path_moves
-            .filter(move |step| has_tail(&step.from, tail) && !self.has(&step.from))
+        self.moves_named_like(tail)
+            .filter(move |step| has_tail(step.from, tail) && !self.has(step.from))
             .map(|step| self.follow(step))
     }
 
@@ -142,53 +177,40 @@ impl Files {
 
     /// Returns the files that have left `folder`, or any folder in it.
     pub(crate) fn former_files_in<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
-        let paths = self.path_moves.iter().map(|step| step.from.as_str());
+        let paths = self.path_moves.iter().map(|step| self.text_of(step.from));
         paths.filter(move |path| path.starts_with(folder) && !path.ends_with('/'))
     }
 
     /// Follows a file through its later moves, to its path at HEAD or to its deletion.
-    fn follow<'a>(&'a self, first: &'a PathMove) -> PathChange<'a> {
+    fn follow<'a>(&'a self, first: PathMove<&'a str>) -> PathChange<'a> {
         // Moves on two branches can lead in a circle.
         const MAX_MOVES: usize = 32;
         let mut step = first;
         for _ in 0..MAX_MOVES {
-            let Some(to) = self.moved_with_folder(step).or(step.to.as_deref()) else { break };
+            let Some(to) = self.moved_with_folder(step).or(step.to) else { break };
             if self.has(to) {
-                return PathChange {
-                    from: &first.from,
-                    last: &step.from,
-                    to: Some(to),
-                    commit: &step.commit,
-                };
+                return PathChange { from: first.from, last: step.from, to: Some(to), commit: step.commit };
             }
-            match with_same_last_component(&self.path_moves, |step| &step.from, to)
-                .iter()
-                .find(|next| next.from == to)
-            {
+            match self.moves_named_like(to).find(|next| next.from == to) {
                 Some(next) => step = next,
                 None => break,
             }
         }
-        PathChange {
-            from: &first.from,
-            last: &step.from,
-            to: self.same_module(&step.from),
-            commit: &step.commit,
-        }
+        PathChange { from: first.from, last: step.from, to: self.same_module(step.from), commit: step.commit }
     }
 
     /// Returns the file's place in its folder's new home, if the same commit moved that folder whole. Git pairs files
     /// by likeness, and so may take one package's `index.ts` for another's.
-    fn moved_with_folder<'a>(&'a self, step: &'a PathMove) -> Option<&'a str> {
-        let is_namesake = step.to.as_deref().is_some_and(|to| file_name(to) == file_name(&step.from));
+    fn moved_with_folder(&self, step: PathMove<&str>) -> Option<&str> {
+        let is_namesake = step.to.is_some_and(|to| file_name(to) == file_name(step.from));
         if !is_namesake || step.from.ends_with('/') {
             return None;
         }
         // The outermost folder comes first, as the most files have voted for its move.
-        folders_above(&step.from).filter(|folder| !self.has(folder)).find_map(|folder| {
-            let mut moves = with_same_last_component(&self.path_moves, |step| &step.from, folder).iter();
+        folders_above(step.from).filter(|folder| !self.has(folder)).find_map(|folder| {
+            let mut moves = self.moves_named_like(folder);
             let moved = moves.find(|other| other.from == folder && other.commit == step.commit)?;
-            let place = format!("{}{}", moved.to.as_deref()?, step.from.strip_prefix(folder)?);
+            let place = format!("{}{}", moved.to?, step.from.strip_prefix(folder)?);
             self.ending_with(&place).find(|found| *found == place)
         })
     }

@@ -38,7 +38,7 @@ pub(super) fn index_entries(disk: &Disk, top: &Path) -> Result<FxHashMap<String,
         let modified = recorded_time(record.details).filter(|time| Some(*time) < index_written);
         let size = value_of(record.details, "size:").and_then(|size| size.parse().ok());
         let is_unchanged_on_disk =
-            modified.is_some() && modified == disk.modified(&file) && size == Some(disk.stamp(&file).size());
+            modified.zip(size).is_some_and(|(time, size)| disk.is_still(&file, time, size));
         (record.path.to_owned(), IndexEntry { id: record.id.to_owned(), is_unchanged_on_disk })
     };
     Ok(records(&listing).par_iter().map(entry).collect())

@@ -112,11 +112,9 @@ impl KnownFiles {
             return Some(Arc::new(files));
         };
         let paths: Vec<&str> = past.files.iter().map(String::as_str).collect();
-        let past_files = Files::new(files.top, files.head, &paths, files.path_moves);
-        Some(Arc::new(Files {
-            is_sparse: files.is_sparse,
-            submodule_commits: files.submodule_commits,
-            ..past_files
-        }))
+        let mut past_files = Files::new(top.to_owned(), files.head.clone(), &paths, files.moves().collect());
+        past_files.is_sparse = files.is_sparse;
+        past_files.submodule_commits = files.submodule_commits;
+        Some(Arc::new(past_files))
     }
 }

@@ -60,7 +60,9 @@ pub(super) fn read_files(
             Err(GitError::TimedOut) => timeout_cache.write(&(&head, timeout)),
         }
     }
-    Some(Files { is_sparse: is_sparse(disk, top), ..files? })
+    let mut files = files?;
+    files.is_sparse = is_sparse(disk, top);
+    Some(files)
 }
 
 /// Lists a project's files from the disk, where git cannot.
@@ -83,8 +85,8 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
     let listing = ask(Subcommand::LsTree, &["-r", "--name-only", commit])?;
     let is_ancestor = |id: &str| is_commit_id(id) && ask(Subcommand::IsAncestor, &[id, commit]).is_ok();
     let (range, known) = match earlier {
-        Some(Files { head: Some(id), path_moves, .. }) if is_ancestor(id) => {
-            (format!("{id}..{commit}"), path_moves.clone())
+        Some(earlier @ Files { head: Some(id), .. }) if is_ancestor(id) => {
+            (format!("{id}..{commit}"), earlier.moves().collect())
         }
         _ => (commit.to_owned(), Vec::new()),
     };
@@ -111,12 +113,14 @@ fn ask_git(top: &Path, head: &str, earlier: Option<&Files>, deadline: Instant) -
             ids => submodule_commits.extend(ids?.split_whitespace().map(str::to_owned)),
         }
     }
-    Ok(Files { submodule_commits, ..Files::new(top.to_owned(), Some(head.to_owned()), &files, path_moves) })
+    let mut files = Files::new(top.to_owned(), Some(head.to_owned()), &files, path_moves);
+    files.submodule_commits = submodule_commits;
+    Ok(files)
 }
 
 /// Reads one commit of the log: its id, then `D` and a path or `R` and two, for each file. The fields end with a NUL,
 /// as in `1f3a`, `R100`, `a.rs`, `b.rs`, `D`, `c.rs`.
-fn moves_of_commit(record: &str) -> Vec<PathMove> {
+fn moves_of_commit(record: &str) -> Vec<PathMove<&str>> {
     let mut fields = record.split_terminator('\0');
     let commit = fields.next().unwrap_or_default();
     let mut moves = Vec::new();
@@ -124,12 +128,7 @@ fn moves_of_commit(record: &str) -> Vec<PathMove> {
         moves.push((from, status.trim_start().starts_with('R').then(|| fields.next()).flatten()));
     }
     let folders = folder_moves(&moves);
-    let path_move = |(from, to): (&str, Option<&str>)| PathMove {
-        from: from.to_owned(),
-        to: to.map(str::to_owned),
-        commit: commit.to_owned(),
-    };
-    moves.into_iter().chain(folders).map(path_move).collect()
+    moves.into_iter().chain(folders).map(|(from, to)| PathMove { from, to, commit }).collect()
 }
 
 /// Derives the moves of folders from the moves of files, as git tracks no folders. If more than half of the files that

@@ -43,11 +43,15 @@ impl<'a> IgnoredText<'a> {
     /// Indexes the wording of the ignored notes in `trees`. A file that memls generates from other notes is left out:
     /// it may still hold words that have been made private since, and must not make them count as public.
     pub fn of(layout: &'a Layout, trees: impl IntoIterator<Item = &'a Tree>) -> Self {
-        let is_ignored = |path: &Path| layout.git_ignores(path);
         // A tree that the hook has read in part is enough, as a fix can only copy from a note that it has read.
-        let notes =
-            trees.into_iter().flat_map(Tree::notes_unrecorded).filter(|note| !note.is_generated_copy());
-        let (ignored, tracked): (Vec<&Note>, Vec<&Note>) = notes.partition(|note| is_ignored(&note.path));
+        let notes = trees.into_iter().flat_map(Tree::notes_unrecorded);
+        let notes: Vec<&Note> = notes.filter(|note| !note.is_generated_copy()).collect();
+        let paths: Vec<&Path> = notes.iter().map(|note| note.path.as_path()).collect();
+        let mut ignored = Vec::new();
+        let mut tracked = Vec::new();
+        for (note, is_ignored) in notes.into_iter().zip(layout.git_ignores_each(&paths)) {
+            if is_ignored { ignored.push(note) } else { tracked.push(note) }
+        }
         let mut runs = FxHashMap::default();
         for note in &ignored {
             runs.extend(identifying_runs(note).into_iter().map(|run| (run, note.path.as_path())));

@@ -91,7 +91,7 @@ pub use listed::ListedTree;
 pub use near_copy::near_copy;
 pub use note_id::NoteId;
 pub use notices::{describe_outside_path, skipped_notice};
-pub use parallel::parallel_map;
+pub use parallel::{drop_in_background, parallel_map};
 pub use partial::PartialTrees;
 pub use privacy::{leaks, mask_in_tree, must_not_be_listed_in, private_summaries};
 pub use reach::{has_room_for_a_line, sub_indexes, unreached, update_reach};

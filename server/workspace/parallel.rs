@@ -13,3 +13,10 @@ pub fn parallel_map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync
         items.par_iter().map(work).collect()
     }
 }
+
+/// Frees `value` on another thread. Freeing thousands of notes takes longer than printing a result and exiting, and a
+/// process does not wait for that thread.
+pub fn drop_in_background(value: impl Send + 'static) {
+    // If no thread can be started, the closure is dropped here, and the value with it.
+    _ = std::thread::Builder::new().spawn(move || drop(value));
+}

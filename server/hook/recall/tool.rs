@@ -19,7 +19,7 @@ use crate::loading::triggers::ActivePin;
 use crate::note::{PublicText, public};
 use crate::search::{ErrorOutput, Hit, Occasion, Recall};
 use crate::syntax::paths::name_of;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, drop_in_background};
 
 /// How many notes one reply lists as still mentioning a departed file.
 const MAX_OUTDATED_MENTIONS: usize = 10;
@@ -129,6 +129,7 @@ pub fn after_tool(
     for file in subjects.files {
         parts.extend(notes_on_file(&mut quotes, &recall, file, &event.cwd));
     }
+    drop_in_background(recall);
     with_opening(parts)
 }
 

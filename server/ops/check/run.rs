@@ -10,7 +10,7 @@ use super::file_findings::FileFindings;
 use super::fix::{CountedPlan, plan_fixes};
 use super::home_memory::home_memory_left_out;
 use super::report::{FixCounts, Report};
-use super::since::Branch;
+use super::since::{Branch, read_changes};
 use crate::change::Change;
 use crate::engine::{OpenOptions, Scope, Snapshot, Target};
 use crate::host::Environment;
@@ -20,7 +20,7 @@ use crate::ops::operation::Run;
 use crate::ops::{Operation, Planned, Written};
 use crate::progress::Progress;
 use crate::rules::{Finding, Options, Rule, STALE_PATH, Safety, check_tree, wanted_names};
-use crate::workspace::{Severity, Tree, mask_in_tree};
+use crate::workspace::{Severity, Tree, drop_in_background, mask_in_tree};
 use crate::write::diff::{self, FileDiff};
 use crate::write::warnings::{self, Warning};
 
@@ -89,7 +89,15 @@ impl Check {
         let fallback = if selected.is_empty() { self.default_level } else { Severity::Hint };
         let level = self.level.unwrap_or(fallback).min(self.fail_on.unwrap_or(Severity::Error));
 
-        let mut snapshot = Snapshot::open(environment, &self.open_options)?;
+        let open = || Snapshot::open(environment, &self.open_options);
+        let (snapshot, changes) = match &self.since {
+            // Git says what the branch has changed while the notes are read.
+            Some(revision) => {
+                rayon::join(open, || Some(read_changes(environment, &self.open_options, revision)))
+            }
+            None => (open(), None),
+        };
+        let mut snapshot = snapshot?;
         let mut warnings = warnings::missing_includes(&snapshot.scope());
         let baseline =
             self.baseline.as_ref().map(|path| Baseline::read(&snapshot.scope(), path)).transpose()?;
@@ -121,7 +129,7 @@ impl Check {
                 return Ok((CheckOutcome::Fixes { files: written.files, count: fixed }, warnings));
             }
             if !written.files.is_empty() {
-                snapshot = Snapshot::open(environment, &self.open_options)?;
+                snapshot = open()?;
             }
         }
         if let Some(path) = &self.write_baseline {
@@ -133,14 +141,14 @@ impl Check {
             warnings.extend(written.warnings);
             return Ok((CheckOutcome::Recorded { count, can_undo: written.can_undo }, warnings));
         }
-        if let Some(revision) = &self.since {
+        if let Some(changes) = changes.transpose()? {
             let scope = snapshot.scope();
-            let branch = Branch::open(&scope, &self.open_options, revision, &runs, progress)?;
+            let branch = Branch::open(&scope, &self.open_options, changes, &runs, progress)?;
             let mut files = findings(&scope, options);
             branch.keep_new_findings(&scope, &mut files);
             let report = self.report(&scope, files, level, baseline.clone());
-            let report = Report { since: Some(branch.into_report(&scope)), ..report };
-            snapshot.drop_in_background();
+            let report = Report { since: Some(branch.into_report()), ..report };
+            drop_in_background(snapshot);
             return Ok((CheckOutcome::Report(Box::new(report)), warnings));
         }
         gather_evidence(&snapshot.scope());
@@ -164,7 +172,7 @@ impl Check {
             report.would_fix =
                 FixCounts { safe, all: if has_fix(/* safe */ false) { count(Safety::Unsafe) } else { safe } };
         }
-        snapshot.drop_in_background();
+        drop_in_background(snapshot);
         Ok((CheckOutcome::Report(Box::new(report)), warnings))
     }
 

@@ -57,7 +57,7 @@ use crate::rules::{Finding, Options, check_tree, wanted_names};
 use crate::search::{GitTimeouts, Searcher};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
-use crate::workspace::{NoteId, Severity, Tree, status};
+use crate::workspace::{NoteId, Severity, Tree, drop_in_background, status};
 use crate::write::warnings::{self, Warning};
 pub use action::{Action, Choice};
 pub use dismiss::DismissFolder;
@@ -118,7 +118,7 @@ impl Review {
         let worklist = Worklist { not_loaded: not_loaded(&scope), ..self.list(&scope, &searcher, progress)? };
         let mut warnings = warnings::missing_includes(&scope);
         warnings.extend(model_warning(&searcher));
-        snapshot.drop_in_background();
+        drop_in_background(snapshot);
         Ok((worklist, warnings))
     }
 

@@ -19,6 +19,7 @@ use crate::ops::home_memories::LocatedHomeMemory;
 use crate::progress::Progress;
 use crate::search::{Corpus, GitTimeouts, Hit, Question, Searcher};
 use crate::syntax::paths::normalize;
+use crate::workspace::drop_in_background;
 use crate::write::warnings::{self, Warning};
 
 /// How long one search may spend on notes that have no vector yet. The next search goes on from there.
@@ -105,7 +106,7 @@ impl Search {
         // This prompts the advice to fetch a model when a search for words finds nothing. `--like` asks for no words.
         let lacks_model =
             is_by_meaning && self.like.is_none() && !searcher.has_model() && searcher.model_error().is_none();
-        snapshot.drop_in_background();
+        drop_in_background(snapshot);
         Ok(Results { hits, nothing_found, lacks_model, warnings })
     }
 

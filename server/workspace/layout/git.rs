@@ -53,7 +53,12 @@ impl Layout {
     /// Whether git leaves out `path`, which need not exist. Where there is no git to ask, as before `git init`, the
     /// project's ignore files say what it would.
     pub fn git_ignores(&self, path: &Path) -> bool {
-        self.git.ignore_checker.ignores(&self.disk, path).unwrap_or_else(|| {
+        self.git_ignores_each(&[path]) == [true]
+    }
+
+    /// Like `git_ignores` of each path, but far quicker for many.
+    pub fn git_ignores_each(&self, paths: &[&Path]) -> Vec<bool> {
+        let without_git = |path: &Path| {
             let info = self.cached_folder_info(parent_of(path));
             // `info.is_ignored` will not do here. It is false in a folder that the user or the settings named, which
             // memls reads whatever the patterns say, but which git still ignores. The last test is for the user's
@@ -61,7 +66,9 @@ impl Layout {
             info.matches_ignore_rule
                 || info.ignore_rules.ignores(path, /* is_folder */ false)
                 || vcs::checkout_of(&self.disk, path).is_some_and(|top| vcs::is_globally_ignored(top, path))
-        })
+        };
+        let answers = self.git.ignore_checker.ignores(&self.disk, paths);
+        paths.iter().zip(answers).map(|(path, answer)| answer.unwrap_or_else(|| without_git(path))).collect()
     }
 
     /// Whether git ignores `from` but not `to`, so that moving text between them would publish it.

@@ -14,15 +14,15 @@ mod loads;
 mod notes_to_read;
 mod removed_names;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::error::CheckError;
 use super::file_findings::FileFindings;
-use crate::disk::Disk;
+use crate::disk::{Disk, resolve_given};
 use crate::engine::{OpenError, OpenOptions, Scope, Snapshot};
+use crate::host::Environment;
 use crate::note::{Note, PublicText, public_struct};
 use crate::ops::error::Result;
 use crate::progress::Progress;
@@ -31,7 +31,7 @@ use crate::syntax::Slice;
 use crate::syntax::paths::name_of;
 use crate::vcs::{BranchChanges, PastListing};
 use crate::workspace::settings::FILE_NAMES as SETTINGS_FILES;
-use crate::workspace::{Severity, Tree, mask_in_tree};
+use crate::workspace::{Severity, Tree, drop_in_background, mask_in_tree};
 use base_findings::BaseFindings;
 pub use loads::{LoadChange, LoadChangeKind};
 pub use notes_to_read::NoteToRead;
@@ -49,31 +49,50 @@ pub struct BranchReport {
 
 public_struct!(BranchReport: base, notes, loads);
 
+/// Returns what the branch has changed since it forked from `revision`, in the checkout of the first path in `options`.
+pub(super) fn read_changes(
+    environment: &Environment,
+    options: &OpenOptions,
+    revision: &str,
+) -> Result<BranchChanges> {
+    let cwd = &environment.cwd;
+    let path = options.named.paths.first().map_or_else(|| cwd.clone(), |given| resolve_given(cwd, given));
+    Ok(BranchChanges::read(&Disk::default(), &path, revision).map_err(CheckError::Since)?)
+}
+
 pub(super) struct Branch {
     changes: BranchChanges,
     /// The workspace as it was at the base.
     base: Snapshot,
+    report: BranchReport,
 }
 
 impl Branch {
-    /// Opens the workspace that `options` describe, as it was when the branch forked from `revision`. Meanwhile
-    /// it gathers what the rule `stale-name` needs, if `runs` says that the rule runs.
+    /// Opens the workspace that `options` describe, as it was before `changes`. Meanwhile it gathers what the rule
+    /// `stale-name` needs, if `runs` says that the rule runs.
     pub fn open(
         scope: &Scope,
         options: &OpenOptions,
-        revision: &str,
+        changes: BranchChanges,
         runs: &dyn Fn(&Rule) -> bool,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let folder = scope.named.paths.first().map_or(scope.cwd, PathBuf::as_path);
-        let changes =
-            BranchChanges::read(scope.workspace.disk(), folder, revision).map_err(CheckError::Since)?;
         let checks_names = RULES.iter().any(|rule| rule.needs_git_history && runs(rule));
         let gather_names =
             || if checks_names { removed_names::gather(scope, &changes, progress) } else { Ok(()) };
-        let (gathered, base) = rayon::join(gather_names, || open_base(scope, options, &changes));
+        let compare = || -> std::result::Result<_, OpenError> {
+            let base = open_base(scope, options, &changes)?;
+            let report = BranchReport {
+                base: PublicText::from_outside(changes.base.before(SHORT_ID_LEN)),
+                notes: notes_to_read::find(scope, &changes),
+                loads: loads::compare(&base.scope(), scope),
+            };
+            Ok((base, report))
+        };
+        let (gathered, compared) = rayon::join(gather_names, compare);
         gathered.map_err(CheckError::Since)?;
-        Ok(Self { changes, base: base? })
+        let (base, report) = compared?;
+        Ok(Self { changes, base, report })
     }
 
     /// Drops the findings that the base has too, and raises a finding to a warning if the branch's change to the code
@@ -115,15 +134,9 @@ impl Branch {
             }
     }
 
-    pub fn into_report(self, scope: &Scope) -> BranchReport {
-        let base_scope = self.base.scope();
-        let report = BranchReport {
-            base: PublicText::from_outside(self.changes.base.before(SHORT_ID_LEN)),
-            notes: notes_to_read::find(scope, &self.changes),
-            loads: loads::compare(&base_scope, scope),
-        };
-        self.base.drop_in_background();
-        report
+    pub fn into_report(self) -> BranchReport {
+        drop_in_background(self.base);
+        self.report
     }
 }
 

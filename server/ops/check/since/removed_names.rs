@@ -23,9 +23,10 @@ pub(super) fn gather(
     if !notes.any(|note| mentions_a_lost_name(note, |name| dropped.contains(name))) {
         return Ok(());
     }
-    wanted_names(scope.workspace.trees()).gather(progress);
+    let (_, commits) =
+        rayon::join(|| wanted_names(scope.workspace.trees()).gather(progress), || changes.commits());
     // Removals by commits outside the branch are not the branch's doing, and are forgotten.
-    scope.workspace.layout.git.names.keep_removals_by(&changes.commits()?);
+    scope.workspace.layout.git.names.keep_removals_by(&commits?);
     Ok(())
 }
 
