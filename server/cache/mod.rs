@@ -85,6 +85,13 @@ impl CacheFile {
         self.write_with_bytes(value, &[]);
     }
 
+    pub fn remove(&self) {
+        if let Some(path) = &self.path {
+            // Most often there is no such file.
+            _ = fs::remove_file(path);
+        }
+    }
+
     /// Replaces the file in one step, so that other processes see the old one or the new one.
     /// It does nothing if there is no cache folder, and only logs a failure.
     pub fn write_with_bytes(&self, value: &impl Serialize, bytes: &[u8]) {

@@ -22,6 +22,11 @@ impl Stamp {
         fs::metadata(path).ok().filter(Metadata::is_file).map(|file| Self::of(&file))
     }
 
+    /// Returns `None` unless there is a folder at `path`. Its stamp changes when an entry is added, removed or renamed.
+    pub fn of_folder(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().filter(Metadata::is_dir).map(|folder| Self::of(&folder))
+    }
+
     /// This takes `ctime`, as a program such as `touch` can set `mtime` back after a write.
     #[cfg(unix)]
     fn of(file: &Metadata) -> Self {

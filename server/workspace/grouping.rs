@@ -63,14 +63,22 @@ impl Candidate {
 
     /// Whether `group` could put the file in a tree, by itself or because of its neighbours. `info` describes its folder.
     pub fn may_be_memory(&self, path: &Path, info: &FolderInfo) -> bool {
-        let is_memory_by_itself = self.looks_like_note || self.is_named || self.purpose.is_some();
+        // A file that is only named like a record, or has a table of records, is memory if a real record lies beside it.
+        let may_join_records = self.has_record_table || record::is_record_path(path);
+        self.purpose.is_some() || may_join_records || self.is_sign_of_memory(info)
+    }
+
+    /// Whether the file gives reason to look through its folder, which `info` describes. An instruction file does not,
+    /// as it is known by its name.
+    pub fn is_sign_of_memory(&self, info: &FolderInfo) -> bool {
+        let has_other_purpose = self.purpose.is_some_and(|purpose| purpose != Purpose::Instructions);
         // A file may be memory because it lies in a folder such as `memory`, below a `MEMORY.md`, or in a decision log.
         let may_join_neighbours = || {
             self.memory_named_folder.is_some()
                 || info.index_folder.is_some()
                 || info.folder.ancestors().any(record::is_log_folder)
         };
-        is_memory_by_itself || self.has_record_table || record::is_record_path(path) || may_join_neighbours()
+        self.looks_like_note || self.is_named || self.is_record || has_other_purpose || may_join_neighbours()
     }
 
     /// Adds what the cache knows of the file's text.

@@ -19,6 +19,7 @@
 //!   read them again.
 //! - `imports`: follows the `@path` imports of instruction files.
 //! - `parallel`: spreads work over the cores.
+//! - `passed_over`: the large folders without memory, which the hook does not look through again.
 //!
 //! Holding it:
 //! - `tree`: the notes of one memory folder.
@@ -57,6 +58,7 @@ mod note_id;
 mod notices;
 mod parallel;
 mod partial;
+mod passed_over;
 mod privacy;
 mod private_phrases;
 mod reach;

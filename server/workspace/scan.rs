@@ -15,6 +15,7 @@ use super::candidate_cache::read_candidates;
 use super::grouping::Candidate;
 use super::layout::FolderInfo;
 use super::layout::WatchNeed;
+use super::passed_over::{self, FolderState};
 use super::{Layout, journals, parallel_map};
 use crate::disk::{Contents, ReadError};
 use crate::host::{is_instruction_name, is_memory_or_rule_name};
@@ -63,6 +64,8 @@ struct Listing {
     folders: Vec<FolderInfo>,
     /// Why the folder could not be listed, if it exists.
     failure: Option<ReadError>,
+    /// The folder's state before it was listed, if this scan may pass over its files.
+    state: Option<FolderState>,
 }
 
 impl Scan {
@@ -154,6 +157,7 @@ impl Scan {
         if let Some(watch) = layout.watch.as_ref().filter(|_| holds_memory(&info) || may_get_memory(&info)) {
             watch(&info.folder, if holds_memory(&info) { WatchNeed::Required } else { WatchNeed::Optional });
         }
+        let state = if self.may_pass_over(&info) { FolderState::of(&info) } else { None };
         let entries = match layout.disk.list(&info.folder) {
             Ok(entries) => entries,
             Err(error) => {
@@ -165,9 +169,15 @@ impl Scan {
         if !info.is_walked_from(&self.folder) {
             return Listing { info, ..Listing::default() };
         }
+        let is_passed_over = state.is_some_and(|state| passed_over::is_marked(layout, &info, state));
         // In a folder such as `docs`, a scan of the usual places reads nothing but journals.
         let wants_all_files =
             self.depth != ScanDepth::UsualPlaces || info.folder == self.folder || is_usual(&info);
+        let is_wanted = |path: &Path| {
+            let is_wanted_here =
+                if is_passed_over { is_instruction_name(name_of(path)) } else { wants_all_files };
+            is_wanted_here || journals::place_of(path).is_some()
+        };
         let mut files = Vec::new();
         let mut folders = Vec::new();
         for (name, kind) in entries {
@@ -185,7 +195,7 @@ impl Scan {
                     folders.push(child);
                 }
             } else if is_note
-                && (wants_all_files || journals::place_of(&path).is_some())
+                && is_wanted(&path)
                 && layout.should_read(&info, &path)
                 && !is_duplicate()
                 && is_allowed()
@@ -193,7 +203,13 @@ impl Scan {
                 files.push(path);
             }
         }
-        Listing { info, files, folders, failure: None }
+        Listing { info, files, folders, failure: None, state }
+    }
+
+    /// Whether this is the hook's quick scan, and the folder is one that it may pass over if it had no memory before.
+    fn may_pass_over(&self, info: &FolderInfo) -> bool {
+        let is_quick = self.depth == ScanDepth::UsualPlaces && self.listed.is_some();
+        is_quick && info.tree.is_none() && is_usual(info)
     }
 
     /// Whether the scan goes deep enough to enter the folder `child`.
@@ -252,8 +268,14 @@ impl Scan {
         } else {
             parallel_map(&files, |&(info, path)| Candidate::read(layout, path, info))
         };
-        for ((_, path), candidate) in files.iter().zip(candidates) {
-            self.candidates.extend(candidate.map(|candidate| (path.to_path_buf(), candidate)));
+        let mut candidates = candidates.into_iter();
+        for listing in listings {
+            let in_folder = listing.files.iter().zip(&mut candidates);
+            let found: Vec<_> = in_folder.filter_map(|(path, found)| Some((path.clone(), found?))).collect();
+            if listing.files.len() >= passed_over::MIN_FILES && is_usual(&listing.info) {
+                passed_over::update_mark(layout, &listing.info, listing.state, &found);
+            }
+            self.candidates.extend(found);
         }
     }
 }

@@ -376,3 +376,36 @@ fn a_quote_that_grows_when_it_is_escaped_still_fits_the_reply() {
         told_of(&note("pool", &format!("{POOL} {filler}"), &format!("{POOL} for the workers {filler}")));
     assert!(reply.contains(POINTER) && reply.len() < 1_600, "{reply}");
 }
+
+/// Returns a project whose hook has found no memory among the reports in `.agents/reports`.
+fn shop_with_reports() -> Project {
+    let project = shop();
+    (0..30).for_each(|number| project.write(format!(".agents/reports/run-{number}.md"), "All passed.\n"));
+    // A folder that changed just now is not marked.
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    assert_eq!(told(&project, &read("src/app.ts")), "");
+    assert_eq!(std::fs::read_dir(project.home().join(".cache/memls/no-memory")).unwrap().count(), 1);
+    project
+}
+
+#[test]
+fn a_note_that_appears_in_a_large_folder_of_reports_is_recalled() {
+    let lesson = note("start", "The app starts lazily", "Keep `src/app.ts` free of imports.");
+    let project = shop_with_reports();
+    project.write(".agents/reports/start.md", &lesson);
+    assert!(told(&project, &read("src/app.ts")).contains("starts lazily"));
+
+    // An edit in place leaves the folder's stamp as it was, and is noticed by the next scan that reads the file.
+    let edited = ".agents/reports/run-7.md";
+    let start = json!({"hook_event_name": "SessionStart", "session_id": "other"});
+    let agents_edit = with(tool("Edit", json!({"file_path": edited})), "session_id", "other");
+    for event in [Some(start), Some(agents_edit), None] {
+        let project = shop_with_reports();
+        project.write(edited, &lesson);
+        match &event {
+            Some(event) => _ = told(&project, event),
+            None => _ = project.run(&["check"]).exits(0),
+        }
+        assert!(told(&project, &read("src/app.ts")).contains("starts lazily"), "{event:?}");
+    }
+}
