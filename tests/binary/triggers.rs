@@ -246,3 +246,39 @@ fn triggers_are_listed_as_json_unless_they_are_turned_off() {
     assert_eq!(list(), json!({"version": 1, "enabled": false, "triggers": []}));
     passes(before(&project, "echo a > a.rs; git commit"));
 }
+
+#[test]
+fn the_user_is_asked_before_the_import_of_a_declared_trigger_is_lost() {
+    const IMPORTS: &str = "@docs/all.md\n@docs/plain.md\n@AGENTS.md\n@memory/a.md\n";
+    let project = Project::new(&[
+        ("CLAUDE.md", IMPORTS),
+        ("AGENTS.md", "<!-- memls-never: git rebase -->\n"),
+        ("memory/a.md", &(note("a", "") + "<!-- memls-never: git clean -->")),
+        ("docs/all.md", "@rules/npm.md\n"),
+        ("docs/plain.md", "Never run `git stash`.\n"),
+        ("docs/rules/npm.md", PNPM),
+    ]);
+    for (path, text) in [
+        ("CLAUDE.md", "# Shop\n"),
+        ("CLAUDE.md", "`@docs/all.md`\n"),
+        ("CLAUDE.md", "<private>\n@docs/all.md\n</private>\n"),
+        ("docs/all.md", "Nothing\n"),
+    ] {
+        write(&project, "PreToolUse", path, text).says(r#""ask""#).says("npm install").hides("git ");
+    }
+    for command in
+        ["rm CLAUDE.md", "rm docs/all.md", "sed -i s/docs/old/ CLAUDE.md", "mv docs/all.md docs/b.md"]
+    {
+        before(&project, command).says(r#""ask""#).says("npm install");
+    }
+    for text in ["# Shop\n@docs/all.md\n", "@docs/rules/npm.md\n", PNPM] {
+        passes(write(&project, "PreToolUse", "CLAUDE.md", text));
+    }
+    for command in
+        ["echo More >> CLAUDE.md", "sed -i s/Use/Prefer/ CLAUDE.md", "mv CLAUDE.md CLAUDE.local.md"]
+    {
+        passes(before(&project, command));
+    }
+    project.write("CLAUDE.local.md", "@docs/all.md\n");
+    passes(write(&project, "PreToolUse", "CLAUDE.md", "# Shop\n"));
+}

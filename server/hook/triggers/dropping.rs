@@ -1,7 +1,7 @@
 //! Asks the user before an agent's write or command takes a declared trigger out of force.
 //!
 //! The change is tried on a copy of the notes, and their triggers are compared. So it does not matter how the trigger
-//! would be lost: deleted, ignored, made private, archived, superseded, or gone with its file.
+//! would be lost: deleted, ignored, made private, archived, superseded, gone with its file, or no longer imported.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,12 +15,45 @@ use crate::hook::reply::{Reply, ToolDecision};
 use crate::host::{ChangeKind, is_instruction_name};
 use crate::loading::triggers::{ActiveTrigger, TriggerFiles, Wanted};
 use crate::note::{PublicText, public};
-use crate::syntax::paths::{name_of, normalize, parent_of};
+use crate::syntax::paths::{name_of, normalize, parent_of, relative_to, without_extension};
 use crate::syntax::words::words;
 use crate::workspace::{ListedFile, Tree};
 
 /// How many of the lost triggers the question lists.
 const MAX_NAMED: usize = 5;
+
+/// Text on which a trigger depends: its comment, or the imports that may lead to its file.
+struct GuardedText<'a> {
+    file: &'a Path,
+    /// What such a text starts with.
+    mark: &'static str,
+    /// Its words, rebuilt from what it means.
+    words: String,
+}
+
+impl<'a> GuardedText<'a> {
+    fn comment(trigger: &'a ActiveTrigger) -> Self {
+        let needs = PublicText::join(&trigger.needs, " ");
+        let words = format!("memls {} {} {}", trigger.trigger.kind(), trigger.subject, needs);
+        Self { file: &trigger.file, mark: "<!--", words }
+    }
+
+    fn imports(file: &'a Path, imported: &[PathBuf]) -> Self {
+        let written =
+            imported.iter().map(|path| without_extension(&relative_to(parent_of(file), path)).to_owned());
+        Self { file, mark: "@", words: written.collect::<Vec<_>>().join(" ") }
+    }
+
+    /// Whether a script of `sed` or `perl` could change the text. It could if it deletes lines, as `3d` does, or has
+    /// the text's mark or one of its words.
+    fn may_be_touched_by(&self, script: &str) -> bool {
+        let deletes_lines =
+            script.split([';', ' ']).any(|command| command.ends_with('d') && !command.starts_with('s'));
+        deletes_lines
+            || script.contains(self.mark)
+            || words(script).any(|word| words(&self.words).any(|own| own == word))
+    }
+}
 
 /// Returns a reply that asks the user, if the tool call would take a declared trigger out of force. `files` lists the
 /// files that may hold triggers.
@@ -28,14 +61,24 @@ pub(super) fn judge(tool: &ToolUse, files: &TriggerFiles) -> Option<Reply> {
     // Only the triggers that comments declare are guarded, and not those read from sentences.
     let declared = FxHashSet::from_iter([Wanted::Declared]);
     let declaring = files.files_with(&declared);
-    if !declaring.iter().any(|file| may_be_affected(tool, file)) {
+    let imports = files.imports();
+    let changes_imports = || imports.keys().any(|importer| is_changed(tool, importer));
+    if declaring.is_empty()
+        || !(declaring.iter().any(|file| may_be_affected(tool, file)) || changes_imports())
+    {
         return None;
     }
     let trees = files.trees_with(&declared);
     // `dropped` starts as every declared trigger. Those that are still in force after the change are taken out below.
     let mut dropped = files.triggers_in(&trees);
     dropped.retain(|active| active.trigger.is_declared());
-    let new_texts = texts_afterwards(tool, &dropped);
+    let mut guarded: Vec<GuardedText> = dropped.iter().map(GuardedText::comment).collect();
+    guarded.extend(imports.iter().map(|(importer, imported)| GuardedText::imports(importer, imported)));
+    let mut new_texts = texts_afterwards(tool, &guarded);
+    // A file that only an import brought in holds nothing without that import, just as if it were empty.
+    for file in files.lost_imports(&new_texts) {
+        new_texts.insert(file, String::new());
+    }
     let drafts: Vec<Tree> = trees.iter().map(|tree| draft(tool, tree, &new_texts)).collect();
     let kept = files.triggers_in(&drafts);
     dropped.retain(|old| !kept.iter().any(|new| old.is_kept_by(new)));
@@ -55,20 +98,28 @@ fn may_be_affected(tool: &ToolUse, file: &ListedFile) -> bool {
         || tool.shell_changes.iter().any(|change| change.covers(&file.path))
 }
 
+/// Whether the tool call changes `file`, by that name or through a symbolic link.
+fn is_changed(tool: &ToolUse, file: &Path) -> bool {
+    let disk = &tool.layout.disk;
+    let mut written = tool.event.writes.iter().flat_map(|write| write.paths());
+    written.any(|path| disk.real_path(path) == disk.real_path(file))
+        || tool.shell_changes.iter().any(|change| change.covers(file))
+}
+
 /// Returns the text that each changed file will have. It is empty if the file goes, or if its new text is unknown.
-fn texts_afterwards(tool: &ToolUse, declared: &[ActiveTrigger]) -> BTreeMap<PathBuf, String> {
+fn texts_afterwards(tool: &ToolUse, guarded: &[GuardedText]) -> BTreeMap<PathBuf, String> {
     let saved_text = |path: &Path| tool.layout.disk.text(path).unwrap_or_default().to_string();
     let mut texts = BTreeMap::new();
     for change in &tool.shell_changes {
-        for trigger in declared.iter().filter(|trigger| change.covers(&trigger.file)) {
+        for text in guarded.iter().filter(|text| change.covers(text.file)) {
             match &change.kind {
-                ChangeKind::EditedInPlace { script } if !may_touch(script, trigger) => continue,
+                ChangeKind::EditedInPlace { script } if !text.may_be_touched_by(script) => continue,
                 ChangeKind::MovedTo(target) => {
-                    texts.insert(moved_path(&trigger.file, &change.path, target), saved_text(&trigger.file));
+                    texts.insert(moved_path(text.file, &change.path, target), saved_text(text.file));
                 }
                 _ => {}
             }
-            texts.insert(trigger.file.clone(), String::new());
+            texts.insert(text.file.to_owned(), String::new());
         }
     }
     // The writes come last, as their text is known: `echo … > a.md` is among the shell's changes too.
@@ -78,22 +129,6 @@ fn texts_afterwards(tool: &ToolUse, declared: &[ActiveTrigger]) -> BTreeMap<Path
         texts.insert(write.path.clone(), write.new_text(&old_text));
     }
     texts
-}
-
-/// Whether a script of `sed` or `perl` could change the trigger's comment. It could if it deletes lines, as `3d` does,
-/// or has `<!--` or one of the comment's words. `comment` rebuilds those words from the trigger.
-fn may_touch(script: &str, trigger: &ActiveTrigger) -> bool {
-    let comment = format!(
-        "memls {} {} {}",
-        trigger.trigger.kind(),
-        trigger.subject,
-        PublicText::join(&trigger.needs, " ")
-    );
-    let deletes_lines =
-        script.split([';', ' ']).any(|command| command.ends_with('d') && !command.starts_with('s'));
-    deletes_lines
-        || script.contains("<!--")
-        || words(script).any(|word| words(&comment).any(|own| own == word))
 }
 
 /// Returns where `file` goes when `source`, which is the file, a folder above it or a glob, is moved to `target`.

@@ -6,7 +6,7 @@
 //!
 //! *Pins* are found in the same way. A pin gives the one right command for a task.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -67,7 +67,7 @@ struct KnownFile {
 }
 
 pub struct TriggerFiles {
-    layout: Arc<Layout>,
+    pub(super) layout: Arc<Layout>,
     project: PathBuf,
     /// The files whose `Facts` are not empty. Most files have none, and are left out.
     known: Vec<KnownFile>,
@@ -134,6 +134,12 @@ impl TriggerFiles {
         self.known.iter().filter(answers).map(|known| &known.file).collect()
     }
 
+    /// Returns the files that each file imports, by the importing file.
+    pub fn imports(&self) -> BTreeMap<&Path, &[PathBuf]> {
+        let importers = self.known.iter().filter(|known| !known.facts.imports.is_empty());
+        importers.map(|known| (known.file.path.as_path(), known.facts.imports.as_slice())).collect()
+    }
+
     /// Reads the files that `files_with` lists, and returns their trees. A dedicated tree is returned in part: it has
     /// only the listed files and the notes with `affects_others`.
     pub fn trees_with(&self, wanted: &FxHashSet<Wanted>) -> Vec<Tree> {
@@ -192,9 +198,6 @@ impl Facts {
     fn read(layout: &Layout, path: &Path) -> Self {
         let Some(note) = read_alone(layout, path) else { return Self::default() };
         let card = &note.card;
-        let importer = Importer::of(layout, path);
-        let imports = links::imports(&note).into_iter().filter(|link| !note.is_private_at(link.span));
-        let imports = imports.filter_map(|link| importer.target(&note, &link.target(&note).text));
         Self {
             answers: answers_of(&note),
             // Indexes (`is_list`) count, because a note that only an archive's index lists is no longer in force.
@@ -202,9 +205,17 @@ impl Facts {
                 || !card.relations.is_empty()
                 || card.kind.is_list()
                 || card.kind == Kind::Record,
-            imports: imports.filter(|path| is_memory_or_rule_name(name_of(path))).collect(),
+            imports: imports_of(layout, &note),
         }
     }
+}
+
+/// Returns the Markdown files that the note imports, outside its private text.
+pub(super) fn imports_of(layout: &Layout, note: &Note) -> Vec<PathBuf> {
+    let importer = Importer::of(layout, &note.path);
+    let imports = links::imports(note).into_iter().filter(|link| !note.is_private_at(link.span));
+    let imports = imports.filter_map(|link| importer.target(note, &link.target(note).text));
+    imports.filter(|path| is_memory_or_rule_name(name_of(path))).collect()
 }
 
 fn answers_of(note: &Note) -> Vec<Wanted> {

@@ -2,9 +2,11 @@
 //! in `web/`, and a trigger in a subagent's memory holds for that subagent alone.
 //!
 //! This file judges a note that has been read. `files` finds the notes that are worth reading, and `pins` decides
-//! which *command pins* hold. A pin records how a command is to be run, and stops nothing.
+//! which *command pins* hold. A pin records how a command is to be run, and stops nothing. `lost_imports` finds the
+//! files that a change would leave unimported.
 
 mod files;
+mod lost_imports;
 mod pins;
 
 use std::path::{Path, PathBuf};
