@@ -1,7 +1,9 @@
 //! Finds private text: a file with `private: true`, and blocks between `<private>` tags. When in doubt, text is taken
 //! to be private, so a misspelt tag and a flag in broken front matter both count.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
 
 use super::Note;
 use crate::syntax::markdown::Markdown;
@@ -29,6 +31,12 @@ pub enum TagFault {
 pub struct Privacy {
     pub blocks: Vec<Span>,
     pub faults: Vec<(Span, TagFault)>,
+}
+
+/// Whether `text` has front matter's `---` and a key `private` anywhere. It is quick, as nothing is parsed.
+pub fn may_have_flag(text: &str) -> bool {
+    static KEY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#"(?i-u:private)["' \t]*[:：]"#).ok());
+    text.contains("---") && KEY.as_ref().is_some_and(|key| key.is_match(text))
 }
 
 /// Whether the front matter makes the whole file private, as `private: true` does.
@@ -188,7 +196,7 @@ pub fn lines_of_block(block: &str) -> impl Iterator<Item = &str> {
         piece.contains(char::is_alphanumeric)
             && !piece.trim_start_matches('/').eq_ignore_ascii_case("private")
     };
-    block.split(['<', '>', '\n']).map(str::trim).filter(has_words)
+    block.split(['<', '>', '\n', '\r']).map(str::trim).filter(has_words)
 }
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Finds what the user and the agent said in earlier sessions, by its words.
 //!
 //! Each message is a `Document`, cut into passages and scored like a note. The cache keeps a session's documents
-//! for as long as its transcript and the secret patterns stay the same. They are made from masked text, so no secret
+//! for as long as its transcript and what masks it stay the same. They are made from masked text, so no secret
 //! or private word is in them, not even as a hash. A hit's text is read from the transcript again.
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -110,8 +110,8 @@ pub fn search_sessions(
     matches.iter().filter_map(|it| hit(it, sessions.get(&it.session)?, &query)).collect()
 }
 
-/// Returns the session's key in the cache. The key covers the transcript's stamp, and the patterns by which the
-/// settings add or allow secrets, as those change the masked text.
+/// Returns the session's key in the cache. The key covers the transcript's stamp, the stamps of the notes with
+/// private text, and the patterns by which the settings add or allow secrets, as those change the masked text.
 fn key_of(
     session: &Listed,
     project: &ProjectSessions,
@@ -119,7 +119,7 @@ fn key_of(
 ) -> Option<StampKey> {
     let added: Vec<&str> = session.scanner.extra.iter().map(|(_name, pattern)| pattern.as_str()).collect();
     let allowed: Vec<&str> = session.scanner.allow.iter().map(|pattern| pattern.as_str()).collect();
-    cache.key(&project.layout.disk, session.path(), (added, allowed))
+    cache.key(&project.layout.disk, session.path(), (added, allowed, session.saved_notes.version()?))
 }
 
 fn index(session: &Session) -> Vec<IndexedMessage> {

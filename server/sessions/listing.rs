@@ -5,6 +5,7 @@
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
@@ -16,6 +17,7 @@ use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::lines::Bookmark;
 use super::project::{Owner, ProjectSessions};
+use super::saved_notes::SavedNotes;
 use super::session::Session;
 use super::transcript::Transcript;
 use crate::cache::{CacheFile, build_id};
@@ -38,6 +40,8 @@ pub struct Listed<'a> {
     transcript: Transcript,
     /// The secret patterns that mask it.
     pub scanner: Scanner,
+    /// The private text in the project's memory, which masks it too.
+    pub saved_notes: Arc<SavedNotes>,
     bookmark: Bookmark,
     /// The time of its last message.
     pub ended: Option<Timestamp>,
@@ -91,13 +95,13 @@ impl Listed<'_> {
 
     /// Reads the whole transcript.
     pub fn read(&self) -> Session {
-        self.transcript.session(self.disk, &Bookmark::default(), &self.scanner)
+        self.transcript.session(self.disk, &Bookmark::default(), &self.scanner, &self.saved_notes.phrases)
     }
 
     /// Reads only the messages and the commands' scripts, which is far quicker. All else in the result, such as the
     /// commands' outcomes, is incomplete.
     pub fn skim(&self) -> Session {
-        self.transcript.session(self.disk, &self.bookmark, &self.scanner)
+        self.transcript.session(self.disk, &self.bookmark, &self.scanner, &self.saved_notes.phrases)
     }
 }
 
@@ -121,11 +125,13 @@ impl<'a> ProjectSessions<'a> {
         if current != saved {
             cache.write(&current);
         }
+        let saved_notes = Arc::new(SavedNotes::find(self.layout, &self.project));
         let mut listing = Listing::default();
         for Examined { transcript, entry, scanner } in examined {
             match (entry.state, scanner) {
                 (State::Listed { bookmark, ended }, Some(scanner)) => {
-                    listing.sessions.push(Listed { disk, transcript, scanner, bookmark, ended });
+                    let saved_notes = saved_notes.clone();
+                    listing.sessions.push(Listed { disk, transcript, scanner, saved_notes, bookmark, ended });
                 }
                 (State::Unreadable, _) => listing.unreadable.push(transcript.path),
                 _ => {}

@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use super::note_phrases::{NotePhrases, is_long, sentences};
 use super::short_values::ShortValues;
 use crate::note::{Mask, Note, PublicText, privacy};
 use crate::secrets::{Scanner, Secret, copies};
@@ -19,8 +20,9 @@ use crate::syntax::{Slice, Span};
 static LINE_PREFIX: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"^(?:\S+?\.\w+[:-])?(?:\d+(?:[\t→:|-]|\. |\.?$))?[\s+*#-]*").ok());
 
-/// Returns each of `texts` with its secrets redacted and its private parts left out.
-pub(super) fn mask_together(texts: &[String], scanner: &Scanner) -> Vec<PublicText> {
+/// Returns each of `texts` with its secrets redacted and its private parts left out. So is what it repeats of
+/// the private `notes`.
+pub(super) fn mask_together(texts: &[String], notes: &[&NotePhrases], scanner: &Scanner) -> Vec<PublicText> {
     let mut joined = String::new();
     let mut spans = Vec::with_capacity(texts.len());
     let mut secrets = Vec::new();
@@ -33,7 +35,7 @@ pub(super) fn mask_together(texts: &[String], scanner: &Scanner) -> Vec<PublicTe
         spans.push(Span::sized(start, text.len()));
         joined.extend([text, "\n"]);
     }
-    private.extend(private_repeats(&joined, &private));
+    private.extend(private_repeats(&joined, &private, notes));
     // `Mask` works on a note, so the joined texts are presented as one.
     let note = Note {
         secret_copies: copies(&joined, &secrets).into(),
@@ -56,9 +58,9 @@ fn private_blocks(text: &str) -> Vec<Span> {
 }
 
 /// Returns the places where `text` has a whole line or sentence of one of its private `blocks`, however it is wrapped,
-/// or the short value that is all of a block.
-fn private_repeats(text: &str, blocks: &[Span]) -> Vec<Span> {
-    if blocks.is_empty() {
+/// or the short value that is all of a block, or a phrase of the private `notes`.
+fn private_repeats(text: &str, blocks: &[Span], notes: &[&NotePhrases]) -> Vec<Span> {
+    if blocks.is_empty() && notes.iter().all(|phrases| phrases.is_empty()) {
         return Vec::new();
     }
     let unwrapped = Unwrapped::new(text);
@@ -74,6 +76,7 @@ fn private_repeats(text: &str, blocks: &[Span]) -> Vec<Span> {
     let mut repeats: Vec<Span> = repeats.filter(|span| span.end() <= unwrapped.text.len()).collect();
     let values = ShortValues::among(blocks.iter().filter_map(|block| only_line_of(block.of(text))));
     repeats.extend(values.places_in(&unwrapped.text));
+    repeats.extend(notes.iter().flat_map(|phrases| phrases.places_in(&unwrapped.text)));
     repeats.into_iter().map(|span| unwrapped.as_written(span)).collect()
 }
 
@@ -97,7 +100,9 @@ fn phrases_of(block: &str) -> Vec<String> {
     let lines: Vec<&str> = privacy::lines_of_block(block).collect();
     let bare_lines: Vec<&str> = lines.iter().map(|line| without_line_prefix(line)).collect();
     let paragraph = bare_lines.join(" ");
-    let phrases = lines.into_iter().chain(bare_lines).chain(paragraph.split(". "));
+    // A heading or a list's item may have no full stop, and `paragraph` then joins it to the next line's first sentence.
+    let within_lines = bare_lines.iter().copied().flat_map(sentences).filter(|sentence| is_long(sentence));
+    let phrases = lines.iter().chain(&bare_lines).copied().chain(sentences(&paragraph)).chain(within_lines);
     // A reply that quotes a sentence often leaves out its full stop.
     phrases.map(|phrase| one_line(phrase.trim_end_matches(['.', '!', '?']))).collect()
 }

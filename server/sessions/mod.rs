@@ -8,6 +8,9 @@
 //! |---|---|
 //! | `session` | `Session` and `Turn` |
 //! | `short_values` | Finds the repeats of a single private word or number |
+//! | `held_notes` | Finds the private notes in a tool's output or input |
+//! | `note_phrases` | Finds the repeats of a private note's lines and sentences |
+//! | `saved_notes` | Finds the private text that the project's memory has now |
 //! | `mask` | Hides the secrets and private text of one session |
 //! | `recorder` | Collects the turns that a host's reader in `formats` finds |
 //! | `lines` | Streams a transcript's lines, from a bookmark if there is one |
@@ -20,11 +23,16 @@
 
 mod commands;
 mod formats;
+mod held_notes;
 mod lines;
 mod listing;
 mod mask;
+mod note_phrases;
+#[cfg(test)]
+mod private_note_tests;
 mod project;
 mod recorder;
+mod saved_notes;
 mod session;
 mod short_values;
 mod summary;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::formats::{FORMATS, Found, Places};
 use super::lines::Bookmark;
+use super::saved_notes::SavedNotes;
 use super::session::{ContextUse, Session};
 use super::transcript::Transcript;
 use crate::disk::Stamp;
@@ -76,7 +77,8 @@ impl<'a> ProjectSessions<'a> {
     pub fn read_file(&self, host: &Host, path: &Path) -> Option<Session> {
         let transcript = self.transcript_at(host, path)?;
         let scanner = self.scanner_for(&self.starting_folder(&transcript))?;
-        Some(transcript.session(&self.layout.disk, &Bookmark::default(), &scanner))
+        let saved_notes = SavedNotes::find(self.layout, &self.project);
+        Some(transcript.session(&self.layout.disk, &Bookmark::default(), &scanner, &saved_notes.phrases))
     }
 
     /// Returns how full the agent's context is, from the transcript at `path`. Only the end of the file is read, so

@@ -9,7 +9,9 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::held_notes;
 use super::mask::mask_together;
+use super::note_phrases::NotePhrases;
 use super::session::{ContextUse, Event, Outcome, Session, Speaker, Turn};
 use crate::host::{self, Host};
 use crate::note::{PublicText, privacy};
@@ -54,12 +56,14 @@ pub(super) struct Recorder {
     time: Option<Timestamp>,
     /// The raw texts of the turns, and unshown texts that hold secrets. They are kept in one list to be masked together.
     texts: Vec<String>,
+    /// The text of each private note that the session has read or written.
+    private_notes: Vec<String>,
     /// The turn of a file tool becomes `None` when the call turns out to have failed.
     turns: Vec<Option<Turn<TextId>>>,
     /// The positions in `turns` of each tool call that has no result yet, by the call's id.
     open_calls: FxHashMap<String, Range<usize>>,
     tasks: Vec<Task>,
-    /// Whether the line being read gave the header, a message, a command or a secret.
+    /// Whether the line being read gave the header, a message, a command, a secret or private text.
     is_line_needed: bool,
 }
 
@@ -85,6 +89,7 @@ impl Recorder {
 
     pub fn message(&mut self, speaker: Speaker, text: &str) {
         if !text.trim().is_empty() {
+            self.add_private_notes(held_notes::in_text(text));
             let text = self.add_text(text);
             self.add(Event::Message { speaker, text });
             self.is_line_needed = true;
@@ -98,6 +103,7 @@ impl Recorder {
 
     /// Records the start of a shell command. `folder` is the one that the call names, if any.
     pub fn command(&mut self, call_id: &str, script: &str, folder: Option<&str>) {
+        self.add_private_notes(held_notes::in_script(script));
         let script = self.add_text(script);
         let folder = self.resolve(Path::new(folder.unwrap_or_default()));
         self.add_call(call_id, [Event::Command { script, folder, outcome: Outcome::Unknown }]);
@@ -119,8 +125,9 @@ impl Recorder {
             for write in &writes {
                 let edits = write.replacements.iter().flat_map(|edit| [&edit.old, &edit.new]);
                 for text in write.content.iter().chain(edits).chain([&write.appended]) {
-                    self.learn_secrets(text);
+                    self.keep_if_marked(text);
                 }
+                self.add_private_notes(held_notes::in_write(write));
             }
             let changes: Vec<_> =
                 writes.iter().map(|write| Event::Changed(self.resolve(&write.path))).collect();
@@ -149,11 +156,24 @@ impl Recorder {
         }
     }
 
-    /// Takes a text that is never shown, such as a tool's output or an attached file. If it holds a secret or a private
-    /// tag, it is kept, so that `finish` hides the same words in the turns. After `cat .env`, the agent may repeat a
-    /// password without the label that gave it away. The default scanner is enough, as a project's own patterns match a
-    /// secret by its shape and need no label.
+    /// Takes a text that is never shown, such as a tool's output or an attached file. If it holds a secret, a private
+    /// tag or a private note, `finish` hides the same words in the turns. After `cat .env`, the agent may repeat a
+    /// password without the label that gave it away.
     pub fn learn_secrets(&mut self, text: &str) {
+        self.keep_if_marked(text);
+        self.add_private_notes(held_notes::in_text(text));
+    }
+
+    fn add_private_notes(&mut self, notes: impl IntoIterator<Item = String>) {
+        for note in notes {
+            self.private_notes.push(note);
+            self.is_line_needed = true;
+        }
+    }
+
+    /// Keeps an unshown text if it has a secret or a private tag. The default scanner is enough, as a project's own
+    /// patterns match a secret by its shape and need no label.
+    fn keep_if_marked(&mut self, text: &str) {
         if privacy::has_tag(text) || !Scanner::default().scan(text).is_empty() {
             self.add_text(text);
             self.is_line_needed = true;
@@ -221,8 +241,15 @@ impl Recorder {
         self.turns.iter().flatten().rfind(|turn| matches!(turn.event, Event::Message { .. }))
     }
 
-    /// Masks all that was recorded. `fallback_id` is the id of a session whose header has none.
-    pub fn finish(mut self, host: &'static Host, fallback_id: &str, scanner: &Scanner) -> Session {
+    /// Masks all that was recorded. `fallback_id` is the id of a session whose header has none, and `saved` are
+    /// the phrases of the private text in the project's memory.
+    pub fn finish(
+        mut self,
+        host: &'static Host,
+        fallback_id: &str,
+        scanner: &Scanner,
+        saved: &NotePhrases,
+    ) -> Session {
         let header = self.header.take().unwrap_or_default();
         let mut folder = header.folder.unwrap_or(std::mem::take(&mut self.folder));
         // A file, a folder or a branch may be named after a secret, so their names are masked with the texts.
@@ -233,7 +260,7 @@ impl Recorder {
         self.texts.extend(paths.iter().map(|path| path.to_string_lossy().into_owned()));
         let first_task = self.texts.len();
         self.texts.extend(self.tasks.into_iter().filter(|task| task.is_open).map(|task| task.text));
-        let mut texts = mask_together(&self.texts, scanner);
+        let mut texts = mask_together(&self.texts, &[saved, &NotePhrases::of(&self.private_notes)], scanner);
         let mut open_tasks = texts.split_off(first_task);
         open_tasks.retain(|task| !task.is_empty());
         for (path, masked) in paths.into_iter().zip(texts.split_off(first_path)) {

@@ -17,7 +17,7 @@ const MIN_CHARS: usize = 2;
 /// A longer value is never taken for an ordinary word, so the search for longer text finds it.
 const MAX_BYTES: usize = 16;
 /// To hide one of these everywhere would ruin the session's text, and the gaps would give the word away.
-const COMMON_WORDS: &str = "about after all also am an and any are as at be been before but by can could did do does \
+pub(super) const COMMON_WORDS: &str = "about after all also am an and any are as at be been before but by can could did do does \
     false for from get had has have he her here him his how if in into is it its may me my no none not now of off ok on \
     or our out she should so than that the their them then there these they this to true up us use was we were what \
     when where which who why will with would yes you your";
@@ -47,14 +47,20 @@ impl ShortValues {
         let Ok(search) = AhoCorasick::builder().ascii_case_insensitive(true).build(&self.0) else {
             return Vec::new();
         };
-        // Chinese and Japanese have no spaces, so a word may start or end beside any of their characters.
-        let continues_word = |c: char| c.is_alphanumeric() && !is_cjk(c);
         let is_repeat = |span: &Span| {
             let found = span.of(text);
-            !text.before(span.start()).ends_with(continues_word)
-                && !text.after(span.end()).starts_with(continues_word)
-                && (self.0.contains(found) || !is_among(found, COMMON_WORDS))
+            is_whole_word(text, *span) && (self.0.contains(found) || !is_among(found, COMMON_WORDS))
         };
         search.find_overlapping_iter(text).map(|hit| Span::from(hit.range())).filter(is_repeat).collect()
     }
+}
+
+/// Whether no word of `text` runs across either end of `span`.
+pub(super) fn is_whole_word(text: &str, span: Span) -> bool {
+    // Chinese and Japanese have no spaces, so a word may start or end beside any of their characters.
+    let continues_word = |c: char| c.is_alphanumeric() && !is_cjk(c);
+    // In a command such as `printf 'a\nBob'`, the `n` is a line break.
+    let before = text.before(span.start());
+    (!before.ends_with(continues_word) || before.ends_with("\\n"))
+        && !text.after(span.end()).starts_with(continues_word)
 }

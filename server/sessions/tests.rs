@@ -15,16 +15,16 @@ use crate::host::by_name;
 use crate::secrets::Scanner;
 use crate::workspace::Layout;
 
-fn jsonl(lines: &[Value]) -> String {
+pub(super) fn jsonl(lines: &[Value]) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-fn read(host: &str, text: &str) -> Session {
+pub(super) fn read(host: &str, text: &str) -> Session {
     read_in_every_format(text.as_bytes()).into_iter().find(|session| session.host.name == host).unwrap()
 }
 
 /// Returns a line for each turn.
-fn outline(session: &Session) -> Vec<String> {
+pub(super) fn outline(session: &Session) -> Vec<String> {
     let line = |event: &Event| match event {
         Event::Message { speaker, text } => format!("{}: {text}", speaker.name()),
         Event::Command { script, outcome, .. } => format!("$ {script}: {outcome:?}"),
@@ -36,16 +36,16 @@ fn outline(session: &Session) -> Vec<String> {
     session.turns.iter().map(|turn| line(&turn.event)).collect()
 }
 
-fn user(content: impl Into<Value>) -> Value {
+pub(super) fn user(content: impl Into<Value>) -> Value {
     json!({"type": "user", "cwd": "/shop", "gitBranch": "main", "message": {"content": content.into()}})
 }
 
-fn agent(text: &str) -> Value {
+pub(super) fn agent(text: &str) -> Value {
     json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}})
 }
 
 /// Returns Claude Code's two lines for a tool's call. The result is an error if it starts like one.
-fn tool(name: &str, input: Value, output: &str) -> String {
+pub(super) fn tool(name: &str, input: Value, output: &str) -> String {
     let is_error =
         ["Exit code", "The user doesn't", "<tool_use_error>"].iter().any(|it| output.starts_with(it));
     jsonl(&[
@@ -54,7 +54,7 @@ fn tool(name: &str, input: Value, output: &str) -> String {
     ])
 }
 
-fn bash(command: &str, output: &str) -> String {
+pub(super) fn bash(command: &str, output: &str) -> String {
     tool("Bash", json!({"command": command}), output)
 }
 
@@ -241,7 +241,7 @@ fn a_password_that_only_a_tools_output_labels_is_hidden_also_from_a_bookmark() {
     std::fs::write(&transcript.path, read + &jsonl(&[agent(&format!("I will try {password}"))])).unwrap();
     let disk = Disk::default();
     for bookmark in [Bookmark::default(), transcript.read_from(&disk, &Bookmark::default()).bookmark] {
-        let said = outline(&transcript.session(&disk, &bookmark, &Scanner::default()));
+        let said = outline(&transcript.session(&disk, &bookmark, &Scanner::default(), &Default::default()));
         assert!(said.last().unwrap().starts_with("agent: I will try <REDACTED"), "{said:?}");
     }
 }
@@ -449,7 +449,9 @@ fn a_bookmark_skips_what_was_read_unless_the_file_was_rewritten() {
     let path = folder.path().join("a.jsonl");
     let transcript = Transcript { format: FORMATS[0], path: path.clone(), folder: None };
     let disk = Disk::default();
-    let said = |bookmark: &Bookmark| outline(&transcript.session(&disk, bookmark, &Scanner::default()));
+    let said = |bookmark: &Bookmark| {
+        outline(&transcript.session(&disk, bookmark, &Scanner::default(), &Default::default()))
+    };
     let last_line = jsonl(&[agent("Two")]);
     let (written, unwritten) = last_line.split_at(20);
     let start = jsonl(&[user("One")]) + &tool("Read", json!({"file_path": "a"}), "output");

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::formats::{Format, LineKind};
 use super::lines::{Bookmark, Lines};
+use super::note_phrases::NotePhrases;
 use super::recorder::{Header, Recorder};
 use super::session::Session;
 use crate::disk::Disk;
@@ -46,8 +47,14 @@ impl Transcript {
         self.read_until(disk, bookmark, Until::End)
     }
 
-    pub fn session(&self, disk: &Disk, bookmark: &Bookmark, scanner: &Scanner) -> Session {
-        self.read_from(disk, bookmark).recorder.finish(self.format.host, self.id_by_name(), scanner)
+    pub fn session(
+        &self,
+        disk: &Disk,
+        bookmark: &Bookmark,
+        scanner: &Scanner,
+        saved: &NotePhrases,
+    ) -> Session {
+        self.read_from(disk, bookmark).recorder.finish(self.format.host, self.id_by_name(), scanner, saved)
     }
 
     /// Returns the session's id, given the transcript's header.
@@ -103,7 +110,12 @@ pub fn read_in_every_format(bytes: &[u8]) -> Vec<Session> {
     let read = |format: &'static Format| {
         let transcript = Transcript { format, path: PathBuf::new(), folder: None };
         let lines = Lines::of_stream(std::io::Cursor::new(bytes.to_vec()));
-        transcript.read_lines(lines, Until::End).recorder.finish(format.host, "", &Scanner::default())
+        transcript.read_lines(lines, Until::End).recorder.finish(
+            format.host,
+            "",
+            &Scanner::default(),
+            &NotePhrases::default(),
+        )
     };
     super::formats::FORMATS.into_iter().map(read).collect()
 }

@@ -269,3 +269,28 @@ fn a_repository_at_home_does_not_join_the_folders_below_it() {
         finish(&mut command, "").says("of this folder").hides("of another");
     }
 }
+
+#[test]
+fn what_is_private_in_memory_now_is_hidden_in_every_session() {
+    let project = Project::new(&[("memory/pay.md", "The narwhal offer is signed.\n")]);
+    let answer = "I found: The narwhal offer is signed. Also: The walrus lease ends soon. That is all.";
+    claude(&project, "a", 4, &["Look at the invoices", answer]);
+    // A file is cached only once the clock has ticked since its last change.
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    project.run(&["search", "--sessions", "narwhal"]).says("narwhal offer");
+
+    project.write("memory/pay.md", "---\nprivate: true\n---\nThe narwhal offer is signed.\n");
+    let lease = "# Flat\n\n<private>\nThe walrus lease ends soon.\n</private>\n";
+    project.write(project.home_memory().join("flat.md"), lease);
+    for command in [&["sessions", "show", "a"][..], &["search", "--sessions", "found"]] {
+        project.run(command).exits(0).says("That is all").hides("narwhal").hides("walrus");
+    }
+    project.run(&["refine", "prepare", "--sessions", "--root", "memory"]).exits(0);
+    let inbox = project.read("memory/refine/.inbox.md");
+    assert!(
+        inbox.contains("That is all") && !inbox.contains("narwhal") && !inbox.contains("walrus"),
+        "{inbox}"
+    );
+    project.run(&["search", "--sessions", "narwhal"]).hides("That is all");
+    assert!(!stored(&project).contains("narwhal"));
+}

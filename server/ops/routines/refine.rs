@@ -13,7 +13,7 @@ use super::inbox::{Batch, hide_from_git};
 use super::session_turns::next_batch;
 use crate::change::Change;
 use crate::dialect::refine::{INBOX, marked_stretches, only_asks_to_refine, public_turn, turn_id, turns};
-use crate::engine::Scope;
+use crate::engine::{OpenOptions, Scope, Snapshot};
 use crate::note::{Kind, Note, PublicText, counted, public};
 use crate::ops::error::Result;
 use crate::ops::sessions::{project_sessions, warnings_of};
@@ -146,7 +146,9 @@ fn prepare(tree: &Tree) -> Result<Planned> {
 
 /// Like `prepare`, for the next batch of the turns in the agents' own transcripts.
 fn prepare_from_sessions(tree: &Tree) -> Result<Planned> {
-    let listing = project_sessions(&tree.layout)?.list(&());
+    // A session may quote a private note in home memory, which the tree's own layout may not know of.
+    let snapshot = Snapshot::open(&tree.layout.environment, &OpenOptions::on_demand())?;
+    let listing = project_sessions(&snapshot.workspace.layout)?.list(&());
     let batch = next_batch(&listing.sessions, distilled_ids(tree)?);
     let inbox = tree.path_of(INBOX);
     let pending = json!({"hashes": batch.pending, "sessions": true});

@@ -279,8 +279,8 @@ impl ToolCall {
         };
         // The call and its result come together, so they need no id to pair them.
         recorder.tool_call(&HOST, "", &self.name, &self.args);
-        // The recorder finds a commit by a line that starts like `[main 9843002]`. The host puts `Output: ` before the
-        // first line of the output, so that label is removed.
-        recorder.tool_result("", outcome, &output.replace("Output: [", "["));
+        // The recorder finds a commit by a line that starts like `[main 9843002]`, and a note by its `---`. The
+        // host puts `Output: ` before the first line of the output, so that label is removed.
+        recorder.tool_result("", outcome, &output.replace("Output: [", "[").replace("Output: ---", "---"));
     }
 }
