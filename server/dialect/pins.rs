@@ -10,7 +10,7 @@
 //! ````
 
 use crate::note::{Kind, Note};
-use crate::syntax::text::{Line, line_at, lines_in};
+use crate::syntax::text::{Line, line_at, lines, lines_in};
 use crate::syntax::{Slice, Span};
 
 pub const FILE: &str = "canonical-commands.md";
@@ -106,7 +106,7 @@ fn reason_in(note: &Note, after_label: Span) -> Span {
 
 /// Returns the lines of a fenced block without its fences, and without a shell's `$ ` before a command.
 pub fn inside_fence(block: &str) -> String {
-    let commands = block.lines().map(str::trim).filter(|line| !is_fence(line));
+    let commands = lines(block).map(|line| line.text.trim()).filter(|line| !is_fence(line));
     commands.map(|line| line.strip_prefix("$ ").unwrap_or(line)).collect::<Vec<_>>().join("\n")
 }
 

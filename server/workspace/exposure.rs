@@ -13,6 +13,7 @@ use crate::change::{Change, Edit, FileOutcome};
 use crate::dialect::claude;
 use crate::note::Note;
 use crate::syntax::Slice;
+use crate::syntax::text::lines;
 use crate::syntax::words::words;
 
 /// This many words in a row are a quotation. A shorter run counts only if it is a whole phrase, such as a title.
@@ -128,7 +129,8 @@ fn identifying_runs(note: &Note) -> Vec<u64> {
         [&card.title, &card.description].into_iter().chain(card.record.as_ref().map(|record| &record.title));
     // Headings, and lines of a word or two, are too often a template's words (`## Why`) and not the writer's.
     let is_fully_indexed = step == 1;
-    let lines = own_text.lines().filter(|line| is_fully_indexed && !line.starts_with('#'));
+    let lines =
+        lines(own_text).map(|line| line.text).filter(|line| is_fully_indexed && !line.starts_with('#'));
     // A table's cell or a quoted phrase may be copied without the rest of its line. A part needs three words.
     let lines = lines.flat_map(|line| line.split(['|', '"'])).filter(|part| words(part).nth(2).is_some());
     // If the note is an index, the summary of each entry may be copied without its link.

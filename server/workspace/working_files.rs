@@ -14,6 +14,7 @@ use super::usage::{Usage, UsageByPath};
 use crate::host::HOSTS;
 use crate::note::{Card, Note};
 use crate::syntax::paths::{file_name, is_markdown, name_of, with_forward_slashes};
+use crate::syntax::text::lines;
 use crate::syntax::words::{is_among, words};
 use crate::vcs::has_tail;
 
@@ -79,7 +80,7 @@ fn read_instructions(tree: &Tree, project: &Path) -> UsageByPath {
 /// such a file by its bare name, as in "Clear `inbox.md`".
 fn add_paths_of(text: &str, usages: &mut UsageByPath) {
     let mut paths_by_name: BTreeMap<&str, &str> = BTreeMap::new();
-    for line in text.lines().filter(|line| line.contains(".md")) {
+    for line in lines(text).map(|line| line.text).filter(|line| line.contains(".md")) {
         let lower = line.to_lowercase();
         if gives_an_example(&lower) {
             continue;

@@ -20,6 +20,7 @@ use crate::engine::Target;
 use crate::note::{Note, PublicText, privacy, public};
 use crate::ops::{self, routines::queue_correction::QueueCorrection};
 use crate::search::{Recall, Statement};
+use crate::syntax::text::lines;
 use crate::workspace::mask_in_tree;
 use crate::workspace::usual_folders::memory_folders;
 
@@ -107,6 +108,22 @@ fn add_to_queue(call: &HookCall, prompt: PublicText) -> Option<PathBuf> {
 /// Whether `prompt` contains a line of `list`, in any case. A line that starts with `#` is a comment.
 fn has_line_in(list: &str, prompt: &str) -> bool {
     let prompt = prompt.to_lowercase();
-    let mut lines = list.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.any(|line| prompt.contains(&line.to_lowercase()))
+    let trimmed = lines(list).map(|line| line.text.trim());
+    trimmed
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .any(|line| prompt.contains(&line.to_lowercase()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_list_of_ignored_corrections_may_be_saved_in_any_way() {
+        for ending in ["\n", "\r\n", "\r"] {
+            let list = ["\u{feff}use tabs", "# always", "<task>", ""].join(ending);
+            assert!(has_line_in(&list, "Always use Tabs") && has_line_in(&list, "<task> Go"), "{list:?}");
+            assert!(!has_line_in(&list, "# always use spaces"), "{list:?}");
+        }
+    }
 }

@@ -19,7 +19,7 @@ use crate::loading::{self, names_path};
 use crate::note::public;
 use crate::ops::error::Result;
 use crate::syntax::paths::{name_of, normalize, parent_of, relative_to};
-use crate::syntax::text::without_bom;
+use crate::syntax::text::lines;
 
 pub const MEMORY_LABEL: &str = "Project memory (added by memls init):";
 pub const INSTRUCTIONS_LABEL: &str = "Project instructions (added by memls init):";
@@ -194,7 +194,7 @@ fn form_used_by(host: &Host, label: &str, text: &str) -> String {
 /// Whether the text has nothing but leads and blank lines.
 pub fn has_only_leads(text: &str) -> bool {
     let is_lead = |line: &str| LABELS.iter().any(|label| line.starts_with(label));
-    without_bom(text).lines().all(|line| is_lead(line) || line.trim().is_empty())
+    lines(text).all(|line| is_lead(line.text) || line.is_blank())
 }
 
 /// Whether a lead that is planned in `file` imports instructions which in turn import `index`.
@@ -202,7 +202,7 @@ pub fn imports_through_instructions(plan: &InitPlan, file: &Path, index: &Path) 
     let scanner = &plan.scope.workspace.layout.settings_at(&plan.project).scanner;
     let line_start = Form::Import.line_start(INSTRUCTIONS_LABEL);
     let text = plan.read(file)?.unwrap_or_default();
-    for written in text.lines().filter_map(|line| line.strip_prefix(&line_start)) {
+    for written in lines(&text).filter_map(|line| line.text.strip_prefix(&line_start)) {
         let instructions = normalize(&parent_of(file).join(written));
         let path = relative_to(parent_of(&instructions), index);
         let imports_index =

@@ -6,6 +6,7 @@ use crate::change::Edit;
 use crate::change::edits::apply_edits;
 use crate::note::Note;
 use crate::secrets::{self, Secret};
+use crate::syntax::text::lines;
 use crate::workspace::Tree;
 
 /// Returns the receiving tree's notes that have the path that a copy of the source's file `rel` would get, in the
@@ -45,5 +46,5 @@ pub(super) fn redacted(note: &Note, is_redacted: impl Fn(&Secret) -> bool) -> St
 /// `(pool.md)` becomes `(archive/pool.md)` or `(../pool.md)`.
 fn comparable_lines(text: &str) -> impl Iterator<Item = String> {
     let without_folders = |line: &str| line.replace("archive/", "").replace("../", "").replace("./", "");
-    text.lines().filter(|line| !line.trim().is_empty()).map(without_folders)
+    lines(text).map(|line| line.text).filter(|line| !line.trim().is_empty()).map(without_folders)
 }

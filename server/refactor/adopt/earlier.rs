@@ -11,6 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::NewRels;
 use super::files::{likeness, readable_note};
 use crate::note::INDEX_NAME;
+use crate::syntax::text::lines;
 use crate::syntax::words::words;
 use crate::workspace::Tree;
 
@@ -72,7 +73,7 @@ impl Wording {
     fn of(tree: &Tree, rel: &str) -> Self {
         let mut pairs = FxHashSet::default();
         let body = readable_note(tree, rel).map_or("", |note| note.body());
-        for line in body.lines().filter(|line| line.contains(char::is_alphanumeric)) {
+        for line in lines(body).map(|line| line.text).filter(|line| line.contains(char::is_alphanumeric)) {
             // A line's two ends count as words, so that a few words are not found in any long note that has them.
             let in_line = once("").chain(words(line)).zip(words(line).chain(once("")));
             pairs.extend(in_line.map(|pair| FxBuildHasher.hash_one(pair)));

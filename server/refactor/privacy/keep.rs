@@ -43,7 +43,7 @@ pub fn private_lines_of<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
             // In a wholly private note the span is all of the text, of which only the body is taken.
             let block =
                 without_tags(Span::new(span.start().max(note.body_start()), span.end()).of(&note.text));
-            for line in block.lines().filter(|line| words(line).count() >= MIN_WORDS) {
+            for line in lines(&block).map(|line| line.text).filter(|line| words(line).count() >= MIN_WORDS) {
                 marked_lines += &format!("\n\n{OPEN}{}{CLOSE}", line.trim());
             }
         }
@@ -67,7 +67,7 @@ pub fn carry_over_private_marks(current: &str, earlier: &str) -> Option<String> 
         return parse(&text).card.is_private.then_some(text);
     }
     let blocks: Vec<String> = current.private.iter().map(|span| without_tags(current.slice(*span))).collect();
-    let block_lines: Vec<&str> = blocks.iter().flat_map(|block| block.lines()).collect();
+    let block_lines: Vec<&str> = blocks.iter().flat_map(|block| lines(block)).map(|line| line.text).collect();
     let public_lines: BTreeSet<&str> = lines(&current.text)
         .filter(|line| !overlaps_private(&current, line.span()))
         .map(|line| line.text)

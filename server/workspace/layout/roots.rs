@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::Layout;
 use crate::host::{HOSTS, Host};
 use crate::syntax::paths::{name_of, normalize, parent_of};
-use crate::syntax::text::without_bom;
+use crate::syntax::text::lines;
 use crate::vcs;
 use crate::workspace::usual_folders::is_memory_name;
 
@@ -110,7 +110,7 @@ impl Layout {
         let mut folders = folder.ancestors().take_while(|ancestor| ancestor.starts_with(&project));
         let (base, text) =
             folders.find_map(|base| Some((base, self.read(&base.join(ADR_DIR_FILE))?.ok()?)))?;
-        let written = without_bom(&text).lines().map(str::trim).find(|line| !line.is_empty())?;
+        let written = lines(&text).map(|line| line.text.trim()).find(|line| !line.is_empty())?;
         let log = normalize(&base.join(written.replace('\\', "/")));
         let is_in_git =
             log.strip_prefix(&project).ok()?.iter().any(|name| name.eq_ignore_ascii_case(vcs::GIT_FOLDER));
