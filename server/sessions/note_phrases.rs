@@ -73,8 +73,8 @@ fn telling_phrases(note: &str) -> Vec<String> {
     let body_start = FrontMatter::end_in(&text);
     let mut paragraphs: Vec<Vec<&str>> = lines(text.before(body_start)).map(|line| vec![line.text]).collect();
     paragraphs.extend(paragraphs_of(text.after(body_start)));
-    // Where the whole note or its whole body is quoted, even its ordinary lines are hidden.
-    let mut phrases = vec![one_line(&text), one_line(text.after(body_start))];
+    // Where the whole body is quoted, even its ordinary lines are hidden.
+    let mut phrases = vec![one_line(text.after(body_start))];
     for paragraph in paragraphs {
         let joined = one_line(&paragraph.join(" "));
         for piece in paragraph.into_iter().chain(sentences(&joined)) {
@@ -136,7 +136,9 @@ fn is_telling(phrase: &str) -> bool {
         is_count || is_among(word, COMMON_WORDS) || is_among(word, TEMPLATE_WORDS)
     };
     let is_date = date_shape(phrase) == Some(phrase);
-    if phrase.len() < MIN_BYTES || is_date || words(phrase).all(is_ordinary) {
+    // Every project has template headings of its own, such as `## Evidence`, which no list could name.
+    let is_one_word_heading = phrase.starts_with("##") && phrase.split(' ').count() == 2 && !is_long(phrase);
+    if phrase.len() < MIN_BYTES || is_date || is_one_word_heading || words(phrase).all(is_ordinary) {
         return false;
     }
     // A few words in lower case are mostly a command, or the end of a wrapped sentence.

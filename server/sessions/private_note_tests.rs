@@ -74,8 +74,9 @@ fn the_first_sentence_below_a_heading_of_a_private_block_is_hidden() {
 }
 
 #[test]
-fn nothing_is_left_of_a_note_that_is_quoted_whole() {
-    let note = "---\nprivate: true\n---\n# Layoffs\n\nMabel\n\nask hr\n";
-    let shown = shown(&bash("look", note), &format!("It says:\n{note}"));
-    assert!(shown.ends_with("agent: It says:"), "{shown}");
+fn ordinary_lines_are_hidden_only_where_the_whole_body_is_quoted() {
+    let body = "## Evidence\n\nMabel\n\nask hr\n";
+    let start = bash("look", &format!("---\nprivate: true\n---\n{body}"));
+    assert!(shown(&start, &format!("It says:\n{body}")).ends_with("agent: It says:"));
+    assert!(shown(&start, "## Evidence\nNone").ends_with("agent: ## Evidence\nNone"));
 }
