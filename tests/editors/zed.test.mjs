@@ -29,6 +29,7 @@ const KEYMAP = [
 // Before a key counts as lost. A save that overlaps another makes Zed ask which to keep.
 const SLOW_MS = 20_000;
 
+const SETTINGS_FILE = '.config/zed/settings.json';
 const FILES = ['staging.md', 'patterns.md', 'weekly.md'];
 
 function install(box) {
@@ -36,7 +37,7 @@ function install(box) {
   box.home.write({
     [`${installed}/extension.toml`]: fs.readFileSync(path.join(EDITORS, 'zed/extension.toml')),
     [`${installed}/extension.wasm`]: fs.readFileSync(provided('MEMLS_ZED_WASM')),
-    '.config/zed/settings.json': JSON.stringify(SETTINGS),
+    [SETTINGS_FILE]: JSON.stringify(SETTINGS),
     '.config/zed/keymap.json': JSON.stringify(KEYMAP),
     // The extension searches the login shell's PATH.
     '.profile': `export PATH="$HOME/bin:$PATH"\n`,
@@ -119,8 +120,11 @@ test('Zed', async (context) => {
   await step('shows a finding, at the level that its settings give', async () => {
     install(box);
     window = await launch(box);
+    // Zed starts no server for a file that opened before the extension had loaded, until its settings are saved.
+    const saveSettings = () => fs.appendFileSync(box.home.path(SETTINGS_FILE), '\n');
     // Each file takes the focus as it opens.
-    await until('every file to open', () => FILES.every((file) => messages('sent', 'textDocument/didOpen', file).length > 0));
+    const areOpen = () => FILES.every((file) => messages('sent', 'textDocument/didOpen', file).length > 0);
+    await retry('every file to open', saveSettings, areOpen);
     await until('one warning', () => assert.deepEqual(findings('staging.md').map((it) => [it.code, it.severity]), [['secret', 2]]));
     await goToFinding('staging.md', 7);
   });
