@@ -134,7 +134,8 @@ pub const NOT_SET_UP_PHRASES: &[&str] = &[
     "if implemented", "if you have", "if the project", "when configured", "when implemented", "when added",
     "when available", "once configured", "once implemented", "once added", "not configured", "not implemented",
     "not set up", "not yet", "to be added", "to be implemented", "to be configured", "planned", "future", "tbd",
-    "予定", "未実装", "未設定", "ある場合", "いる場合", "如果有", "如有", "待实现", "예정",
+    "予定", "未実装", "未設定", "ある場合", "いる場合", "場合は", "あれば", "如果", "如有", "若有", "未配置", "待实现",
+    "예정", "미설정", "있다면", "있으면", "경우", "si existe", "se existir", "se houver", "falls vorhanden", "если",
 ];
 /// Just before a command or a link, these deny it.
 pub const NEGATIONS: &str = "no not never";

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     summary: "A file with nothing in it.",
     details: "It is usually a write that failed, and the agent opens it for nothing. A blank \
         `MEMORY.md` or corrections queue is fine, and so is a file that a skill or an instruction file has the \
-        agent empty, such as an inbox.",
+        agent empty, such as an inbox. One that they or a hook only read is an info.",
     fix: "Choice: delete it, with its index line. A line with words of its own stays, without the link.",
     example: "
 //- memory/pool.md
@@ -29,7 +29,8 @@ fn check(cx: &mut Check) {
     if note.has_front_matter() || !note.body().is_empty() || may_be_blank {
         return;
     }
-    if working_file_usage(cx.tree, note) == Some(Usage::Emptied) {
+    let usage = working_file_usage(cx.tree, note);
+    if usage == Some(Usage::Emptied) {
         return;
     }
     let delete = Fix::planned("Delete the note and its index line", move |tree| {
@@ -38,7 +39,9 @@ fn check(cx: &mut Check) {
         Ok(change)
     });
     let message = "This note is empty, so whatever it was meant to hold is lost. Write it or delete it.";
-    cx.report(note.headline(), message).fix(delete);
+    // A file that is opened by name may only be waiting for its first entry.
+    let severity = if usage.is_some() { Severity::Info } else { Severity::Warning };
+    cx.report(note.headline(), message).severity(severity).fix(delete);
 }
 
 #[cfg(test)]
@@ -75,7 +78,16 @@ mod tests {
             &RULE,
             "//- .claude/commands/mail.md\nAnswer `memory/{name}/mail.md` and clear it.\nRead `memory/plan.md`.\n\
              //- memory/ann/mail.md\n//- memory/plan.md\n\n\
-             // < warning: This note is empty, so whatever it was meant to hold is lost. Write it or delete it.\n",
+             // < info: This note is empty, so whatever it was meant to hold is lost. Write it or delete it.\n",
+        );
+    }
+
+    #[test]
+    fn a_file_that_a_hook_reads_may_be_waiting_for_an_entry() {
+        check_marks(
+            &RULE,
+            "//- .claude/hooks/start.sh\ncat \"$PROJECT/.claude/memory/todo.md\"\n//- .claude/memory/todo.md\n\n\
+             // < info: This note is empty, so whatever it was meant to hold is lost. Write it or delete it.\n",
         );
     }
 }

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::dialect::serena;
+use crate::host::claude::FOLDER;
 use crate::workspace::{
     Unreached, has_room_for_a_line, is_named_like_a_working_file, must_not_be_listed_in, unreached,
     usage_by_instructions, working_file_usage,
@@ -17,7 +18,8 @@ pub static RULE: Rule = Rule {
         its file name, through any number of notes. A `feedback` or `user` note must be within two steps. History, \
         superseded and private notes, READMEs and Serena's memories are exempt, and so is a file that a skill or an \
         instruction file names as memory. A tool's own file, such as `HANDOFF.md`, is an info, and so is a \
-        note with a `type` that only a skill or an instruction file names.",
+        note with a `type` that only a skill or an instruction file names, or any note outside `.claude` whose `MEMORY.md` \
+        names files but links none.",
     fix: "Unsafe, as the owner may have retired the note: add a line from its name and description. Once `MEMORY.md` \
         is 90% full, the line needs a sub-index. A note that git ignores gets no line in a shared index.",
     example: "
@@ -61,13 +63,24 @@ fn check(cx: &mut Check) {
         "Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it."
     };
     let fix = Fix::planned("Add it to the index", move |tree| index::add_missing_note(tree, id));
-    let is_harmless =
-        is_named_elsewhere || is_named_like_a_working_file(&cx.note.card) || is_skeleton(cx.note);
+    let is_harmless = is_named_elsewhere
+        || may_have_another_loader(tree)
+        || is_named_like_a_working_file(&cx.note.card)
+        || is_skeleton(cx.note);
     let severity = if is_harmless { Severity::Info } else { Severity::Warning };
     let finding = cx.report(cx.note.headline(), message).severity(severity);
     if has_room_for_a_line(tree) {
         finding.fix(fix.rated_unsafe());
     }
+}
+
+/// Whether the owner's own tools may load the folder. Claude Code does not know its place, and its `MEMORY.md` names
+/// files but links none, so it may be a description of the folder and no index.
+fn may_have_another_loader(tree: &Tree) -> bool {
+    let Some(index) = tree.index().map(|id| tree.note(id)) else { return false };
+    let is_claude_codes =
+        tree.layout.is_home_memory(&tree.root) || tree.root.iter().any(|name| name == FOLDER);
+    !is_claude_codes && index.links.is_empty() && index.text.contains(".md`")
 }
 
 /// Whether the note has only headings and comments, as a file that a template left to be filled in has. A title with
@@ -163,5 +176,22 @@ mod tests {
              // < info: Only a skill or an instruction file leads to this note. Add a line for it to MEMORY.md.\n\
              description: d\ntype: project\n---\nShip.\n",
         );
+    }
+
+    #[test]
+    fn an_index_without_links_may_only_describe_a_folder_that_another_tool_loads() {
+        for (folder, level) in [("vault/memory", "info"), (".claude/memory", "warning")] {
+            let mark = format!(
+                "// < {level}: Nothing leads here from MEMORY.md, so the agent never reads this note. Add a line for it."
+            );
+            let marked = NOTE.replace("n\ndesc", &format!("n\n{mark}\ndesc"));
+            let index = "| `a.md` | Who you are |";
+            check_marks(
+                &RULE,
+                &format!(
+                    "//- {folder}/MEMORY.md\n{index}\n//- {folder}/a.md\n{NOTE}//- {folder}/b.md\n{marked}"
+                ),
+            );
+        }
     }
 }

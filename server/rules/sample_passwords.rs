@@ -43,8 +43,7 @@ pub(super) fn may_be_mock(note: &Note, secret: &Secret) -> bool {
         None => LOCAL_HOSTS.iter().any(|host| line.text.contains(host)),
     };
     let seems_made_up = calls_itself_a_mock(value)
-        || is_plain_password(value)
-        || (value.contains("123") && says(TEST_WORDS))
+        || (value.contains("123") && (is_plain_password(value) || says(TEST_WORDS)))
         || (is_for_this_machine && !looks_random(value));
     // A URL with a domain or an address leads to a real server, however weak its password.
     let is_for_a_server = !is_for_this_machine && host.is_some_and(|host| host.contains('.'));

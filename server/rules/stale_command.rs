@@ -193,13 +193,18 @@ fn runners_in_absent_folders(note: &Note, tree: &Tree, project: &Path) -> Vec<Ru
     runners
 }
 
-/// Whether the writer did not count on the task at `span`. Its line, or the heading or shell comment over it, says so,
-/// as "# Tests (when configured)" does, or the line offers a choice, as "`npm test` or `make test`" does.
+/// Whether the writer did not count on the task at `span`. Its line, the heading or shell comment over it, or the line
+/// over its code block says so, as "# Tests (when configured)" does. Or the line offers a choice, as "`npm test` or
+/// `make test`" does.
 fn may_not_be_set_up(note: &Note, span: Span) -> bool {
     let line = line_at(&note.text, span.start());
     let label = text_above(note, line).find(|above| above.text.trim_start().starts_with('#'));
+    let block = span_at(&note.markdown.code, span.start()).map(|block| line_at(&note.text, block.start()));
+    let over_block =
+        block.filter(|first| first.start < line.start).and_then(|first| text_above(note, first).next());
     let says_so = |text: &str| has_phrase(&text.to_lowercase(), NOT_SET_UP_PHRASES);
-    line.text.contains("` or `") || says_so(line.text) || label.is_some_and(|label| says_so(label.text))
+    line.text.contains("` or `")
+        || [Some(line), label, over_block].iter().flatten().any(|line| says_so(line.text))
 }
 
 /// Returns the note's calls. It leaves out those that follow a step out of the project, such as `cd ../other` or
@@ -414,5 +419,16 @@ mod tests {
             &RULE,
             "//- package.json\n{ \"scripts\": { \"build\": \"vite\" } }\n//- .claude/rules/node.md\nRun `npm run build` and `npm test`.\n",
         );
+    }
+
+    #[test]
+    fn the_line_over_a_code_block_may_cast_doubt_in_any_language() {
+        for label in ["Lint, if configured:", "检查 (如果配置了)"] {
+            let files = format!(
+                "//- package.json\n{{ \"scripts\": {{ \"build\": \"vite\" }} }}\n//- CLAUDE.md\n{label}\n```sh\n# Style\nnpm run lint\n\
+                 // < info: No package.json in the project has the script 'lint', so the command will fail. Update it or remove it.\n```\n"
+            );
+            check_marks(&RULE, &files);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the *working files* of a memory folder: those that a skill or an instruction file tells the agent to use by
+//! Finds the *working files* of a memory folder: those that a skill, a hook or an instruction file uses by
 //! name, such as an inbox or a handoff note. They need no index line or description, and some are blank by design.
 //!
 //! ```text
@@ -13,13 +13,15 @@ use super::Tree;
 use super::usage::{Usage, UsageByPath};
 use crate::host::HOSTS;
 use crate::note::{Card, Note};
-use crate::syntax::paths::{file_name, is_markdown, name_of, with_forward_slashes};
+use crate::syntax::paths::{file_name, is_markdown, name_of, parent_of, with_forward_slashes};
 use crate::syntax::text::lines;
 use crate::syntax::words::{is_among, words};
 use crate::vcs::has_tail;
 
 /// The subfolders of a host's folder, such as `.claude/`, whose files tell an agent what to do.
-const INSTRUCTION_FOLDERS: [&str; 4] = ["agents", "commands", "rules", "skills"];
+const INSTRUCTION_FOLDERS: [&str; 5] = ["agents", "commands", "hooks", "rules", "skills"];
+/// A script, such as a hook's, may open a note for the agent.
+const SCRIPT_ENDINGS: [&str; 5] = [".sh", ".py", ".js", ".mjs", ".ps1"];
 /// A line with one of these words is taken to tell the agent to empty the files that the line names.
 const EMPTYING_WORDS: &str =
     "clear clears cleared empty empties emptied truncate truncates reset resets wipe";
@@ -65,7 +67,13 @@ fn read_instructions(tree: &Tree, project: &Path) -> UsageByPath {
             files.extend(tree.disk.files_under(&project.join(host.folder).join(name), enters));
         }
     }
-    files.retain(|file| is_markdown(name_of(file)) && tree.layout.dedicated_root(file).is_none());
+    let is_hook_script = |file: &Path| {
+        name_of(parent_of(file)) == "hooks"
+            && SCRIPT_ENDINGS.iter().any(|ending| name_of(file).ends_with(ending))
+    };
+    files.retain(|file| {
+        (is_markdown(name_of(file)) || is_hook_script(file)) && tree.layout.dedicated_root(file).is_none()
+    });
     let mut usages = UsageByPath::new();
     for text in files.iter().filter_map(|file| tree.layout.read(file)?.ok()) {
         add_paths_of(&text, &mut usages);
@@ -118,7 +126,11 @@ fn gives_an_example(lowercase_line: &str) -> bool {
 
 fn markdown_paths(line: &str) -> impl Iterator<Item = &str> {
     // A placeholder ends a word, so `<agent>/inbox.md` leaves `/inbox.md`.
-    let words = line.split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c));
+    let words = line.split(|c: char| !c.is_alphanumeric() && !"-_./$".contains(c));
+    // A script's `$PROJECT/memory/inbox.md` leaves `memory/inbox.md`.
+    let words = words.map(|word| {
+        word.rsplit_once('$').map_or(word, |(_, rest)| rest.split_once('/').map_or("", |(_, below)| below))
+    });
     let paths = words.map(|word| word.trim_end_matches('.').trim_start_matches("./").trim_start_matches('/'));
     paths.filter(|path| is_markdown(path))
 }

@@ -58,6 +58,7 @@ fn a_skills_page_and_a_template_are_not_the_projects_instructions() {
         ("skills/ship/SKILL.md", &skill("description: Ships", "")),
         ("skills/ship/AGENTS.md", &long),
         ("templates/web/AGENTS.md", &long),
+        (".codex/config.toml", ""),
         (".claude/skills/ship/SKILL.md", &skill("description: Ships", "[Steps](#steps)")),
         ("web/AGENTS.md", &long),
     ]);
@@ -191,9 +192,10 @@ fn a_development_password_and_the_start_of_a_token_are_no_secrets() {
         ("memory/a.md", &(url(&plain, "localhost") + &header)),
         ("memory/b.md", &url(&plain, "localhost.shop.net")),
         ("memory/c.md", &url(&chosen, "localhost")),
+        ("memory/d.md", &url(&chosen, "db")),
     ]);
-    assert_warnings(&project, &["secret memory/b.md:1", "secret memory/c.md:1"]);
-    project.run(&["check", "--level", "info"]).hides(&plain);
+    assert_warnings(&project, &["secret memory/b.md:1", "secret memory/d.md:1"]);
+    project.run(&["check", "--level", "info"]).says("memory/c.md").hides(&plain).hides(&chosen);
 }
 
 #[test]
