@@ -8,6 +8,7 @@ use std::path::Path;
 
 use super::indexed_file::Document;
 use super::terms::{Class, Term, tails};
+use crate::disk::Stamp;
 use crate::syntax::paths::with_forward_slashes;
 use crate::syntax::words::is_among;
 
@@ -34,15 +35,16 @@ impl About {
     pub fn new(project: &Path, path: &Path) -> Self {
         let whole = with_forward_slashes(path);
         let is_at_top = path.parent() == Some(project);
+        let may_be_folder = Stamp::of_file(path).is_none();
         let is_common = |part: &str| is_among(part.split('.').next().unwrap_or_default(), COMMON_STEMS);
         let is_distinctive = |tail: &&str| project.join(tail) == path || !tail.split('/').all(is_common);
         let mut distinctive = Vec::new();
         for tail in tails(&whole).filter(is_distinctive) {
             let parts = tail.split('/').count();
             distinctive.push(Tail { term: Class::File.term(tail), parts });
-            // `path` may be a folder too. A lone folder name in a note, as the `db` of `db/pool.ts`, is taken to mean
-            // the folder at the project's top.
-            if parts > 1 || is_at_top {
+            // A lone folder name in a note, as the `db` of `db/pool.ts`, is taken to mean the folder at the
+            // project's top.
+            if may_be_folder && (parts > 1 || is_at_top) {
                 distinctive.push(Tail { term: Class::Folder.term(tail), parts });
             }
         }

@@ -237,15 +237,27 @@ impl Searcher {
     pub(super) fn hits(&self, found: &[Found], query: &Query, limit: usize, base: &Path) -> Vec<Hit> {
         let mut hits = Vec::new();
         // The items of one file often follow one another, and it is read once for them.
-        for of_one_file in found.chunk_by(|a, b| std::ptr::eq(a.shown.file, b.shown.file)) {
-            // `shown` is the document that matched or, if that is superseded, the document that replaces it.
-            let Some(Found { shown, .. }) = of_one_file.first().filter(|_| hits.len() < limit) else { break };
-            let Some(note) = shown.tree.read_note(shown.file) else { continue };
-            let stale = shown.tree.stale_paths(&note, &self.git_files);
-            let new_hits = of_one_file.iter().filter_map(|found| Hit::new(found, &note, query, base, &stale));
-            hits.extend(new_hits.take(limit - hits.len()));
+        let mut by_file = found.chunk_by(|a, b| std::ptr::eq(a.shown.file, b.shown.file));
+        loop {
+            let wanted = limit.saturating_sub(hits.len());
+            let batch: Vec<&[Found]> = by_file.by_ref().take(wanted).collect();
+            if batch.is_empty() {
+                hits.truncate(limit);
+                return hits;
+            }
+            hits.par_extend(
+                batch.into_par_iter().flat_map_iter(|found| self.hits_in_file(found, query, wanted, base)),
+            );
         }
-        hits
+    }
+
+    /// Like `hits`, for results that are all shown as one file.
+    fn hits_in_file(&self, found: &[Found], query: &Query, limit: usize, base: &Path) -> Vec<Hit> {
+        // `shown` is the document that matched or, if that is superseded, the document that replaces it.
+        let Some(Found { shown, .. }) = found.first() else { return Vec::new() };
+        let Some(note) = shown.tree.read_note(shown.file) else { return Vec::new() };
+        let stale = shown.tree.stale_paths(&note, &self.git_files);
+        found.iter().filter_map(|found| Hit::new(found, &note, query, base, &stale)).take(limit).collect()
     }
 
     pub(super) fn file_at(&self, path: &Path) -> Option<(&TreeIndex, &IndexedFile)> {

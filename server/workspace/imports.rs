@@ -154,8 +154,15 @@ impl Workspace {
     /// Works out anew which files the instruction files bring in, and takes them in.
     pub(super) fn update_imported(&mut self) {
         let imported = self.find_imported();
-        if imported != self.imported {
-            self.imported = imported;
+        // An instruction file is in a tree whether or not it is imported, as `AGENTS.md` often is.
+        let is_in_a_tree_anyway = |path: &PathBuf| {
+            self.candidates
+                .get(path)
+                .is_some_and(|candidate| candidate.purpose == Some(Purpose::Instructions))
+        };
+        let are_trees_unchanged = imported.symmetric_difference(&self.imported).all(is_in_a_tree_anyway);
+        self.imported = imported;
+        if !are_trees_unchanged {
             // `regroup` sorts the files into trees again, and its argument tells which files to read anew. No file's
             // text has changed, so the answer is none.
             self.regroup(&|_| false);
