@@ -89,15 +89,19 @@ fn echo(arguments: &[&str]) -> String {
     if has_option('e') { with_c_escapes(&line) } else { line }
 }
 
-/// Fills in each `%s`. Values that are left over, for which `printf` would repeat its format, get a line each.
+/// Fills in each `%s`, and each `%b`, whose value may have escapes such as `\n`. Values that are left over, for which
+/// `printf` would repeat its format, get a line each.
 fn printf(format: &str, values: &[&str]) -> String {
     let format = with_c_escapes(format);
     let mut values = values.iter();
     let mut text = String::new();
-    for piece in format.split_inclusive("%s") {
-        match piece.strip_suffix("%s") {
-            Some(before) => text.extend([before, values.next().unwrap_or(&"")]),
-            None => text += piece,
+    for piece in format.split_inclusive("%s").flat_map(|piece| piece.split_inclusive("%b")) {
+        if let Some(before) = piece.strip_suffix("%s") {
+            text.extend([before, values.next().unwrap_or(&"")]);
+        } else if let Some(before) = piece.strip_suffix("%b") {
+            text.extend([before, &with_c_escapes(values.next().unwrap_or(&""))]);
+        } else {
+            text += piece;
         }
     }
     text.extend(values.flat_map(|value| [*value, "\n"]));
@@ -171,6 +175,7 @@ mod tests {
             ("cat > a.md <<'EOF'\nNew\nEOF", "/shop/a.md New\n"),
             ("cd memory && echo -e 'a\\nb' >> a.md", "/shop/memory/a.md Old\na\nb\n"),
             ("printf '%s: %s\\n' a b > ~/a.md; echo -n c >> $HOME/a.md", "/home/a.md a: b\nc"),
+            ("printf '%b %s' 'a\\nb' 'c\\n' > a.md", "/shop/a.md a\nb c\\n"),
             ("echo a | sudo tee -a a.md > /dev/null", "/dev/null a\n, /shop/a.md Old\na\n"),
             ("(cd src && ls); pushd m; popd; cd n; cd -; echo a > \"$PWD/a.md\"", "/shop/a.md a\n"),
             ("git rm -f a.md", "/shop/a.md "),
