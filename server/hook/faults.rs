@@ -15,7 +15,7 @@ use crate::history::Observed;
 use crate::host::{Event, Moment};
 use crate::note::{Note, PublicText, public};
 use crate::rules::harm::Judge;
-use crate::rules::{Finding, Options, Rule, Safety, check_note};
+use crate::rules::{BROKEN_LINK, Finding, Options, Rule, Safety, check_note};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::text::{line_at, lines_in};
@@ -119,7 +119,8 @@ fn faults(
         );
     }
     // Agents often write the index first, and must not take out the lines of the notes that come next.
-    if found.iter().any(|(_, note, finding)| note.card.kind.is_list() && finding.rule.name == "broken-link") {
+    let is_broken_link = |finding: &Finding| finding.rule.name == BROKEN_LINK.name;
+    if found.iter().any(|(_, note, finding)| note.card.kind.is_list() && is_broken_link(finding)) {
         lines.push("A link to a note that you are about to write can stay.".into());
     }
     let more = found.len().saturating_sub(MAX_FINDINGS);

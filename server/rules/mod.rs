@@ -89,6 +89,7 @@ mod unquoted_description;
 mod unquoted_value;
 mod unresolved_wikilink;
 
+pub use broken_link::RULE as BROKEN_LINK;
 pub use check::{Check, Options, check_note, check_tree};
 pub use duplicate_memory::RULE as DUPLICATE_MEMORY;
 pub use expired_note::RULE as EXPIRED_NOTE;
