@@ -33,7 +33,8 @@ impl History {
         Ok(ids)
     }
 
-    /// Returns the ids of memls's changes in this project that `undo` has tried or could try, on any branch, newest first.
+    /// Returns the ids of memls's changes in this project that `undo` has tried or could try, on any branch, the
+    /// newest first.
     pub fn own_change_ids(&mut self) -> Result<Vec<i64>> {
         let query = "SELECT id FROM changes WHERE project = ? AND state IN ('begun', 'done', 'undone', 'irreversible') ORDER BY id DESC";
         let project = self.project.clone();

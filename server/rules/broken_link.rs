@@ -28,7 +28,8 @@ pub static RULE: Rule = Rule {
         `mem:name`. Exempt are examples, a link that works from the project's top, one that leaves the tree for a \
         missing folder, and a file that git ignores or that is in an absent submodule. A skill or a subagent may come \
         from elsewhere, so its link counts only if the file has moved or gone. It is an info in a note that is not \
-        current, where the text over the link gives the folder that it is meant from, and where an index says `see pool.md` with no link.",
+        current, where the text over the link gives the folder that it is meant from, and where an index says \
+        `see pool.md` with no link.",
     fix: "Safe when exactly one note fits the path, or only the letter case differs; otherwise a choice of likely \
         notes.",
     example: "

@@ -22,8 +22,8 @@ pub static RULE: Rule = Rule {
     summary: "A host cuts this file, so the agent never sees a part of it.",
     details: "Codex gives all the `AGENTS.md` files from the project's top down to the working folder one limit \
         between them, so a large one at the top starves those below it. Windsurf drops the end of a long rule, \
-        OpenClaw the middle of a long file, and Hermes refuses new entries once a file is full. A project's files are \
-        judged by its own settings alone. It is an info for an `AGENTS.md` that other agents read, if Codex is neither \
+        OpenClaw the middle of a long file, and Hermes refuses new entries once a file is full. The limits of a \
+        project's files come from its own settings alone. It is an info for an `AGENTS.md` that other agents read, if Codex is neither \
         installed, set up in the project, nor named in the file.",
     fix: "None. Shorten the file, move detail to a file that is read on demand, or raise the host's limit.",
     example: "
