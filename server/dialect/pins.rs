@@ -10,7 +10,7 @@
 //! ````
 
 use crate::note::{Kind, Note};
-use crate::syntax::text::{Line, line_at, lines, lines_in};
+use crate::syntax::text::{Line, is_code_fence, line_at, lines, lines_in};
 use crate::syntax::{Slice, Span};
 
 pub const FILE: &str = "canonical-commands.md";
@@ -64,7 +64,7 @@ pub fn pins(note: &Note) -> Vec<Pin> {
         let command = first_fence(note, section);
         let reason = after_why.map(|rest| reason_in(note, rest));
         let is_command =
-            |line: Line| note.markdown.in_code(line.start + line.indent()) && !is_fence(line.text);
+            |line: Line| note.markdown.in_code(line.start + line.indent()) && !is_code_fence(line.text);
         let has_why = after_why.is_some_and(|reason| !note.slice(reason).trim().is_empty());
         let has_command = lines().any(is_command);
         pins.push(Pin { verb: heading.title, section, command, reason, has_command, has_why });
@@ -72,14 +72,10 @@ pub fn pins(note: &Note) -> Vec<Pin> {
     pins
 }
 
-fn is_fence(text: &str) -> bool {
-    matches!(text.trim_start().get(..3), Some("```" | "~~~"))
-}
-
 /// Returns the first fenced block in `section`, from the start of its line.
 fn first_fence(note: &Note, section: Span) -> Option<Span> {
     let fence =
-        note.markdown.code.iter().find(|code| section.covers(**code) && is_fence(note.slice(**code)))?;
+        note.markdown.code.iter().find(|code| section.covers(**code) && is_code_fence(note.slice(**code)))?;
     let fence = fence.trimmed(&note.text);
     Some(Span::new(line_at(&note.text, fence.start()).start, fence.end()))
 }
@@ -106,7 +102,7 @@ fn reason_in(note: &Note, after_label: Span) -> Span {
 
 /// Returns the lines of a fenced block without its fences, and without a shell's `$ ` before a command.
 pub fn inside_fence(block: &str) -> String {
-    let commands = lines(block).map(|line| line.text.trim()).filter(|line| !is_fence(line));
+    let commands = lines(block).map(|line| line.text.trim()).filter(|line| !is_code_fence(line));
     commands.map(|line| line.strip_prefix("$ ").unwrap_or(line)).collect::<Vec<_>>().join("\n")
 }
 

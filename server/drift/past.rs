@@ -138,7 +138,7 @@ pub(super) fn is_ticked(line: &str) -> bool {
 /// of one day or one change.
 pub fn is_said_to_be_gone(note: &Note, mention: Span) -> bool {
     let sentence = sentence_around(note, mention);
-    let heading = note.markdown.headings.iter().rfind(|heading| heading.span.start() <= mention.start());
+    let heading = note.markdown.heading_above(mention.start());
     is_denied(note, mention)
         || says_something_is_gone(note, sentence)
         || tells_of_an_event(note, sentence)

@@ -36,9 +36,8 @@ pub(super) fn is_meant_from_another_folder(tree: &Tree, note: &Note, link: &Link
 fn folders_named_above<'a>(note: &'a Note, link: &Link) -> impl Iterator<Item = &'a str> {
     const MAX_LINES: usize = 8;
     const MAX_LINE_BYTES: usize = 500;
-    let headings = &note.markdown.headings;
-    let heading = headings.get(..headings.partition_point(|it| it.span.start() <= link.span.start()));
-    let start = heading.and_then(<[_]>::last).map_or(note.body_start(), |heading| heading.span.start());
+    let heading = note.markdown.heading_above(link.span.start());
+    let start = heading.map_or(note.body_start(), |heading| heading.span.start());
     let above = lines_in(&note.text, Span::new(start.min(link.span.start()), link.span.start()));
     let opening = above.take(MAX_LINES).take_while(|line| after_bullet(line.text).is_none());
     let is_break = |c: char| c.is_whitespace() || "`()*,:".contains(c);

@@ -29,7 +29,7 @@ pub(super) fn may_be_mock(note: &Note, secret: &Secret) -> bool {
         return SAMPLE_LOGINS.iter().any(|login| value.starts_with(login));
     }
     let start = secret.span.start();
-    let heading = note.markdown.headings.iter().rfind(|heading| heading.span.start() <= start);
+    let heading = note.markdown.heading_above(start);
     let line = line_at(&note.text, start);
     // The line above often has the user's name, as in `user: ann@mock.test`.
     let above = text_above(note, line).next();

@@ -153,7 +153,7 @@ fn is_copy_of_home_memory(tree: &Tree) -> bool {
 /// Whether the heading over `span` names a folder that this checkout lacks, as "## Backend (`shop-api/`)" does for a
 /// repository that is cloned beside it.
 fn is_under_an_absent_folder(tree: &Tree, note: &Note, span: Span) -> bool {
-    let heading = note.markdown.headings.iter().rfind(|heading| heading.span.start() <= span.start());
+    let heading = note.markdown.heading_above(span.start());
     let (Some(heading), Some(project)) = (heading, tree.described_project()) else { return false };
     let is_there = |folder: &str| {
         [project, parent_of(&note.path)].iter().any(|base| tree.disk.is_folder(&base.join(folder)))

@@ -15,11 +15,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use super::json_strings::strings_in;
 use crate::host::{Environment, FileWrite, writes_of};
 use crate::note::{Note, privacy};
 use crate::secrets::Scanner;
 use crate::syntax::paths::{is_markdown, name_of};
-use crate::syntax::text::{lines, without_bom};
+use crate::syntax::text::{is_code_fence, lines, without_bom};
 use crate::syntax::{Slice, shell};
 
 /// A `---` that is not closed within this many lines opens no front matter.
@@ -61,7 +62,7 @@ pub(super) fn in_text(text: &str) -> Vec<String> {
     }
     // An MCP server may answer in JSON, with the note in one of its strings.
     if let Ok(json) = serde_json::from_str::<Value>(text) {
-        return in_json(&json);
+        return strings_in(&json).into_iter().flat_map(in_text).collect();
     }
     let printed: Vec<PrintedLine> = lines(text).map(|line| PrintedLine::new(line.text)).collect();
     let mut notes = Vec::new();
@@ -78,15 +79,6 @@ pub(super) fn in_text(text: &str) -> Vec<String> {
         rest = rest.get(lines_taken..).unwrap_or_default();
     }
     notes
-}
-
-fn in_json(json: &Value) -> Vec<String> {
-    match json {
-        Value::String(text) => in_text(text),
-        Value::Array(items) => items.iter().flat_map(in_json).collect(),
-        Value::Object(members) => members.values().flat_map(in_json).collect(),
-        _ => Vec::new(),
-    }
 }
 
 /// Returns the text of the private note that `write` creates, if it creates one.
@@ -112,10 +104,6 @@ pub(super) fn in_script(script: &str) -> Vec<String> {
         }
     }
     notes
-}
-
-pub(super) fn is_code_fence(line: &str) -> bool {
-    ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
 }
 
 fn is_private_note(text: &str) -> bool {

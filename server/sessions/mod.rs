@@ -9,6 +9,7 @@
 //! | `session` | `Session` and `Turn` |
 //! | `short_values` | Finds the repeats of a single private word or number |
 //! | `held_notes` | Finds the private notes in a tool's output or input |
+//! | `json_strings` | Finds the texts in JSON of any shape |
 //! | `note_phrases` | Finds the repeats of a private note's lines and sentences |
 //! | `saved_notes` | Finds the private text that the project's memory has now |
 //! | `mask` | Hides the secrets and private text of one session |
@@ -24,6 +25,7 @@
 mod commands;
 mod formats;
 mod held_notes;
+mod json_strings;
 mod lines;
 mod listing;
 mod mask;

@@ -8,11 +8,10 @@ use std::collections::BTreeSet;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-use super::held_notes::is_code_fence;
 use super::short_values::{COMMON_WORDS, is_whole_word};
 use crate::note::privacy::{CLOSE, OPEN};
 use crate::syntax::front_matter::FrontMatter;
-use crate::syntax::text::{after_bullet, lines, one_line};
+use crate::syntax::text::{after_bullet, is_code_fence, lines, one_line};
 use crate::syntax::words::{date_shape, is_among, words};
 use crate::syntax::{Slice, Span};
 

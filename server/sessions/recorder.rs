@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::held_notes;
+use super::json_strings::strings_in;
 use super::mask::mask_together;
 use super::note_phrases::NotePhrases;
 use super::session::{ContextUse, Event, Outcome, Session, Speaker, Turn};
@@ -140,12 +141,7 @@ impl Recorder {
 
     /// Calls `learn_secrets` on each string in `json`.
     pub fn learn_secrets_in_json(&mut self, json: &Value) {
-        match json {
-            Value::String(text) => self.learn_secrets(text),
-            Value::Array(items) => items.iter().for_each(|item| self.learn_secrets_in_json(item)),
-            Value::Object(members) => members.values().for_each(|member| self.learn_secrets_in_json(member)),
-            _ => {}
-        }
+        strings_in(json).into_iter().for_each(|text| self.learn_secrets(text));
     }
 
     /// Moves an open call from `old_id` to `new_id`, so that a result for `new_id` completes it. Codex reports the end

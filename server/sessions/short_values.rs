@@ -44,6 +44,10 @@ impl ShortValues {
     /// Returns where `text` has one of the values as a whole word. Case makes no difference, except that `Will` does
     /// not hide `will`.
     pub fn places_in(&self, text: &str) -> Vec<Span> {
+        // Most sessions have no such value, and their text need not be searched.
+        if self.0.is_empty() {
+            return Vec::new();
+        }
         let Ok(search) = AhoCorasick::builder().ascii_case_insensitive(true).build(&self.0) else {
             return Vec::new();
         };

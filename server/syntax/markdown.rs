@@ -105,6 +105,11 @@ impl Markdown {
         (markdown, links)
     }
 
+    /// Returns the last heading that starts at or before `offset`.
+    pub fn heading_above(&self, offset: usize) -> Option<&Heading> {
+        self.headings.get(..self.headings.partition_point(|heading| heading.span.start() <= offset))?.last()
+    }
+
     pub fn in_code(&self, offset: usize) -> bool {
         span_at(&self.code, offset).is_some()
     }

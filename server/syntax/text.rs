@@ -292,6 +292,11 @@ pub fn strip_prefix_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str>
     text.before(prefix.len()).eq_ignore_ascii_case(prefix).then(|| text.after(prefix.len()))
 }
 
+/// Whether `text` starts as the line that opens or closes a fenced code block does.
+pub fn is_code_fence(text: &str) -> bool {
+    ["```", "~~~"].iter().any(|fence| text.trim_start().starts_with(fence))
+}
+
 /// What follows a list marker (`-`, `*`, `+`, `1.`), if the line has one.
 pub fn after_bullet(line: &str) -> Option<&str> {
     let line = line.trim_start();

@@ -103,7 +103,7 @@ impl Files {
     }
 
     fn text_of(&self, span: Span) -> &str {
-        self.text.get(span.start()..span.end()).unwrap_or_default()
+        span.of(&self.text)
     }
 
     /// Returns every file and folder, in no useful order.

@@ -8,7 +8,7 @@ use crate::dialect::open_forge;
 use crate::note::record;
 use crate::syntax::paths::is_markdown;
 use crate::syntax::table;
-use crate::syntax::text::after_bullet;
+use crate::syntax::text::{after_bullet, is_code_fence};
 
 /// What an entry stands for, however it is worded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +64,7 @@ pub fn by_subject<'a>(versions: &[Vec<&'a str>; 3]) -> BTreeMap<Subject<'a>, [Op
         let mut in_code = false;
         let mut in_private = false;
         for (at, line) in lines.iter().enumerate() {
-            in_code ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+            in_code ^= is_code_fence(line);
             // The tags are matched loosely, so that `<Private>` and `<private why='pay'>` count too.
             let lowercase = line.to_lowercase();
             in_private |= lowercase.contains("<private");

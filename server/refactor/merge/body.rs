@@ -16,7 +16,7 @@ use crate::note::{Mask, Note, privacy};
 use crate::refactor::wording::says_more_than;
 use crate::refactor::{Plan, Refusal};
 use crate::syntax::Span;
-use crate::syntax::text::{Line, line_at, lines_from, with_line_ending_of};
+use crate::syntax::text::{Line, is_code_fence, line_at, lines_from, with_line_ending_of};
 
 /// Describes a fault that must be mended before a merge, as it would swallow the text around it or show private
 /// text.
@@ -25,9 +25,8 @@ pub(super) fn merge_blocker(note: &Note) -> Option<&'static str> {
     let spills_from_front = |span: &Span| span.start() < note.body_start() && span.end() > note.body_start();
     let is_open_fence = |code: &Span| {
         let text = note.slice(*code).trim();
-        let is_fence = text.starts_with("```") || text.starts_with("~~~");
         // The second case is an opening line with nothing after it.
-        is_fence && (!text.ends_with(['`', '~']) || text.trim_matches(['`', '~']).is_empty())
+        is_code_fence(text) && (!text.ends_with(['`', '~']) || text.trim_matches(['`', '~']).is_empty())
     };
     // `is_prose` is false in code and in a closed comment, so a `<!--` in prose is never closed. It swallows the text
     // below only if it starts its line and is not indented as code.
