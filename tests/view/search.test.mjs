@@ -3,27 +3,39 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
+import { PATIENCE_MS } from '../editors/support/wait.mjs';
 import { inTab, isLive, lists, main, shows } from './support/browser.mjs';
-import { indexed, manyNotes, note, recap } from './support/memory.mjs';
+import { indexed, manyNotes, note, numbered, recap } from './support/memory.mjs';
 import { projectWithModel } from './support/model.mjs';
 import { Site } from './support/site.mjs';
 
 const typeMenu = (page) => page.getByRole('search').getByLabel(/^\s*Type\b/);
 
+/** Notes of ten long passages each, so that the model needs far more time for them than the disk does. */
+function longNotes(count) {
+  const body = (name) => Array.from({ length: 10 }, (_, part) => `## Part ${part}\n\n${`Remember ${name}, part ${part}. `.repeat(20)}`).join('\n\n');
+  const names = Array.from({ length: count }, (_, number) => numbered(number));
+  return Object.fromEntries(names.map((name) => [`${name}.md`, note(name, body(name))]));
+}
+
 test('while notes are being indexed it says so, and updates when that is done', async (t) => {
-  const site = new Site(t, manyNotes(1));
-  site.project.write(projectWithModel());
-  await inTab(await site.serve(), async (page) => {
-    // How many notes outlast a search depends on the machine.
-    let html = '';
-    for (let count = 250; !html.includes('still being indexed'); count *= 2) {
-      assert.ok(count <= 8000, 'no search was said to be partial');
-      site.memory.write(manyNotes(count));
-      html = await (await page.goto('./search?q=remember')).text();
-    }
-    assert.doesNotMatch(html, /the best first/);
-    await shows(main(page), 'the best first');
-  });
+  const deadline = Date.now() + PATIENCE_MS;
+  let wasPartial = false;
+  // A fast machine needs more notes. They are all there before the server starts, or it could index them as they come.
+  for (let count = 250; !wasPartial; count *= 2) {
+    assert.ok(Date.now() < deadline, 'no search was said to be partial');
+    const site = new Site(t, longNotes(count));
+    site.project.write(projectWithModel());
+    await inTab(await site.serve(), async (page) => {
+      // A page fetches itself once when it connects. After that, only the end of the indexing can update it.
+      const fetched = page.waitForResponse((reply) => reply.request().resourceType() === 'fetch' && reply.url().includes('/search'));
+      await page.goto('./search?q=remember');
+      const html = await (await fetched).text();
+      wasPartial = html.includes('still being indexed');
+      assert.equal(html.includes('the best first'), !wasPartial);
+      await shows(main(page), 'the best first');
+    });
+  }
 });
 
 test('it answers as you type after a mistake in the settings is mended', async (t) => {
