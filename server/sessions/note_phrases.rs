@@ -38,7 +38,15 @@ pub(super) struct NotePhrases {
 impl NotePhrases {
     /// Each of `texts` is a private note, or a private block of a note.
     pub fn of(texts: &[String]) -> Self {
-        let distinct: BTreeSet<String> = texts.iter().flat_map(|text| telling_phrases(text)).collect();
+        let mut distinct = BTreeSet::new();
+        for text in texts {
+            distinct.extend(telling_phrases(text));
+            // A pasted log may have colour codes or other control characters, which a quotation leaves out.
+            let visible = anstream::adapter::strip_str(text).to_string();
+            if visible != *text {
+                distinct.extend(telling_phrases(&visible));
+            }
+        }
         if distinct.is_empty() {
             return Self::default();
         }

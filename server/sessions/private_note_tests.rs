@@ -49,6 +49,15 @@ fn a_private_note_is_hidden_however_it_came_into_the_session() {
 }
 
 #[test]
+fn a_sentence_is_hidden_without_the_control_characters_that_the_note_has() {
+    for line in ["\x1b[31mThe offer is \x1b[1msigned\x1b[0m today.", "The offer is signed today.\0"] {
+        let start = bash("cat pay.md", &format!("---\nprivate: true\n---\n# Pay\n\n{line}\n"));
+        let shown = shown(&start, "It says: The offer is signed today.");
+        assert!(shown.contains("It says") && !shown.contains("offer"), "{shown}");
+    }
+}
+
+#[test]
 fn the_flag_makes_only_a_note_private() {
     const LINE: &str = "Build the shop with Gradle";
     for output in [
