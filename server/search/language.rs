@@ -7,7 +7,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 use crate::syntax::Slice;
 use crate::syntax::words::words;
@@ -124,12 +124,13 @@ impl Language {
     }
 }
 
-/// Returns the text in Unicode's composed form (NFC), in which a letter and its accent are one character.
+/// Returns the text in Unicode's composed form (NFKC), in which a letter and its accent are one character, and a
+/// letter of another width, as in `ＡＰＩ`, is the usual one.
 pub fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+    if text.is_ascii() || is_nfkc_quick(text.chars()) == IsNormalized::Yes {
         return text.into();
     }
-    text.nfc().collect::<String>().into()
+    text.nfkc().collect::<String>().into()
 }
 
 /// Returns a word in lower case as someone types it who leaves out accents. Marks in other scripts than Latin and

@@ -151,12 +151,12 @@ impl Shared {
 fn unfinished_word(question: &Question) -> Option<String> {
     /// Fewer letters start too many words to mean anything.
     const MIN_LETTERS: usize = 3;
-    let typed = composed(&question.words).to_lowercase();
+    let typed = composed(&question.words);
     let last = words(&typed).last().filter(|word| question.is_being_typed && typed.ends_with(word))?;
     if last.chars().count() < MIN_LETTERS || last.starts_with(is_cjk) {
         return None;
     }
-    Some(last.to_owned())
+    Some(last.to_lowercase())
 }
 
 /// Returns the shortest words that begin with `start`, such as `postgres` for `pos`. They come from the notes' public

@@ -80,14 +80,16 @@ impl Query {
     pub fn of_words(text: &str) -> Self {
         const MAX_WORDS: usize = 48;
         // `composed` joins a letter and its separate accent into one character, so that both spellings match.
-        let lower = composed(text).to_lowercase();
-        let language = Language::of(&lower);
+        let text = composed(text);
+        let language = Language::of(&text);
+        // The text is split first, as the lower case of `İ` has a separate dot, which would end the word.
+        let lower_words = || words(&text).map(str::to_lowercase);
         let is_keyword = |word: &str| !Language::ENGLISH.has_stop_word(word) && !language.has_stop_word(word);
-        let has_keyword = words(&lower).any(is_keyword);
+        let has_keyword = lower_words().any(|word| is_keyword(&word));
         let mut query = Self::default();
-        for word in words(&lower).filter(|word| !has_keyword || is_keyword(word)) {
-            if query.position_of_word(word).is_none() {
-                query.add(word, Role::Word);
+        for word in lower_words().filter(|word| !has_keyword || is_keyword(word)) {
+            if query.position_of_word(&word).is_none() {
+                query.add(&word, Role::Word);
             }
             if query.terms.len() == MAX_WORDS {
                 break;
@@ -262,6 +264,15 @@ mod tests {
         assert_eq!(matched("compose file", "resolveComposeFiles"), ["compose", "file"]);
         assert_eq!(matched("连接池 库 Память", "数据库连接池 память"), ["连接", "接池", "库", "память"]);
         assert!(matched("pool", "spool poll").is_empty());
+    }
+
+    #[test]
+    fn a_dotted_capital_and_letters_of_another_width_match() {
+        for (query, text) in
+            [("İstanbul", "İstanbul"), ("İstanbul", "istanbul"), ("API", "ＡＰＩ"), ("ｻｰ", "サー")]
+        {
+            assert_eq!(matched(query, text).len(), 1, "{query} in {text}");
+        }
     }
 
     #[test]
