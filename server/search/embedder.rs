@@ -74,6 +74,12 @@ impl Embedder {
     /// Makes the missing vectors for about `budget`. Returns true if none is left that could be made.
     pub fn embed_missing(&self, trees: &mut [TreeIndex], budget: Duration, progress: &dyn Progress) -> bool {
         let start = Instant::now();
+        for tree in trees.iter_mut() {
+            // A few vectors are sooner made than looked for.
+            if missing_summaries(tree).len() + missing_passages(tree).len() > BATCH {
+                tree.borrow_vectors();
+            }
+        }
         // Every tree's summaries come first, so that search by meaning soon knows of all the notes.
         let mut work = Vec::new();
         for list_missing in [missing_summaries, missing_passages] {

@@ -71,6 +71,8 @@ pub struct TreeIndex {
     model: Option<u64>,
     /// The vectors are read from the cache when first needed, as a search by words needs none.
     vectors: OnceLock<Vectors>,
+    /// Whether `borrow_vectors` has been tried since the notes last changed.
+    has_borrowed: bool,
 }
 
 impl TreeIndex {
@@ -93,6 +95,7 @@ impl TreeIndex {
             revision: None,
             model: None,
             vectors: OnceLock::new(),
+            has_borrowed: false,
         }
     }
 
@@ -118,6 +121,7 @@ impl TreeIndex {
             return;
         }
         self.layout = tree.layout.clone();
+        self.has_borrowed = false;
         let mut earlier = self.take_files();
         self.catalog.files = self.index_notes(tree, tree.ids().collect(), &mut earlier, progress);
         // What is left in `earlier` belongs to files that are gone.
@@ -307,7 +311,7 @@ impl TreeIndex {
         let model = self.model?;
         Some(self.vectors.get_or_init(|| {
             let own = read_vectors(&self.vectors_file()).filter(|vectors| vectors.model == model);
-            own.unwrap_or_else(|| self.vectors_from_other_trees(model))
+            own.unwrap_or_else(|| self.with_vectors_of_other_trees(Vectors::new(model)))
         }))
     }
 
@@ -316,12 +320,23 @@ impl TreeIndex {
         self.vectors.get_mut()
     }
 
-    /// A new worktree, clone or copy has the same texts as a tree that was embedded before, so it starts with their
-    /// vectors.
-    fn vectors_from_other_trees(&self, model: u64) -> Vectors {
+    /// Looks in other trees for the vectors that this one lacks. A merge or a switch of branch often brings texts that
+    /// were embedded in another worktree.
+    pub fn borrow_vectors(&mut self) {
+        if std::mem::replace(&mut self.has_borrowed, true) {
+            return;
+        }
+        if let Some(own) = self.vectors_mut().map(std::mem::take) {
+            self.vectors = self.with_vectors_of_other_trees(own).into();
+        }
+    }
+
+    /// Adds the vectors that other trees have of this one's texts, and saves the result. A new worktree, clone or copy
+    /// gets all of its vectors in this way.
+    fn with_vectors_of_other_trees(&self, mut vectors: Vectors) -> Vectors {
         const MAX_TREES: usize = 64;
         let wanted = self.vector_ids();
-        let mut vectors = Vectors::new(model);
+        let model = vectors.model;
         if wanted.is_empty() {
             return vectors;
         }
@@ -333,6 +348,7 @@ impl TreeIndex {
                 vectors.copy_from(&other, &wanted);
             }
         }
+        vectors.keep_only(&wanted);
         self.vectors_file().write_with_bytes(&vectors, &vectors.values);
         vectors
     }

@@ -131,6 +131,36 @@ fn a_copy_of_a_tree_starts_with_the_vectors_of_the_first() {
 }
 
 #[test]
+fn many_new_texts_get_the_vectors_that_another_tree_has() {
+    let project = with_tiny_model();
+    let add_notes = |folder: &str| {
+        for number in 0..60 {
+            project.write(format!("{folder}/{number}.md"), format!("# New note {number}\n"));
+        }
+    };
+    project.write("copy/.git/HEAD", "");
+    project.write("copy/memls.toml", project.read("memls.toml"));
+    project.write("copy/memory/pool.md", POOL);
+    let search_copy = || {
+        finish(project.command(BINARY).current_dir(project.root.join("copy")).args(["search", "pool"]), "")
+    };
+    search_copy();
+    add_notes("memory");
+    warm(&project);
+    let sizes =
+        || Vec::from_iter(cache_files(&project, "vectors").iter().map(|it| it.metadata().unwrap().len()));
+    add_notes("copy/memory");
+    project.write("copy/memory/tiles.md", TILES);
+    // With its size and time kept, the model counts as the same one, but can make no vector.
+    let weights = project.home().join("model/model.safetensors");
+    let before = weights.metadata().unwrap();
+    fs::write(&weights, vec![0; before.len() as usize]).unwrap();
+    fs::File::options().write(true).open(&weights).unwrap().set_modified(before.modified().unwrap()).unwrap();
+    search_copy();
+    assert_eq!(sizes()[0], sizes()[1]);
+}
+
+#[test]
 fn an_unchanged_tree_is_answered_from_the_cache() {
     let project = with_tiny_model();
     warm(&project);
