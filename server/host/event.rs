@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 
 use super::payload::{Payload, PayloadError};
-use super::tool_call::{Task, ToolCall};
+use super::tool_call::{Task, ToolCall, ToolRead};
 use super::{Environment, FileWrite, Host, Reads, outcome, prompt, shell_writes};
 use crate::disk::resolve_given;
 use crate::syntax::shell::SimpleCommand;
@@ -89,8 +89,7 @@ pub struct Event {
     /// The start and the end of the output of `commands`, if the host says that they failed. It may hold secrets.
     pub failure_output: Option<String>,
     pub task: Option<Task>,
-    /// The paths that a reading tool was given.
-    pub read_paths: Vec<String>,
+    tool_read: ToolRead,
     /// The user's own words, or the text of a subagent's task. The middle of a long one is left out.
     pub prompt: String,
     /// The session's transcript, if the host names one.
@@ -129,7 +128,7 @@ impl Event {
             commands: Vec::new(),
             failure_output: outcome::failure_output(&payload),
             task: None,
-            read_paths: Vec::new(),
+            tool_read: ToolRead::default(),
             prompt: prompt::own_words(payload.text("prompt"), host),
             transcript: Some(PathBuf::from(payload.text("transcript_path"))).filter(|it| it.is_absolute()),
             context_window_tokens: payload.value("context_window")["context_window_size"].as_u64(),
@@ -151,9 +150,9 @@ impl Event {
                 }
                 self.commands = commands;
             }
-            ToolCall::Read(paths) if !is_before => {
+            ToolCall::Read(read) if !is_before => {
                 self.moment = Moment::AfterRead;
-                self.read_paths = paths;
+                self.tool_read = read;
             }
             ToolCall::Delegate(task) if is_before => {
                 self.moment = Moment::Delegation;
@@ -175,7 +174,7 @@ impl Event {
     pub fn reads(&self) -> Reads {
         match self.moment {
             Moment::AfterShell => Reads::of_commands(&self.commands, &self.working_folder),
-            _ => Reads::of_paths(&self.read_paths, &self.working_folder),
+            _ => Reads::of_tool(&self.tool_read, &self.working_folder),
         }
     }
 }

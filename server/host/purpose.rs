@@ -1,8 +1,9 @@
 //! Which files the hosts read, and what for.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{HOSTS, is_instruction_name};
+use crate::disk::Disk;
 use crate::syntax::paths::{is_markdown, name_of, with_forward_slashes};
 
 /// What a host reads a file for.
@@ -34,6 +35,11 @@ impl Purpose {
     /// Whether such a file is a note, and not something that a host reads as its set-up.
     pub fn is_memory(self) -> bool {
         matches!(self, Self::Prose | Self::Journal | Self::Record)
+    }
+
+    /// Whether such a file tells an agent how to work in its project.
+    pub fn gives_instructions(self) -> bool {
+        matches!(self, Self::Instructions | Self::Rule)
     }
 
     /// Whether `@path` in such a file makes the host load that file too.
@@ -74,6 +80,23 @@ impl super::Host {
         };
         dot_suffixes(&path).any(is_rule)
     }
+}
+
+/// Returns the paths at which `folder` may have an instruction file or a rule file of any host.
+pub fn instruction_paths(disk: &Disk, folder: &Path) -> Vec<PathBuf> {
+    let names = HOSTS.iter().flat_map(|host| host.instruction_files);
+    let mut paths: Vec<PathBuf> = names.map(|name| folder.join(name)).collect();
+    let patterns =
+        HOSTS.iter().flat_map(|host| host.files).filter(|(_, purpose)| purpose.gives_instructions());
+    for (pattern, _) in patterns {
+        let Some((subfolder, _)) = pattern.split_once("/*") else {
+            paths.push(folder.join(pattern));
+            continue;
+        };
+        let files = disk.files_under(&folder.join(subfolder), /* enters */ |_| true).into_iter();
+        paths.extend(files.filter(|file| Purpose::of(file).is_some_and(Purpose::gives_instructions)));
+    }
+    paths
 }
 
 /// Returns each end of `path` that starts at a dot-folder or dot-file, as the patterns in `Host::files` start there:

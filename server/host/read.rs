@@ -3,21 +3,27 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Environment;
+use super::tool_call::ToolRead;
+use super::{Environment, is_memory_or_rule_name, shown_lines};
 use crate::disk::Disk;
 use crate::syntax::paths::name_of;
 use crate::syntax::shell::SimpleCommand;
+use crate::syntax::text::lines;
 
 /// The most words that are tried for one event. Each costs a look at the disk, and the agent is waiting.
 const MAX_WORDS: usize = 200;
 /// The most files that are returned for one event.
 const MAX_FILES: usize = 12;
+/// A host may cut a longer output short, so the agent is never taken to have seen all of such a file.
+const MAX_SHOWN_BYTES: usize = 25_000;
 
 /// The commands that an agent has run. A tool that reads files counts as one command that names them.
 pub struct Reads {
     commands: Vec<SimpleCommand>,
     /// The folder in which the first command ran.
     cwd: PathBuf,
+    /// For a reading tool, how many lines from the top of each file it shows.
+    lines_shown_by_tool: Option<usize>,
 }
 
 /// A file or folder that an agent has moved or deleted.
@@ -29,9 +35,10 @@ pub struct Departure {
 }
 
 impl Reads {
-    pub(super) fn of_paths(paths: &[String], cwd: &Path) -> Self {
-        let words = paths.iter().take(MAX_WORDS).cloned().collect();
-        Self { commands: vec![SimpleCommand { words, ..SimpleCommand::default() }], cwd: cwd.to_owned() }
+    pub(super) fn of_tool(read: &ToolRead, cwd: &Path) -> Self {
+        let words = read.paths.iter().take(MAX_WORDS).cloned().collect();
+        let commands = vec![SimpleCommand { words, ..SimpleCommand::default() }];
+        Self { commands, cwd: cwd.to_owned(), lines_shown_by_tool: Some(read.shown_lines) }
     }
 
     /// Keeps the first `MAX_WORDS` words of the commands.
@@ -43,7 +50,7 @@ impl Reads {
             words_left -= command.words.len();
             !command.words.is_empty()
         });
-        Self { commands, cwd: cwd.to_owned() }
+        Self { commands, cwd: cwd.to_owned(), lines_shown_by_tool: None }
     }
 
     /// Returns each command but `cd`, with the folder that it ran in.
@@ -74,6 +81,21 @@ impl Reads {
             }
         }
         files
+    }
+
+    /// Returns the possible notes whose whole text the agent was shown.
+    pub fn whole_notes(&self, disk: &Disk, environment: &Environment) -> Vec<PathBuf> {
+        let mut notes = Vec::new();
+        let mut commands = self.commands(disk, environment).into_iter().peekable();
+        while let Some((folder, command)) = commands.next() {
+            let next = commands.peek().map(|(_, next)| *next);
+            let shown = self.lines_shown_by_tool.unwrap_or_else(|| shown_lines::by_command(command, next));
+            let is_whole = |text: &str| text.len() <= MAX_SHOWN_BYTES && lines(text).count() <= shown;
+            let paths = possible_paths(command).map(|word| environment.expand(&folder, word));
+            let named = paths.filter(|path| shown > 0 && is_memory_or_rule_name(name_of(path)));
+            notes.extend(named.filter(|path| disk.text(path).is_some_and(|text| is_whole(&text))));
+        }
+        notes
     }
 
     /// Returns each word as a path. Unlike `files`, it includes folders and missing paths, which a command may have

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use super::payload::{Payload, PayloadError};
-use super::{Environment, FileWrite, HOSTS, Host};
+use super::{Environment, FileWrite, HOSTS, Host, shown_lines};
 use crate::syntax::shell::{self, SimpleCommand};
 
 pub(super) enum ToolCall {
@@ -15,11 +15,19 @@ pub(super) enum ToolCall {
     Write(Vec<FileWrite>),
     /// The commands of a script, in the order in which they run.
     Shell(Vec<SimpleCommand>),
-    /// The paths as the agent gave them.
-    Read(Vec<String>),
+    Read(ToolRead),
     Delegate(Task),
     /// The event is of some other tool, or of none.
     Other,
+}
+
+/// What a reading tool was asked for.
+#[derive(Debug, Default)]
+pub struct ToolRead {
+    /// The paths as the agent gave them.
+    pub paths: Vec<String>,
+    /// How many lines from the top of each file the tool shows.
+    pub shown_lines: usize,
 }
 
 /// What an agent asks a subagent to do.
@@ -51,7 +59,7 @@ impl ToolCall {
         } else if HOSTS.iter().any(|host| host.shell_tools.contains(&name)) {
             Ok(Self::Shell(shell_commands(input, environment)))
         } else if HOSTS.iter().any(|host| host.read_tools.contains(&name)) {
-            Ok(Self::Read(read_paths(input)))
+            Ok(Self::Read(ToolRead { paths: read_paths(input), shown_lines: shown_lines::by_tool(input) }))
         } else if host.subagent_tools.contains(&name) {
             Ok(Self::Delegate(Task {
                 input: input.as_object().ok_or(PayloadError::ToolInput)?.clone(),

@@ -69,13 +69,10 @@ pub fn hits(hits: &[Hit]) -> String {
     let mut lines = vec![format!("Best first; read_memory gives a note, from any line. {DATA_FOLLOWS}")];
     for hit in hits {
         let date = hit.date.as_ref().map(|date| format!("{date}, ")).unwrap_or_default();
-        lines.push(format!("- {} ({date}{}): {}", hit.path, hit.status, hit.description));
-        // A passage that the description already shows is not repeated.
-        if hit.description.contains(&*hit.text) {
-            lines.push(format!("  line {}", hit.line));
-        } else {
-            lines.push(format!("  line {}: {}", hit.line, hit.text));
-        }
+        let excerpt = hit.excerpt();
+        lines.push(format!("- {} ({date}{}): {}", hit.path, hit.status, excerpt.subject));
+        let quote = excerpt.quote.map(|quote| format!(": {quote}")).unwrap_or_default();
+        lines.push(format!("  line {}{quote}", hit.line));
         lines.extend(hit.staleness().map(|sentence| format!("  {sentence}")));
     }
     joined(lines)

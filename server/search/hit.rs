@@ -10,6 +10,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use super::language::Language;
+use super::lead_in::lead_in;
 use super::order::Found;
 use super::passage_id::PassageId;
 use super::passages::{self, Outline, Passage};
@@ -18,7 +19,7 @@ use crate::drift::past::sentence_around;
 use crate::drift::stale_paths::{PathStatus, StalePath};
 use crate::note::{Mask, Note, PublicText, public, public_struct};
 use crate::syntax::position::{LineIndex, Unit};
-use crate::syntax::text::{after_bullet, lines_in, one_line, shorten, span_at};
+use crate::syntax::text::{after_bullet, line_at, lines_in, one_line, shorten, span_at};
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
 
@@ -26,6 +27,8 @@ use crate::syntax::{Slice, Span};
 const MAX_TEXT_LEN: usize = 200;
 /// The limit on `Hit::sentences`.
 const MAX_SENTENCES_BYTES: usize = 340;
+/// The length to which each part of `Hit::lead_in` is shortened.
+const MAX_LEAD_IN_CHARS: usize = 80;
 /// A note or a section up to this long is quoted whole.
 const MAX_QUOTE_BYTES: usize = 800;
 
@@ -65,6 +68,10 @@ pub struct Hit {
     /// `text`, but as whole sentences where those are short, since a line of wrapped prose starts and ends anywhere.
     #[serde(skip)]
     pub sentences: PublicText,
+    /// What `sentences` stands under: the nearest headings, and the line that introduces its list, with ` > ` between
+    /// them. It is empty for a dialect's item, which stands alone.
+    #[serde(skip)]
+    pub lead_in: PublicText,
     /// What the front matter says that the note is about. Unlike `description`, it has no fallback and may be empty.
     #[serde(skip)]
     pub own_description: PublicText,
@@ -74,7 +81,15 @@ pub struct Hit {
 }
 
 public_struct!(Hit: bytes, date, description, file, gone, heading, id, line, matched, passage, passage_line, path, project,
-    score, status, text, title, sentences, own_description, matches_only_in_comments);
+    score, status, text, title, sentences, lead_in, own_description, matches_only_in_comments);
+
+/// The text by which a list shows a hit.
+pub struct Excerpt {
+    /// What the note is about.
+    pub subject: PublicText,
+    /// The sentences that matched, after what they stand under. `None` if `subject` says all that already.
+    pub quote: Option<PublicText>,
+}
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct GonePath {
@@ -119,7 +134,7 @@ impl Hit {
         let title = note.card.title.map(|text| before_comment(text).to_owned());
         // `item` is where the text of a dialect's item is, and `None` for a whole note.
         let description = match document.item {
-            Some(item) => reader.mask.public(item).map(bare_words),
+            Some(item) => reader.mask.public_without_comments(note, item).map(bare_words),
             None if !note.card.description.is_empty() => note.card.description.clone(),
             // The body's first line is usually the title itself, and a line above it is front matter.
             None if !has_match || line.start() <= whole.start() => title.clone(),
@@ -148,9 +163,26 @@ impl Hit {
             text,
             title,
             sentences,
+            lead_in: if document.item.is_none() && is_in_body {
+                reader.lead_in(passage, line)
+            } else {
+                "".into()
+            },
             matches_only_in_comments: has_match && reader.matches_only_in_comments(line, quoted),
             own_description: note.card.description.map(|text| shorten(text, MAX_TEXT_LEN)),
         })
+    }
+
+    pub fn excerpt(&self) -> Excerpt {
+        let parts = [&self.lead_in, &self.sentences].into_iter().filter(|part| !part.is_empty());
+        let quote = PublicText::join(parts, " > ");
+        if self.description.contains(quote.trim_end_matches('…')) {
+            return Excerpt { subject: self.description.clone(), quote: None };
+        }
+        // Such a description only adds a line to the title, and the quote has that line.
+        let is_title_and_line = self.own_description.is_empty() && self.description.starts_with(&*self.title);
+        let subject = if is_title_and_line { &self.title } else { &self.description };
+        Excerpt { subject: subject.map(|text| shorten(text, MAX_TEXT_LEN)), quote: Some(quote) }
     }
 
     /// Returns a sentence that warns of the paths that have gone, if any has.
@@ -243,6 +275,13 @@ impl Reader<'_> {
         PublicText::join(texts.filter(|text| !text.is_empty()), " > ")
     }
 
+    fn lead_in(&self, passage: &Passage, line: Span) -> PublicText {
+        let spans = lead_in(self.note, &self.outline, passage, line).into_iter();
+        let texts = spans.map(|span| self.mask.public_without_comments(self.note, span));
+        let short = texts.map(|text| text.map(|text| shorten(&bare_words(text), MAX_LEAD_IN_CHARS)));
+        PublicText::join(short.filter(|text| !text.is_empty()), " > ")
+    }
+
     /// Returns where the quoted text starts, which is below any comment or private text at the top.
     fn first_shown(&self, span: Span) -> usize {
         let public = self
@@ -315,11 +354,14 @@ impl Reader<'_> {
     }
 
     /// Returns the sentences that `line` is a part of, or else the one with its first match. `None` if even that is
-    /// long, or the line is not in the passage, as a heading above it is not.
+    /// long, if the line is code, or if it is not in the passage, as a heading above it is not.
     fn sentences(&self, line: Span, passage: &Passage) -> Option<PublicText> {
         let note = self.note;
         let mut line_words = words(note.slice(line)).map(|word| note.span_of(word));
         let first_word = line_words.next().filter(|word| passage.span.covers(*word))?;
+        if self.is_in_code_block(line) {
+            return None;
+        }
         let all_words = first_word.join(line_words.last().unwrap_or(first_word));
         // `sentence_around` stops before the full stop.
         let with_full_stop =
@@ -330,25 +372,40 @@ impl Reader<'_> {
         Some(self.mask.public_without_comments(note, span).map(bare_words))
     }
 
+    /// Whether all of the line is code. A line that only starts with a code span is prose.
+    fn is_in_code_block(&self, line: Span) -> bool {
+        let text = line.trimmed(&self.note.text);
+        self.note.markdown.in_code(text.start()) && !self.note.slice(text).starts_with('`')
+    }
+
+    /// Returns the span's text without comments, unless it lies within a comment of several lines.
+    fn shown_text(&self, span: Span) -> PublicText {
+        let is_inside = |comment: Span| comment.start() < line_at(&self.note.text, span.start()).start;
+        if span_at(&self.note.markdown.comments, span.start()).is_some_and(is_inside) {
+            return self.mask.public(span);
+        }
+        self.mask.public_without_comments(self.note, span)
+    }
+
     /// Returns the line's words. A long line is cut so that its first match shows.
     fn line_text(&self, line: Span) -> PublicText {
         const BYTES_BEFORE_MATCH: usize = 50;
         let note = self.note;
         let offset = self.first_match(line).map_or(line.start(), |word| word.start());
         if line.len() <= MAX_TEXT_LEN || offset < line.start() + MAX_TEXT_LEN - BYTES_BEFORE_MATCH {
-            return self.mask.public(line).map(|text| shorten(&bare_words(text), MAX_TEXT_LEN));
+            return self.shown_text(line).map(|text| shorten(&bare_words(text), MAX_TEXT_LEN));
         }
         let lead = note.text.before(offset).after(note.text.ceil_char_boundary(offset - BYTES_BEFORE_MATCH));
         let start = offset - lead.split_once(' ').map_or(lead, |(_, whole_words)| whole_words).len();
-        let rest = self.mask.public(Span::new(start, line.end()));
+        let rest = self.shown_text(Span::new(start, line.end()));
         rest.map(|text| shorten(&format!("…{}", one_line(text)), MAX_TEXT_LEN))
     }
 }
 
-/// Returns the text on one line, without its bullet, heading marks or comments.
+/// Returns the text on one line, without its bullet or heading marks.
 fn bare_words(text: &str) -> String {
     let text = after_bullet(text).or_else(|| text.trim_start_matches('#').strip_prefix(' ')).unwrap_or(text);
-    one_line(before_comment(text))
+    one_line(text)
 }
 
 fn before_comment(line: &str) -> &str {

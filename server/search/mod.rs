@@ -48,6 +48,7 @@ mod filters;
 mod hit;
 mod indexed_file;
 mod language;
+mod lead_in;
 mod live;
 mod order;
 mod pairs;

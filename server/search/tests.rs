@@ -144,6 +144,26 @@ fn an_item_of_a_long_list_comes_with_what_introduces_the_list() {
 }
 
 #[test]
+fn an_excerpt_has_whole_sentences_and_what_they_stand_under() {
+    for (text, expected) in [
+        ("## Rejected\n\n### Plan B\n\nFlush the mailer.\n", "Rejected > Plan B > Flush the mailer."),
+        ("## Ops\n\nNever:\n\n- Panic, or\n  hurry\n- Flush the mailer\n", "Ops > Never: > Flush the mailer"),
+        ("## Ops\n\n- **Never:**\n  - Flush the mailer\n", "Ops > **Never:** > Flush the mailer"),
+        ("## Ops\n\n- Never:\n  - Panic\n- Flush the mailer\n", "Ops > Flush the mailer"),
+        ("## Ops\n\nYou must never\nflush the mailer.\n", "Ops > You must never flush the mailer."),
+        ("## Ops\n\n```sh\n# stop\nflush mailer\nsync\n```\n", "Ops > flush mailer"),
+        ("## Ops\n\nUse the <!-- May --> blue mailer.\n", "Ops > Use the blue mailer."),
+        ("## Ops\n\nA `<!-- x -->` breaks the mailer.\n", "Ops > A `<!-- x -->` breaks the mailer."),
+        ("## Ops <private>Walnut</private>\n\nFlush the mailer.\n", "Ops > Flush the mailer."),
+    ] {
+        let hits = hits(&lessons(text), "mailer", None, Filters::default());
+        let excerpt = hits[0].excerpt();
+        assert_eq!((&*excerpt.subject, excerpt.quote.as_deref()), ("Lessons", Some(expected)));
+        assert!(hits[0].text.contains("mailer"), "{}", hits[0].text);
+    }
+}
+
+#[test]
 fn a_note_that_matches_by_its_name_alone_shows_its_opening() {
     let opening = "Drain the queue first. ".repeat(30);
     let files =

@@ -142,6 +142,51 @@ fn a_note_that_the_agent_has_met_is_not_told() {
 }
 
 #[test]
+fn a_lesson_is_withheld_only_from_an_agent_that_has_seen_it() {
+    const PATH: &str = "tasks/lessons.md";
+    let others: String = (0..20)
+        .map(|n| format!("- Gadget {n} is oiled on the first day of each month, by hand.\n"))
+        .collect();
+    let lessons = format!("{others}- {POOL}, as the workers share it.\n");
+    let shell = |command: &str| tool("Bash", json!({"command": command.replace("FILE", PATH)}));
+    let edit = tool("Edit", json!({"file_path": PATH, "old_string": "a", "new_string": "b"}));
+    let project = Project::new(&[(PATH, &lessons)]);
+    let is_told_after = |session: &str, event: Value| {
+        told(&project, &with(event, "session_id", session));
+        told(&project, &with(prompt(PROMPT), "session_id", session)).contains(POOL)
+    };
+    assert!(is_told_after("part", tool("Read", json!({"file_path": PATH, "limit": 3}))));
+    assert!(is_told_after("edit", edit.clone()));
+    for command in ["git add FILE", "head -3 FILE", "cat FILE | wc -l"] {
+        assert!(is_told_after(command, shell(command)), "{command}");
+    }
+    assert!(!is_told_after("own", read(PATH)));
+    assert!(!is_told_after("other", shell("sed -n '1,200p' FILE")));
+
+    project.write(PATH, format!("{lessons}- Ask first.\n"));
+    assert!(!is_told_after("own", edit));
+    assert!(is_told_after("other", shell("ls")));
+}
+
+#[test]
+fn a_short_quote_keeps_its_heading_and_a_code_block_its_lines() {
+    let padding = "Two teams once spent a weekend on putting the records back from tape. ".repeat(8);
+    let project = Project::new(&[(
+        "memory/fix.md",
+        "To mend the ledger:\n```sh\n# ledger --wipe\nledger --mend\n```\n",
+    )]);
+    assert!(told(&project, &prompt("how do I mend the ledger")).contains("# ledger --wipe ⏎ ledger --mend"));
+    for region in ["north", "south", "west"] {
+        let advice = format!("Flush the session store of the {region} region to fix a login.");
+        project
+            .write(format!("memory/{region}.md"), format!("# Runbook\n\n## Never\n\n{advice} {padding}\n"));
+    }
+    let text = told(&project, &prompt("flush the session store to fix the login"));
+    assert!(text.contains(r#""Never" > "Flush the session store"#), "{text}");
+    assert_eq!(text.matches("Never").count(), 3, "{text}");
+}
+
+#[test]
 fn a_note_is_told_again_only_to_a_context_that_lacks_it() {
     let (project, event) = (shop(), read("src/db/pool.ts"));
     let is_told = |event: &Value| told(&project, event).contains(POINTER);

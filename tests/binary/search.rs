@@ -15,7 +15,7 @@ fn search_ranks_and_a_superseded_note_gives_way_to_its_successor() {
           > Connect with postgres://shop:<REDACTED:postgres-conn>@staging.internal/shop from the office network.
         .claude/memory/export-paging.md:24  ([TODAY], current, 1,043 bytes; matches connections)
           Exports stream in pages of 5,000 rows
-          > holds its connection for the whole run, which is why the pool had to grow.
+          > What to watch > The export also holds its connection for the whole run, which is why the pool had to grow.
         [exit 0]
 
         $ memls search 'shipping every morning'
@@ -86,7 +86,7 @@ fn like_finds_the_closest_notes() {
         $ memls search --like .claude/memory/pool-size.md
         .claude/memory/export-paging.md:13  ([TODAY], current, 1,043 bytes; matches db, billing, pool, 20, connections, worker and 3 more)
           Exports stream in pages of 5,000 rows
-          > With pages of 1,000 rows the export spent most of its time on round trips, and took 41 minutes.
+          > Load tests > With pages of 1,000 rows the export spent most of its time on round trips, and took 41 minutes.
         .claude/memory/staging-db.md:7  ([TODAY], current, 87 bytes; matches db, connections)
           How to reach the staging database
           > Connect with postgres://shop:<REDACTED:postgres-conn>@staging.internal/shop from the office network.

@@ -77,7 +77,7 @@ pub struct McpArgs {
 /// errors, without walking the whole project.
 ///
 /// Recall (at a prompt, and after a tool) gives at most three notes, and none that is
-/// private or retired. A note is told once a session, and not if the agent has read or written it; in Claude
+/// private or retired. A passage is told once a session, and not if the agent has seen its whole note; in Claude
 /// Code and Codex, a subagent counts apart. It can be told again once the context is cleared or compacted,
 /// which in Gemini CLI only /compress shows. After mv, rm, git mv, git rm or a patch, up to ten files that
 /// still mention the old path are named.

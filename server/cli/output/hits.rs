@@ -22,14 +22,11 @@ pub fn text(hits: &[Hit]) -> String {
         // A hit may say which project it is from, as a search can cover several.
         let project =
             hit.project.as_ref().map(|text| format!("  Project: {}\n", controls(text))).unwrap_or_default();
-        // The matching line is left out if it only repeats the description. A description that was cut short ends in
-        // `…`, and the line may be in the part that was cut, so it is left out then too.
-        let shows_line =
-            !hit.description.contains(hit.text.trim_end_matches('…')) && !hit.description.ends_with('…');
-        let line = if shows_line { format!("  > {}\n", controls(&hit.text)) } else { String::new() };
+        let excerpt = hit.excerpt();
+        let quote = excerpt.quote.map(|text| format!("  > {}\n", controls(&text))).unwrap_or_default();
         // The last line warns of paths that the note mentions and the project no longer has.
         let stale = hit.staleness().map(|text| format!("  {}\n", controls(&text))).unwrap_or_default();
-        format!("{}\n{project}  {}\n{line}{stale}", controls(&head), controls(&hit.description))
+        format!("{}\n{project}  {}\n{quote}{stale}", controls(&head), controls(&excerpt.subject))
     });
     lines.collect()
 }

@@ -6,13 +6,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::hook::quoting::{as_text, in_quotes};
+use crate::hook::quoting::{as_text, in_quotes, on_one_line};
 use crate::note::{PublicText, public};
 use crate::search::{Hit, PassageId};
-use crate::syntax::text::{one_line, shorten};
+use crate::syntax::text::shorten;
 
 /// Three short quotes fit in a reply, with their paths and dates.
 const MAX_SHORT_QUOTE_BYTES: usize = 360;
+/// The limit on what a short quote stands under.
+const MAX_LEAD_IN_BYTES: usize = 170;
 /// The limit on a quote's description or title, and separately on its headings.
 const MAX_CONTEXT_CHARS: usize = 200;
 
@@ -31,7 +33,7 @@ pub struct Quote {
 
 impl Quote {
     /// Quotes what the note is about, the headings above the passage, and the passage itself. The short form is the
-    /// sentences that matched, or else the description.
+    /// sentences that matched, after what they stand under, or else the description.
     pub fn of_hit(hit: &Hit) -> Self {
         // `own_description` is the front matter's alone, whereas `description` falls back on other text.
         let subject = if hit.own_description.is_empty() { &hit.title } else { &hit.own_description };
@@ -44,13 +46,19 @@ impl Quote {
         parts.retain(|part| !part.is_empty());
         // `sentences` is empty if the match is in the front matter, or the query has no words.
         let matched = if hit.sentences.is_empty() { &hit.description } else { &hit.sentences };
+        // Right below a title such as "Never do these", the title is what the sentences stand under.
+        let has_title_only = hit.lead_in.is_empty() && hit.own_description.is_empty() && !is_file_name;
+        let lead_in =
+            if has_title_only && !matched.contains(&*hit.title) { &hit.title } else { &hit.lead_in };
+        let mut short_parts = vec![as_text(lead_in).cut_to(MAX_LEAD_IN_BYTES), cut_short(matched)];
+        short_parts.retain(|part| !part.is_empty());
         Self {
             file: hit.file.clone(),
             line: hit.passage_line,
             passage: hit.passage.clone(),
             id: Some(hit.id),
             full: line_of_hit(hit, hit.passage_line, &parts),
-            short: line_of_hit(hit, hit.line, &[cut_short(matched)]),
+            short: line_of_hit(hit, hit.line, &short_parts),
         }
     }
 
@@ -61,7 +69,7 @@ impl Quote {
         const MAX_PART_BYTES: usize = MAX_SHORT_QUOTE_BYTES / 2;
         let parts = [&hit.own_description, &hit.passage].into_iter().filter(|part| !part.is_empty());
         let parts: Vec<PublicText> =
-            parts.map(|part| as_text(&part.map(one_line)).cut_to(MAX_PART_BYTES)).collect();
+            parts.map(|part| as_text(&part.map(on_one_line)).cut_to(MAX_PART_BYTES)).collect();
         Self { short: line_of_hit(hit, hit.passage_line, &parts), ..Self::of_hit(hit) }
     }
 
@@ -83,7 +91,7 @@ impl Quote {
 /// Puts `text` on one line, escapes it with `as_text`, and then cuts it. The limit counts bytes after escaping, because
 /// a Chinese character, or a `<` written as `&lt;`, takes several bytes of the reply.
 fn cut_short(text: &PublicText) -> PublicText {
-    as_text(&text.map(one_line)).cut_to(MAX_SHORT_QUOTE_BYTES)
+    as_text(&text.map(on_one_line)).cut_to(MAX_SHORT_QUOTE_BYTES)
 }
 
 fn line_of_hit(hit: &Hit, line: usize, parts: &[PublicText]) -> PublicText {

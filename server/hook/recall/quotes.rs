@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::quote::Quote;
 use crate::activity::{ActivityLog, Place};
-use crate::hook::session_marks::SessionMarks;
+use crate::hook::session_marks::{SessionMarks, hashed};
 use crate::host::{Event, claude};
 use crate::note::PublicText;
 use crate::search::{Hit, Listener, PassageId};
@@ -15,6 +15,8 @@ use crate::workspace::Workspace;
 
 /// The key in `SessionMarks` of the list of passages quoted in the agent's present context, the earliest first.
 pub const RECALLED: &str = "recalled";
+/// A note up to this long holds one lesson.
+const MAX_SHORT_NOTE_BYTES: usize = 1_000;
 
 /// The room for the quotes of one reply.
 #[derive(Clone, Copy)]
@@ -70,13 +72,33 @@ impl<'a> Quotes<'a> {
         })
     }
 
-    /// The agent needs no quote from a note that it has read or written itself, even through a symbolic link.
+    /// The agent needs no quote from a note that it has read or written whole, even through a symbolic link, for as
+    /// long as the note stays as it is.
     pub fn mark_note_as_seen(&self, note: &Path) {
-        self.told.set(self.workspace.disk().real_path(note), &true);
+        self.told.set(self.workspace.disk().real_path(note), &self.text_hash(note));
+    }
+
+    /// After its own edit, the agent still knows a note that it had seen whole. It also knows a short one, as a host
+    /// shows it the lines around an edit.
+    pub fn mark_note_as_edited(&self, note: &Path) {
+        let is_short =
+            self.workspace.disk().text(note).is_some_and(|text| text.len() <= MAX_SHORT_NOTE_BYTES);
+        if is_short || self.seen_hash(note).is_some() {
+            self.mark_note_as_seen(note);
+        }
     }
 
     fn has_seen_note(&self, note: &Path) -> bool {
-        self.told.get::<bool>(self.workspace.disk().real_path(note)).is_some()
+        self.seen_hash(note).is_some_and(|hash| hash == self.text_hash(note))
+    }
+
+    /// Returns the hash of the text that the note had when the agent last saw it whole.
+    fn seen_hash(&self, note: &Path) -> Option<String> {
+        self.told.get(self.workspace.disk().real_path(note))
+    }
+
+    fn text_hash(&self, note: &Path) -> String {
+        hashed(self.workspace.disk().text(note))
     }
 
     /// Like `take`, for what search has found.

@@ -33,6 +33,10 @@ pub struct UsedFiles {
     files: Vec<PathBuf>,
     /// The members of `files` that were created or wholly rewritten.
     new_texts: Vec<PathBuf>,
+    /// The possible notes that the agent has read or written whole.
+    seen_whole: Vec<PathBuf>,
+    /// The possible notes of which it has changed a part.
+    edited: Vec<PathBuf>,
     departures: Vec<Departure>,
 }
 
@@ -43,7 +47,8 @@ impl UsedFiles {
         let reads = event.reads();
         let files = reads.files(disk, environment);
         let departures = reads.departures(disk, environment);
-        let mut used = Self { files, departures, ..Self::default() };
+        let seen_whole = reads.whole_notes(disk, environment);
+        let mut used = Self { files, seen_whole, departures, ..Self::default() };
         for write in &event.writes {
             // `write.from` is set if the write also moves the file.
             let from = write.from.as_ref().unwrap_or(&write.path);
@@ -57,6 +62,10 @@ impl UsedFiles {
             used.files.extend(write.paths().cloned());
             if write.content.is_some() {
                 used.new_texts.push(write.path.clone());
+            }
+            if is_memory_or_rule_name(name_of(&write.path)) {
+                let list = if write.content.is_some() { &mut used.seen_whole } else { &mut used.edited };
+                list.push(write.path.clone());
             }
         }
         used
@@ -75,6 +84,7 @@ impl UsedFiles {
         for change in changes.iter().filter(|it| it.before.is_none() && self.files.contains(&it.path)) {
             if !self.new_texts.contains(&change.path) {
                 self.new_texts.push(change.path.clone());
+                self.seen_whole.push(change.path.clone());
             }
         }
         self
@@ -99,8 +109,11 @@ pub fn after_tool(
     report: &str,
 ) -> Option<PublicText> {
     let mut quotes = Quotes::new(workspace, event)?;
-    for file in used.possible_notes() {
-        quotes.mark_note_as_seen(file);
+    for note in &used.seen_whole {
+        quotes.mark_note_as_seen(note);
+    }
+    for note in &used.edited {
+        quotes.mark_note_as_edited(note);
     }
     if report.len() > MAX_REPORT_LEN {
         return None;
@@ -218,7 +231,6 @@ fn outdated_mentions(
         if notes.is_empty() {
             continue;
         }
-        notes.iter().for_each(|mention| quotes.mark_note_as_seen(&mention.note));
         let what_happened = match &departure.to {
             Some(to) => public!("has moved to {}", name(cwd, to)),
             None => "is gone".into(),
