@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use crate::note::INDEX_NAME;
-use crate::syntax::paths::{is_markdown, name_of};
+use crate::syntax::paths::{is_markdown, name_of, stays_below};
 
 /// A pattern for the paths of journals, with the evidence that a file there must show.
 pub struct Place {
@@ -99,6 +99,17 @@ pub fn place_of(path: &Path) -> Option<(&'static Place, &Path)> {
     };
     let (place, _) = PLACES.iter().zip(&*REVERSED_PATTERNS).find(|(_, parts)| fits_path(parts))?;
     Some((place, path.ancestors().nth(place.files.split('/').count())?))
+}
+
+/// Returns the paths in an instruction file's text that its naming makes journals, if they lie below its folder.
+pub fn named_in(text: &str) -> impl Iterator<Item = &str> {
+    let is_gap = |c: char| !c.is_alphanumeric() && !"-_./".contains(c);
+    let words = text.lines().filter(|line| line.contains(".md")).flat_map(move |line| line.split(is_gap));
+    let paths = words.map(|word| word.trim_end_matches('.')).filter(|word| is_markdown(word));
+    let needs_naming = |path: &str| {
+        place_of(Path::new(path)).is_some_and(|(place, _)| place.sign == Sign::NamedByInstructions)
+    };
+    paths.filter(move |path| needs_naming(path) && stays_below(path))
 }
 
 /// Whether a place of `project` is in or below `folder`. A walk enters such a folder even if git ignores it.

@@ -162,11 +162,11 @@ impl Workspace {
                 None => self.regroup(&|other| other == path),
             }
         }
-        let is_instructions = self.layout.purpose_of(path) == Some(Purpose::Instructions);
-        if is_instructions {
+        let purpose = self.layout.purpose_of(path);
+        if purpose.is_some_and(Purpose::gives_instructions) {
             self.refresh_named_journals();
         }
-        if is_imported || is_instructions {
+        if is_imported || purpose == Some(Purpose::Instructions) {
             self.update_imported();
         }
     }

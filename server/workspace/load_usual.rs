@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::usual_folders::RECORD_LOG_PARENTS;
-use super::{Layout, ListedFile, Scan, ScanDepth, Workspace};
+use super::{Layout, ListedFile, Scan, ScanDepth, Tree, Workspace, journals};
+use crate::host::Purpose;
 use crate::note::record;
+use crate::syntax::paths::{normalize, parent_of};
 
 impl Workspace {
     /// Reads the memory at the top of each project and of `cwd`, with the journals there (files such as
-    /// `tasks/lessons.md`). It also reads home memory, what the settings include, and the log of decision records
-    /// that a project's `.adr-dir` file names.
+    /// `tasks/lessons.md`). It also reads home memory, what the settings include, the journals that instructions name,
+    /// and the log of decision records that a project's `.adr-dir` file names.
     pub fn load_usual_places(&mut self, cwd: &Path) {
         let layout = self.layout.clone();
         let tops: BTreeSet<&Path> =
@@ -23,6 +25,20 @@ impl Workspace {
         let included = layout.roots.projects.iter().flat_map(|base| layout.settings_at(base).include.clone());
         // The `explicit` roots are the folders that the user, a setting or a host names as trees, home memory included.
         layout.roots.explicit.iter().cloned().chain(included).for_each(|root| self.load(&root));
+        self.load_named_journals();
+    }
+
+    /// Reads the journals in other folders that the instruction files name, such as `notes/ai/LESSONS.md`.
+    fn load_named_journals(&mut self) {
+        let notes = self.trees().flat_map(Tree::notes);
+        let mut named = BTreeSet::new();
+        for note in notes.filter(|note| note.purpose == Some(Purpose::Instructions)) {
+            named.extend(
+                journals::named_in(&note.text).map(|path| normalize(&parent_of(&note.path).join(path))),
+            );
+        }
+        named.retain(|path| !self.candidates.contains_key(path) && self.disk().exists(path));
+        named.iter().for_each(|path| self.load(path));
     }
 
     /// Reads the logs of decision records that lie at the top of a project or in its documentation.

@@ -54,6 +54,29 @@ fn a_file_without_its_places_sign_is_not_memory() {
 }
 
 #[test]
+fn any_hosts_instructions_make_a_doubtful_name_memory() {
+    for naming in
+        [".github/copilot-instructions.md", ".cursor/rules/db/a.mdc", ".cursorrules", ".claude/rules/a.md"]
+    {
+        let project = Project::new(&[(naming, "Read `LESSONS.md` first.\n"), ("LESSONS.md", &token())]);
+        project.run(&["check"]).exits(1).says("error[secret]");
+    }
+}
+
+#[test]
+fn the_hook_recalls_a_named_journal_from_any_folder() {
+    let lesson = "Let the glaze kiln cool overnight before unloading.\n";
+    let instructions = "See [these](./notes/ai/LESSONS.md), and ../LESSONS.md.\n";
+    let project = Project::new(&[
+        ("CLAUDE.md", instructions),
+        ("notes/ai/LESSONS.md", lesson),
+        ("../LESSONS.md", lesson),
+    ]);
+    let ran = hook(&project, json!({"hook_event_name": "UserPromptSubmit", "prompt": lesson}));
+    assert_eq!(ran.says("- notes/ai/LESSONS.md:1").stdout.matches("LESSONS.md").count(), 1);
+}
+
+#[test]
 fn a_new_note_is_not_put_beside_a_journal() {
     let project = Project::new(&[("tasks/lessons.md", "Sort once.\n"), (".jules/bolt.md", "Cache it.\n")]);
     let arguments = ["new", "note", "--name", "tiles", "--description", "Tiles", "--type", "project"];

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::Layout;
 use crate::host::misnamed::Misnaming;
-use crate::host::{HOSTS, Purpose};
+use crate::host::{HOSTS, Purpose, instruction_paths};
 use crate::note::record;
 use crate::syntax::front_matter::FrontMatter;
 use crate::syntax::paths::{is_markdown, name_of, parent_of, relative_to};
@@ -73,15 +73,15 @@ impl Layout {
         keys.iter().any(|key| front.find(&text, key).is_some())
     }
 
-    /// Whether an instruction file in the file's folder, or above it in its project, mentions its path from there.
+    /// Whether an instruction or rule file of the file's folder, or of one above it in its project, mentions its path from there.
     pub fn is_named_by_instructions(&self, path: &Path) -> bool {
         let own_folder = parent_of(path);
         let project = self.folder_info(own_folder).project;
         let top = vcs::checkout_of(&self.disk, own_folder).or(project.as_deref()).unwrap_or(own_folder);
         own_folder.ancestors().take_while(|folder| folder.starts_with(top)).any(|folder| {
             let wanted = relative_to(folder, path);
-            let names = HOSTS.iter().flat_map(|host| host.instruction_files);
-            let mut texts = names.filter_map(|name| self.read(&folder.join(name))?.ok());
+            let files = instruction_paths(&self.disk, folder).into_iter();
+            let mut texts = files.filter_map(|file| self.read(&file)?.ok());
             texts.any(|text| mentions_path(&text, &wanted))
         })
     }
