@@ -86,5 +86,5 @@ pub use relevance::Occasion;
 pub use searcher::search_cache_bytes;
 pub use searcher::{Corpus, GitTimeouts, Question, Searcher};
 pub use sessions::{SessionHit, search_sessions};
-pub use statement::Statement;
+pub use statement::{Likeness, Statement};
 pub use terms::{Term, stem_terms};

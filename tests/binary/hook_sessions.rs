@@ -150,6 +150,38 @@ fn a_standing_instruction_is_to_be_saved_unless_memory_has_it() {
 }
 
 #[test]
+fn a_changed_rule_is_not_taken_for_the_saved_one() {
+    let rules = "- Use tabs for indentation in Go files.\n- Run the integration tests before every push.\n\
+        - Don't squash merge commits.\n- Install packages with pnpm, not npm.\n";
+    for file in ["CLAUDE.md", ".claude/memory/patterns.md"] {
+        let project = Project::new(&[
+            (file, rules),
+            (QUEUE, "# Corrections Queue\n"),
+            (".gitignore", "corrections-queue.md\n"),
+        ]);
+        for same in [
+            "From now on, run the integration tests before every push.",
+            "No, always use tabs for the indentation of Go files.",
+            "Never squash merge commits.",
+        ] {
+            prompt(&project, "s", same).says("seems to have");
+        }
+        for changed in [
+            "From now on, use spaces for indentation in Go files.",
+            "From now on, no tabs for indentation in Go files.",
+            "From now on, do not run the integration tests before every push.",
+            "From now on, run the unit tests before every push.",
+            "From now on, run the integration tests after every push.",
+            "From now on, squash merge commits.",
+            "From now on, install packages with npm, not pnpm.",
+        ] {
+            prompt(&project, "s", changed).says(&format!("{file}:")).says("has a similar rule");
+            assert!(project.read(QUEUE).contains(changed), "{changed}");
+        }
+    }
+}
+
+#[test]
 fn a_correction_joins_only_a_queue_that_git_ignores_and_nothing_else_fills() {
     const HEADING: &str = "# Corrections Queue\r\n";
     let project = Project::new(&[(QUEUE, HEADING)]);

@@ -31,11 +31,17 @@ const MAX_SHORT_PROMPT_BYTES: usize = 300;
 /// "#never push" to have Claude Code remember a rule.
 const NOT_PROSE: &[&str] = &[">", "# ", "##", "|", "\t", "  "];
 
-/// Returns the *gist* of each standing instruction: its words, without those that only mark it as standing, such as
-/// "from now on".
-pub fn gists(prompt: &str) -> Vec<String> {
-    let gists = typed_sentences(prompt).filter_map(|sentence| gist_of(sentence, prompt));
-    gists.map(|gist| gist.as_str().to_owned()).collect()
+pub struct Instruction<'a> {
+    pub sentence: &'a str,
+    /// The sentence's words, without those that only mark it as standing, such as "from now on".
+    pub gist: String,
+}
+
+/// Returns the prompt's standing instructions.
+pub fn instructions(prompt: &str) -> Vec<Instruction<'_>> {
+    let instruction =
+        |sentence| Some(Instruction { sentence, gist: gist_of(sentence, prompt)?.as_str().to_owned() });
+    typed_sentences(prompt).filter_map(instruction).collect()
 }
 
 /// Returns the sentences of the prompt's own prose.
@@ -186,7 +192,9 @@ fn is_description(clause: &Words) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::gists;
+    fn gists(prompt: &str) -> Vec<String> {
+        super::instructions(prompt).into_iter().map(|instruction| instruction.gist).collect()
+    }
 
     #[test]
     fn a_rule_for_later_is_found() {
