@@ -34,8 +34,8 @@ pub(super) fn next_batch(sessions: &[Listed], mut handled_ids: BTreeSet<String>)
     for listed in sessions {
         let session = listed.skim();
         for exchange in session.turns.chunk_by(|_, next| !is_from_user(next)) {
-            let text = as_transcript(exchange);
-            if exchange.iter().any(runs_refine) || only_asks_to_refine(&text, Span::new(0, text.len())) {
+            let text = as_transcript(before_refining(exchange));
+            if only_asks_to_refine(&text, Span::new(0, text.len())) {
                 batch.dropped += 1;
                 continue;
             }
@@ -59,9 +59,15 @@ fn is_from_user(turn: &Turn) -> bool {
     turn.message().is_some_and(|message| message.speaker == Speaker::User)
 }
 
-/// Whether the agent ran `memls refine`. Its replies in that exchange only repeat an earlier inbox.
-fn runs_refine(turn: &Turn) -> bool {
-    matches!(&turn.event, Event::Command { script, .. } if script.contains("memls refine "))
+/// Returns the exchange without the replies that may only repeat an inbox. Those are the replies after the agent ran
+/// `memls refine`, or all replies if its first such command commits an inbox that it already had.
+fn before_refining(exchange: &[Turn]) -> &[Turn] {
+    let runs = |turn: &Turn, command: &str| matches!(&turn.event, Event::Command { script, .. } if script.contains(command));
+    match exchange.iter().enumerate().find(|(_, turn)| runs(turn, "memls refine ")) {
+        Some((_, turn)) if runs(turn, "memls refine commit") => exchange.get(..1).unwrap_or_default(),
+        Some((position, _)) => exchange.get(..position).unwrap_or_default(),
+        None => exchange,
+    }
 }
 
 fn as_transcript(exchange: &[Turn]) -> String {
