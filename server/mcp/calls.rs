@@ -22,6 +22,7 @@ use crate::ops::notes::destination;
 use crate::ops::notes::edit_note::EditNote;
 use crate::ops::notes::new_note::{NewNote, WriteNote};
 use crate::ops::notes::save_note::SaveNote;
+use crate::ops::sessions::Asker;
 use crate::search::Question;
 
 const DEFAULT_HITS: usize = 5;
@@ -73,7 +74,7 @@ pub fn search(memory: &Memory, arguments: Value) -> Reply {
     let limit = Some(limit.unwrap_or(DEFAULT_HITS).clamp(1, MAX_HITS));
     let question = Question { words: query, limit, ..Question::default() };
     if sessions == Some(true) {
-        let results = ops::sessions::search(memory.live.environment(), &question, &())?;
+        let results = ops::sessions::search(memory.live.environment(), &question, Asker::McpServer, &())?;
         if results.hits.is_empty() {
             return Ok(replies::no_hits("past sessions", memory.live.project()));
         }

@@ -76,6 +76,18 @@ pub struct ShownSession {
 
 public_struct!(ShownSession: session, summary, warnings);
 
+/// Where a search comes from, which decides whether a session's id in the environment is that of the asking agent.
+#[derive(Clone, Copy)]
+pub enum Asker {
+    /// The host sets the id afresh for each command.
+    Command,
+    /// A server keeps the id that it started with, also after `/clear` has begun another session. So the id counts
+    /// only while its session is the latest.
+    McpServer,
+    /// A person asks, even if an agent started the viewer.
+    Viewer,
+}
+
 pub struct SessionResults {
     pub hits: Vec<SessionHit>,
     /// How many sessions were searched.
@@ -120,13 +132,20 @@ pub fn show(environment: &Environment, id: &str, progress: &dyn Progress) -> Res
 pub fn search(
     environment: &Environment,
     question: &Question,
+    asker: Asker,
     progress: &dyn Progress,
 ) -> Result<SessionResults> {
     if question.words.trim().is_empty() {
         return Err(SessionsError::NoWords.into());
     }
     with_listing(environment, progress, |project, listing, warnings| {
-        let hits = search_sessions(project, &listing.sessions, question, progress);
+        let is_caller = |listed: &&Listed| listed.is_caller(environment);
+        let caller = match asker {
+            Asker::Command => listing.sessions.iter().find(is_caller),
+            Asker::McpServer => listing.sessions.first().filter(is_caller),
+            Asker::Viewer => None,
+        };
+        let hits = search_sessions(project, &listing.sessions, caller.map(Listed::path), question, progress);
         Ok(SessionResults { hits, searched: listing.sessions.len(), warnings })
     })
 }

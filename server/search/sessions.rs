@@ -4,6 +4,7 @@
 //! for as long as its transcript and what masks it stay the same. They are made from masked text, so no secret
 //! or private word is in them, not even as a hash. A hit's text is read from the transcript again.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use jiff::Timestamp;
@@ -23,7 +24,7 @@ use super::searcher::Question;
 use crate::cache::{CacheFile, StampCache, StampKey};
 use crate::note::{PublicText, public, public_struct};
 use crate::progress::Progress;
-use crate::sessions::{Listed, ProjectSessions, Session, Speaker};
+use crate::sessions::{Event, Listed, ProjectSessions, Session, Speaker};
 use crate::syntax::text::one_line;
 use crate::syntax::words::words;
 use crate::syntax::{Slice, Span};
@@ -60,6 +61,8 @@ struct IndexedMessage {
     /// A hash of the masked text, by which the message is found again.
     text_hash: u64,
     time: Option<Timestamp>,
+    /// Whether a compaction has followed, so that the session's agent no longer has the message in its context.
+    is_compacted: bool,
     language: Language,
     #[serde(with = "with_postings")]
     document: Document,
@@ -77,10 +80,12 @@ struct Match<'a> {
 }
 
 /// Returns the best hits among `listed`, which are sessions of `project`. Of the question's filters, only the dates
-/// apply.
+/// apply. `caller` is the transcript of the agent that asks. What that agent still has in its context is left out, as
+/// the question itself would otherwise be the best hit.
 pub fn search_sessions(
     project: &ProjectSessions,
     listed: &[Listed],
+    caller: Option<&Path>,
     question: &Question,
     progress: &dyn Progress,
 ) -> Vec<SessionHit> {
@@ -97,6 +102,13 @@ pub fn search_sessions(
     let new: Vec<Vec<IndexedMessage>> = listed.par_iter().zip(&keys).map(index_if_new).collect();
     let indexed: Vec<_> = keys.iter().zip(&new).map(|(key, new)| cache.get(*key).unwrap_or(new)).collect();
     cache.save(&keys.iter().zip(&indexed).filter_map(|(key, messages)| Some(((*key)?, *messages))).collect());
+
+    let mut indexed: Vec<&[IndexedMessage]> = indexed.into_iter().map(Vec::as_slice).collect();
+    for (session, messages) in listed.iter().zip(&mut indexed) {
+        if Some(session.path()) == caller {
+            *messages = messages.get(..messages.partition_point(|it| it.is_compacted)).unwrap_or_default();
+        }
+    }
 
     let query = Query::new(&question.words);
     let count = |message: &IndexedMessage| query.count_in_document(&message.document, message.language);
@@ -123,14 +135,17 @@ fn key_of(
 }
 
 fn index(session: &Session) -> Vec<IndexedMessage> {
-    let indexed = session.messages().map(|message| {
+    let last_compaction = session.turns.iter().rposition(|turn| matches!(turn.event, Event::Compaction));
+    let indexed = session.turns.iter().enumerate().filter_map(|(position, turn)| {
+        let message = turn.message()?;
         let language = Language::of(message.text);
-        IndexedMessage {
+        Some(IndexedMessage {
             text_hash: xxh3_64(message.text.as_bytes()),
             time: message.time,
+            is_compacted: last_compaction.is_some_and(|compaction| position < compaction),
             language,
             document: Document::of_plain_text(message.text, language),
-        }
+        })
     });
     indexed.collect()
 }
@@ -139,7 +154,7 @@ fn index(session: &Session) -> Vec<IndexedMessage> {
 /// with the same score, the one in the newer session comes first.
 fn best_first<'a>(
     query: &Query,
-    indexed: &[&'a Vec<IndexedMessage>],
+    indexed: &[&'a [IndexedMessage]],
     counts: &'a [Vec<DocumentCounts>],
 ) -> Vec<Match<'a>> {
     let among_messages = Bm25::new(query, counts.iter().flatten().map(|counts| &counts.whole));

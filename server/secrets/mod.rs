@@ -9,6 +9,7 @@
 //! - `tables`: a column with such a name.
 //! - `commands`: a password among a program's arguments.
 //! - `urls`: the password in a URL.
+//! - `answers` finds a credential whose label is in the question before it.
 //! - `values` finds where a value starts and ends.
 //! - `passwords` tells a password from prose and code.
 //! - `placeholders` tells a credential from a stand-in such as `<token>`.
@@ -17,6 +18,7 @@
 //! - `copies` finds where a secret's value stands again.
 //! - `samples` makes up secrets for tests.
 
+mod answers;
 mod assignments;
 mod built_in;
 mod commands;
@@ -113,22 +115,32 @@ impl Scanner {
         self.scan_unescaped(text, &Unescaped::new(text, TrailingBackslash::JoinsLines))
     }
 
+    /// Returns the secrets of `answer` that only the `question` before it gives away.
+    pub fn scan_answer(&self, question: &str, answer: &str) -> Vec<Secret> {
+        let mut secrets = answers::in_answer(question, answer);
+        secrets.retain(|secret| !self.is_allowed(secret.span.of(answer)));
+        secrets
+    }
+
+    fn is_allowed(&self, value: &str) -> bool {
+        self.allow.iter().any(|allow| allow.is_match(value))
+    }
+
     /// Scans both the text as it is `written` and its decoded form. The spans returned are in the written text.
     fn scan_unescaped(&self, written: &str, unescaped: &Unescaped) -> Vec<Secret> {
         let text = &*unescaped.text;
-        let is_allowed = |value: &str| self.allow.iter().any(|allow| allow.is_match(value));
         // A project's own pattern may be for the text as it is written.
         let mut secrets = self.scan_extra(written);
         // Decoding only shortens, so a text of the same length had no escapes and needs no second scan.
         let mut decoded = if text.len() < written.len() { self.scan_extra(text) } else { Vec::new() };
         decoded.extend(built_in::scan(text));
-        decoded.retain(|secret| !is_allowed(secret.span.of(text)));
+        decoded.retain(|secret| !self.is_allowed(secret.span.of(text)));
         secrets.extend(
             decoded
                 .into_iter()
                 .map(|secret| Secret { span: unescaped.span_as_written(secret.span), ..secret }),
         );
-        secrets.retain(|secret| !is_allowed(secret.span.of(written)));
+        secrets.retain(|secret| !self.is_allowed(secret.span.of(written)));
         merged(secrets)
     }
 

@@ -12,6 +12,8 @@ use crate::syntax::paths::normalize;
 use crate::syntax::shell::{self, SimpleCommand};
 
 const READING_PROGRAMS: [&str; 6] = ["cat", "sed", "head", "tail", "nl", "Get-Content"];
+/// With one of these options, `git commit` only shows what it would commit.
+const DRY_RUN_OPTIONS: [&str; 4] = ["--dry-run", "--short", "--long", "--porcelain"];
 
 /// The files that one script names.
 #[derive(Default)]
@@ -45,13 +47,17 @@ pub(super) fn files_of(script: &str, folder: &Path, disk: &Disk) -> ScriptFiles 
     files
 }
 
-/// Returns the subject that a script gives to `git commit -m`. This is for a commit that git did not report, as with
-/// `--quiet`.
+/// Returns the subject that a script gives to `git commit -m`, if the script's success proves that the commit was made.
+/// This is for a commit that git did not report, as with `--quiet`.
 pub(super) fn commit_subject(script: &PublicText) -> PublicText {
     script.map(|script| {
         let commands = if script.contains("commit") { shell::commands(script, &[]) } else { Vec::new() };
         let subject = |command: &SimpleCommand| {
             let words = command.words.strip_prefix(&["git".to_owned()])?;
+            if command.is_status_ignored || words.iter().any(|word| DRY_RUN_OPTIONS.contains(&word.as_str()))
+            {
+                return None;
+            }
             let mut options = words.iter().skip_while(|word| *word != "commit");
             // The option may end a group, as in `-qam`.
             options.find(|word| word.starts_with('-') && word.ends_with('m') && !word.starts_with("--"))?;

@@ -93,13 +93,13 @@ impl Listed<'_> {
         variable.and_then(|name| environment.variable(name)).is_some_and(|id| id == self.id())
     }
 
-    /// Reads the whole transcript.
+    /// Reads the whole transcript, and those of the session's subagents.
     pub fn read(&self) -> Session {
-        self.transcript.session(self.disk, &Bookmark::default(), &self.scanner, &self.saved_notes.phrases)
+        self.transcript.whole_session(self.disk, &self.scanner, &self.saved_notes.phrases)
     }
 
-    /// Reads only the messages and the commands' scripts, which is far quicker. All else in the result, such as the
-    /// commands' outcomes, is incomplete.
+    /// Reads only the messages, compactions and commands' scripts, which is far quicker. All else in the result, such
+    /// as the commands' outcomes, is incomplete.
     pub fn skim(&self) -> Session {
         self.transcript.session(self.disk, &self.bookmark, &self.scanner, &self.saved_notes.phrases)
     }

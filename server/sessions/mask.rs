@@ -7,11 +7,12 @@
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 use super::note_phrases::{NotePhrases, is_long, sentences};
 use super::short_values::ShortValues;
 use crate::note::{Mask, Note, PublicText, privacy};
-use crate::secrets::{Scanner, Secret, copies};
+use crate::secrets::{Scanner, Secret, copies, merged};
 use crate::syntax::text::{join_overlapping, one_line};
 use crate::syntax::{Slice, Span};
 
@@ -21,16 +22,25 @@ static LINE_PREFIX: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"^(?:\S+?\.\w+[:-])?(?:\d+(?:[\t→:|-]|\. |\.?$))?[\s+*#-]*").ok());
 
 /// Returns each of `texts` with its secrets redacted and its private parts left out. So is what it repeats of
-/// the private `notes`.
-pub(super) fn mask_together(texts: &[String], notes: &[&NotePhrases], scanner: &Scanner) -> Vec<PublicText> {
+/// the private `notes`. `questions` leads from the position of an answer in `texts` to that of its question.
+pub(super) fn mask_together(
+    texts: &[String],
+    questions: &FxHashMap<usize, usize>,
+    notes: &[&NotePhrases],
+    scanner: &Scanner,
+) -> Vec<PublicText> {
     let mut joined = String::new();
     let mut spans = Vec::with_capacity(texts.len());
     let mut secrets = Vec::new();
     let mut private = Vec::new();
-    for text in texts {
+    for (position, text) in texts.iter().enumerate() {
         let start = joined.len();
         let shifted = |secret: Secret| Secret { span: secret.span.shifted(start), ..secret };
-        secrets.extend(scanner.scan(text).into_iter().map(shifted));
+        let mut found = scanner.scan(text);
+        if let Some(question) = questions.get(&position).and_then(|question| texts.get(*question)) {
+            found.extend(scanner.scan_answer(question, text));
+        }
+        secrets.extend(merged(found).into_iter().map(shifted));
         private.extend(private_blocks(text).into_iter().map(|block| block.shifted(start)));
         spans.push(Span::sized(start, text.len()));
         joined.extend([text, "\n"]);

@@ -78,7 +78,7 @@ impl<'a> ProjectSessions<'a> {
         let transcript = self.transcript_at(host, path)?;
         let scanner = self.scanner_for(&self.starting_folder(&transcript))?;
         let saved_notes = SavedNotes::find(self.layout, &self.project);
-        Some(transcript.session(&self.layout.disk, &Bookmark::default(), &scanner, &saved_notes.phrases))
+        Some(transcript.whole_session(&self.layout.disk, &scanner, &saved_notes.phrases))
     }
 
     /// Returns how full the agent's context is, from the transcript at `path`. Only the end of the file is read, so

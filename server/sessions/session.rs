@@ -18,6 +18,8 @@ pub struct Session {
     /// The last branch that the transcript names.
     pub branch: Option<PublicText>,
     pub turns: Vec<Turn>,
+    /// What the session's subagents did, without their messages. It is empty if the session was only skimmed.
+    pub subagent_turns: Vec<Turn>,
     /// The tasks on the agent's own list that were not done when the transcript ends.
     pub open_tasks: Vec<PublicText>,
     /// How full the context was when the host last counted its tokens. `None` if a compaction has happened since.

@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::commands::{self, Recovery};
-use super::session::{ContextUse, Event, Outcome, Session, Speaker};
+use super::session::{ContextUse, Event, Outcome, Session, Speaker, Turn};
 use crate::dialect::recap::SECTIONS;
 use crate::disk::Disk;
 use crate::note::{PublicText, list_some, public, public_struct};
@@ -98,37 +98,27 @@ impl Summary {
 
     /// Fills in the files, the commits, the failing command and the number of compactions.
     fn add_work(&mut self, session: &Session, disk: &Disk) {
-        let top = vcs::checkout_of(disk, &session.folder).unwrap_or(&session.folder);
-        let mut read = Vec::new();
-        let mut changed = Vec::new();
-        let reported = reported_subjects(session);
         for turn in &session.turns {
             match &turn.event {
-                Event::Read(path) => read.push(path.clone()),
-                Event::Changed(path) => changed.push(path.clone()),
-                Event::Commit(text) => self.commits.push(as_item(text)),
                 Event::Compaction => self.compactions += 1,
                 Event::Command { script, outcome: Outcome::Failed, .. } => {
                     self.failing_command = Some(as_item(script))
                 }
-                Event::Command { script, folder, outcome: Outcome::Succeeded } => {
-                    self.failing_command = None;
-                    let files = commands::files_of(script, folder, disk);
-                    read.extend(files.read);
-                    changed.extend(files.changed);
-                    // A quiet commit has no `Event::Commit`, so its subject is taken from the script.
-                    let subject = commands::commit_subject(script);
-                    if !subject.is_empty() && !reported.contains(&*subject) {
-                        self.commits.push(as_item(&subject));
-                    }
-                }
-                Event::Command { .. } | Event::Message { .. } => {}
+                Event::Command { outcome: Outcome::Succeeded, .. } => self.failing_command = None,
+                _ => {}
             }
         }
+        let own = Work::of(&session.turns, disk);
+        // What subagents read is left out, as one that explores reads far more than bears on the task.
+        let delegated = Work::of(&session.subagent_turns, disk);
+        // A subagent's transcript may start with a copy of the session's.
+        let further_commits = delegated.commits.into_iter().filter(|commit| !own.commits.contains(commit));
+        self.commits = own.commits.iter().cloned().chain(further_commits).collect();
+        let top = vcs::checkout_of(disk, &session.folder).unwrap_or(&session.folder);
         // The changed files are named first, so a file that was both read and changed is listed only as changed.
         let mut named = FxHashSet::default();
-        self.files_changed = names_of(changed, top, &mut named);
-        self.files_read = names_of(read, top, &mut named);
+        self.files_changed = names_of([own.changed, delegated.changed].concat(), top, &mut named);
+        self.files_read = names_of(own.read, top, &mut named);
     }
 
     /// Returns the sections that have something to say, in a recap's order.
@@ -167,9 +157,43 @@ impl RecoveredCommand {
     }
 }
 
+/// The files and commits of some turns, in their order.
+#[derive(Default)]
+struct Work {
+    read: Vec<PathBuf>,
+    changed: Vec<PathBuf>,
+    commits: Vec<PublicText>,
+}
+
+impl Work {
+    fn of(turns: &[Turn], disk: &Disk) -> Self {
+        let mut work = Self::default();
+        let reported = reported_subjects(turns);
+        for turn in turns {
+            match &turn.event {
+                Event::Read(path) => work.read.push(path.clone()),
+                Event::Changed(path) => work.changed.push(path.clone()),
+                Event::Commit(text) => work.commits.push(as_item(text)),
+                Event::Command { script, folder, outcome: Outcome::Succeeded } => {
+                    let files = commands::files_of(script, folder, disk);
+                    work.read.extend(files.read);
+                    work.changed.extend(files.changed);
+                    // A quiet commit has no `Event::Commit`, so its subject is taken from the script.
+                    let subject = commands::commit_subject(script);
+                    if !subject.is_empty() && !reported.contains(&*subject) {
+                        work.commits.push(as_item(&subject));
+                    }
+                }
+                Event::Command { .. } | Event::Message { .. } | Event::Compaction => {}
+            }
+        }
+        work
+    }
+}
+
 /// Returns the subjects of the commits that git reported, without their hashes.
-fn reported_subjects(session: &Session) -> FxHashSet<&str> {
-    let subjects = session.turns.iter().filter_map(|turn| match &turn.event {
+fn reported_subjects(turns: &[Turn]) -> FxHashSet<&str> {
+    let subjects = turns.iter().filter_map(|turn| match &turn.event {
         Event::Commit(text) => text.split_once(' ').map(|(_hash, subject)| subject),
         _ => None,
     });

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
+
 use super::formats::{Format, LineKind};
 use super::lines::{Bookmark, Lines};
 use super::note_phrases::NotePhrases;
@@ -47,6 +49,7 @@ impl Transcript {
         self.read_until(disk, bookmark, Until::End)
     }
 
+    /// Returns the session as far as `bookmark` and the lines after it tell, without its subagents' work.
     pub fn session(
         &self,
         disk: &Disk,
@@ -54,7 +57,54 @@ impl Transcript {
         scanner: &Scanner,
         saved: &NotePhrases,
     ) -> Session {
-        self.read_from(disk, bookmark).recorder.finish(self.format.host, self.id_by_name(), scanner, saved)
+        let mut recorder = self.read_from(disk, bookmark).recorder;
+        self.learn_from_plan_sources(disk, &mut recorder);
+        recorder.finish(self.format.host, self.id_by_name(), scanner, saved)
+    }
+
+    /// Reads every line, and the transcripts of the session's subagents too.
+    pub fn whole_session(&self, disk: &Disk, scanner: &Scanner, saved: &NotePhrases) -> Session {
+        let mut recorder = self.read_from(disk, &Bookmark::default()).recorder;
+        self.learn_from_plan_sources(disk, &mut recorder);
+        self.read_subagents(disk, &mut recorder);
+        recorder.finish(self.format.host, self.id_by_name(), scanner, saved)
+    }
+
+    /// A copied plan may repeat a password or a private name that only its *source* marks: the transcript in which the
+    /// plan was made. So the recorder learns the secrets of that transcript, and of that transcript's sources in turn.
+    /// A plan whose source cannot be read cannot be masked, and is left out.
+    fn learn_from_plan_sources(&self, disk: &Disk, recorder: &mut Recorder) {
+        let mut learned = FxHashSet::default();
+        for plan in std::mem::take(&mut recorder.copied_plans) {
+            let mut names = Vec::from_iter(plan.source_name.clone());
+            while let Some(name) = names.pop() {
+                if learned.contains(&name) {
+                    continue;
+                }
+                let source =
+                    Self { format: self.format, path: self.path.with_file_name(&name), folder: None };
+                let earlier = source.read_from(disk, &Bookmark::default()).recorder;
+                if earlier.last_message().is_some() {
+                    names.extend(earlier.copied_plans.iter().filter_map(|plan| plan.source_name.clone()));
+                    recorder.learn_secrets_of(earlier);
+                    learned.insert(name);
+                }
+            }
+            if plan.source_name.is_none_or(|name| !learned.contains(&name)) {
+                recorder.take_back(plan.turn);
+            }
+        }
+    }
+
+    fn read_subagents(&self, disk: &Disk, recorder: &mut Recorder) {
+        let Some(subagents) = &self.format.subagents else { return };
+        recorder.start_subagents();
+        for path in (subagents.find)(disk, &self.path) {
+            let Ok(mut lines) = Lines::open(disk, &path, &Bookmark::default()) else { continue };
+            while let Some(line) = lines.next_line() {
+                (subagents.read_line)(without_bom(&String::from_utf8_lossy(line)), recorder);
+            }
+        }
     }
 
     /// Returns the session's id, given the transcript's header.

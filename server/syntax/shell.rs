@@ -30,6 +30,9 @@ pub struct SimpleCommand {
     pub input_text: Option<String>,
     /// Whether it reads what the command before it prints.
     pub is_piped: bool,
+    /// Whether the script can succeed though this command fails or never runs, as with `a` in `a | b`, `a || b`,
+    /// `b || a` and `a; b`.
+    pub is_status_ignored: bool,
     /// The file that its standard output goes to.
     pub output: Option<OutputFile>,
     /// Whether its script has a syntax error, so that its words are only a guess.
@@ -71,6 +74,19 @@ struct Reader {
 
 fn children(node: Node) -> Vec<Node> {
     node.children(&mut node.walk()).collect()
+}
+
+/// Returns those of the `children` that must have run and succeeded, if `node` has succeeded.
+fn children_deciding_status<'a>(node: Node, children: &[Node<'a>]) -> Vec<Node<'a>> {
+    match node.kind() {
+        "list" if children.iter().any(|child| child.kind() == "&&") => children.to_vec(),
+        "program" | "pipeline" | "subshell" | "compound_statement" => {
+            // A final `&` takes the place of the statement that it sends to the background.
+            let is_statement = |child: &&Node| (child.is_named() && !child.is_extra()) || child.kind() == "&";
+            Vec::from_iter(children.iter().rfind(is_statement).copied())
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn text_of<'a>(node: Node, script: &'a str) -> &'a str {
@@ -132,12 +148,17 @@ impl Reader {
         self.folders = outer;
     }
 
-    /// Reads each child, and marks the first command after a `|` as piped.
+    /// Reads each child, and sets `is_piped` and `is_status_ignored` by its place in `node`.
     fn read_children(&mut self, node: Node, script: &str, depth: usize) {
         let mut follows_pipe = false;
-        for child in children(node) {
+        let children = children(node);
+        let deciding = children_deciding_status(node, &children);
+        for child in children {
             let first_command_index = self.commands.len();
             self.read_node(child, script, depth + 1);
+            if !deciding.contains(&child) {
+                self.commands.iter_mut().skip(first_command_index).for_each(|it| it.is_status_ignored = true);
+            }
             if let Some(command) = self.commands.get_mut(first_command_index) {
                 command.is_piped |= follows_pipe;
             }

@@ -17,7 +17,7 @@ use crate::host::Environment;
 use crate::ops;
 use crate::ops::browse::sessions::{self, SessionDetails, SessionPage};
 use crate::ops::live_memory::LiveMemory;
-use crate::ops::sessions::SessionResults;
+use crate::ops::sessions::{Asker, SessionResults};
 use crate::search::Question;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
@@ -72,7 +72,7 @@ impl LiveSessions {
     pub fn search(&self, question: Question) -> Option<Value<SessionResults>> {
         let words = question.words.clone();
         self.latest(&self.searches, words, move |environment| {
-            ops::sessions::search(environment, &question, &())
+            ops::sessions::search(environment, &question, Asker::Viewer, &())
         })
     }
 

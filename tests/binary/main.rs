@@ -77,6 +77,7 @@ mod search_cache;
 mod second_release;
 mod secret_names;
 mod sessions;
+mod sessions_claude;
 #[cfg(unix)]
 mod stale_paths;
 mod status;

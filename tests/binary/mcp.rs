@@ -502,6 +502,18 @@ fn search_memory_finds_what_was_said_only_when_asked_to() {
 }
 
 #[test]
+fn the_session_that_started_the_server_is_searched_once_another_has_begun() {
+    let project = Project::new(&[]);
+    crate::sessions::claude(&project, "a1", 4, &["Number the invoices"]);
+    let mut agent =
+        Agent::named("any", project.command(BINARY).arg("mcp").env("CLAUDE_CODE_SESSION_ID", "a1"));
+    let question = json!({"query": "invoices", "sessions": true});
+    assert!(agent.call("search_memory", question.clone()).starts_with("Nothing"));
+    crate::sessions::claude(&project, "a2", 5, &["Start afresh"]);
+    assert!(agent.call("search_memory", question).contains("Number the invoices"));
+}
+
+#[test]
 fn a_declared_trigger_is_not_dropped() {
     let text = crate::project::note("a", "") + "Use pnpm. <!-- memls-never: npm install -->\n";
     let project = Project::new(&[("memory/a.md", &text), ("memory/b.md", &crate::project::note("b", ""))]);

@@ -50,7 +50,7 @@ pub fn search(environment: &Environment, args: SearchArgs) -> CliResult {
 }
 
 fn search_sessions(environment: &Environment, question: &Question, format: PlainFormat) -> CliResult {
-    let results = ops::sessions::search(environment, question, &Bar::new())?;
+    let results = ops::sessions::search(environment, question, ops::sessions::Asker::Command, &Bar::new())?;
     print_warnings(&results.warnings);
     match format {
         PlainFormat::Json => print(&PublicText::render(&results.hits, |hits| {

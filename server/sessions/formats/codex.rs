@@ -23,7 +23,7 @@ use crate::sessions::session::{ContextUse, Outcome, Speaker};
 use crate::syntax::paths::name_of;
 
 pub(super) static FORMAT: Format =
-    Format { host: &HOST, find, new_reader: || Box::new(CodexReader), is_replayed: false };
+    Format { host: &HOST, find, new_reader: || Box::new(CodexReader), is_replayed: false, subagents: None };
 
 /// Codex writes some messages itself, with the role `user`. Each starts with one of these, or passes `is_host_element`.
 const INJECTED_STARTS: [&str; 8] = [

@@ -19,7 +19,7 @@ use crate::sessions::recorder::{Header, Recorder};
 use crate::sessions::session::{ContextUse, Outcome, Speaker};
 
 pub(super) static FORMAT: Format =
-    Format { host: &HOST, find, new_reader: || Box::new(CopilotReader), is_replayed: false };
+    Format { host: &HOST, find, new_reader: || Box::new(CopilotReader), is_replayed: false, subagents: None };
 
 /// A line whose type starts with one of these is no part of the conversation, and may come before the first message.
 const BOOKKEEPING_PREFIXES: [&str; 3] = ["session.", "hook.", "system."];

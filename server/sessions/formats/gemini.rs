@@ -28,7 +28,7 @@ use crate::sessions::session::{ContextUse, Outcome, Speaker};
 use crate::syntax::paths::name_of;
 
 pub(super) static FORMAT: Format =
-    Format { host: &HOST, find, new_reader: || Box::<Replay>::default(), is_replayed: true };
+    Format { host: &HOST, find, new_reader: || Box::<Replay>::default(), is_replayed: true, subagents: None };
 
 /// Gemini CLI writes some messages itself, as if from the user or the model. Each starts with one of these.
 const INJECTED_STARTS: [&str; 9] = [

@@ -10,7 +10,7 @@ mod copilot;
 mod gemini;
 mod json;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::recorder::Recorder;
 use crate::disk::Disk;
@@ -28,6 +28,14 @@ pub(super) struct Format {
     /// Whether a line can take back or change earlier lines. If so, a transcript is always read from its start, and
     /// never from where the last reading stopped.
     pub is_replayed: bool,
+    pub subagents: Option<SubagentFormat>,
+}
+
+/// How to read the files in which a host keeps the work of a session's subagents.
+pub(super) struct SubagentFormat {
+    /// Returns those files, given the session's own transcript.
+    pub find: fn(&Disk, &Path) -> Vec<PathBuf>,
+    pub read_line: fn(&str, &mut Recorder),
 }
 
 /// Where to look for transcripts.

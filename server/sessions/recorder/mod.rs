@@ -1,5 +1,7 @@
 //! Collects what a host's reader finds in a transcript. The text in it is raw until `finish` masks it.
 
+mod finish;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -11,11 +13,9 @@ use serde_json::Value;
 
 use super::held_notes;
 use super::json_strings::strings_in;
-use super::mask::mask_together;
-use super::note_phrases::NotePhrases;
-use super::session::{ContextUse, Event, Outcome, Session, Speaker, Turn};
+use super::session::{ContextUse, Event, Outcome, Speaker, Turn};
 use crate::host::{self, Host};
-use crate::note::{PublicText, privacy};
+use crate::note::privacy;
 use crate::secrets::Scanner;
 use crate::syntax::paths::normalize;
 
@@ -25,6 +25,8 @@ static COMMIT_REPORT: LazyLock<Option<Regex>> =
 
 /// A position in `Recorder::texts`.
 type TextId = usize;
+/// A position in `Recorder::turns`.
+pub(super) type TurnId = usize;
 
 /// What a transcript says of its session before the conversation starts.
 #[derive(Clone, Default)]
@@ -35,6 +37,13 @@ pub(super) struct Header {
     pub folder: Option<PathBuf>,
     /// A subagent's "user" is another agent, so its transcript is not listed.
     pub is_subagent: bool,
+}
+
+/// A plan that the host has copied from an earlier session, for this session to start from.
+pub(super) struct CopiedPlan {
+    pub turn: TurnId,
+    /// The file name of the earlier session's transcript, if the host gives it.
+    pub source_name: Option<String>,
 }
 
 /// An item of the agent's to-do list.
@@ -53,18 +62,25 @@ pub(super) struct Recorder {
     pub branch: Option<String>,
     /// How full the model's context was at the last report. A compaction clears it.
     pub context: Option<ContextUse>,
+    pub copied_plans: Vec<CopiedPlan>,
     /// The time of the line being read.
     time: Option<Timestamp>,
     /// The raw texts of the turns, and unshown texts that hold secrets. They are kept in one list to be masked together.
     texts: Vec<String>,
+    /// The agent's latest message.
+    last_agent_text: Option<TextId>,
+    /// For each of the user's messages, the agent's message that it answers.
+    questions: FxHashMap<TextId, TextId>,
     /// The text of each private note that the session has read or written.
     private_notes: Vec<String>,
-    /// The turn of a file tool becomes `None` when the call turns out to have failed.
+    /// A turn becomes `None` when it is taken back, or when a file tool's call turns out to have failed.
     turns: Vec<Option<Turn<TextId>>>,
+    /// Where the subagents' turns start, which follow all of the session's own.
+    first_subagent_turn: Option<TurnId>,
     /// The positions in `turns` of each tool call that has no result yet, by the call's id.
-    open_calls: FxHashMap<String, Range<usize>>,
+    open_calls: FxHashMap<String, Range<TurnId>>,
     tasks: Vec<Task>,
-    /// Whether the line being read gave the header, a message, a command, a secret or private text.
+    /// Whether the line being read gave the header, a message, a command, a compaction, a secret or private text.
     is_line_needed: bool,
 }
 
@@ -92,14 +108,40 @@ impl Recorder {
         if !text.trim().is_empty() {
             self.add_private_notes(held_notes::in_text(text));
             let text = self.add_text(text);
+            match speaker {
+                Speaker::Agent => self.last_agent_text = Some(text),
+                Speaker::User => self.questions.extend(self.last_agent_text.map(|question| (text, question))),
+                Speaker::Plan => {}
+            }
             self.add(Event::Message { speaker, text });
             self.is_line_needed = true;
         }
     }
 
+    /// Like `message`, and returns the turn for `take_back`. A blank text gives no turn.
+    pub fn provisional_message(&mut self, speaker: Speaker, text: &str) -> Option<TurnId> {
+        let turn = self.turns.len();
+        self.message(speaker, text);
+        if turn < self.turns.len() { Some(turn) } else { None }
+    }
+
+    /// Removes a turn. What its text marks as secret or private is still hidden in the other turns.
+    pub fn take_back(&mut self, turn: TurnId) {
+        if let Some(turn) = self.turns.get_mut(turn) {
+            *turn = None;
+        }
+        self.is_line_needed = true;
+    }
+
+    /// Makes all turns from here on those of the session's subagents.
+    pub fn start_subagents(&mut self) {
+        self.first_subagent_turn = Some(self.turns.len());
+    }
+
     pub fn compaction(&mut self) {
         self.add(Event::Compaction);
         self.context = None;
+        self.is_line_needed = true;
     }
 
     /// Records the start of a shell command. `folder` is the one that the call names, if any.
@@ -237,44 +279,6 @@ impl Recorder {
         self.turns.iter().flatten().rfind(|turn| matches!(turn.event, Event::Message { .. }))
     }
 
-    /// Masks all that was recorded. `fallback_id` is the id of a session whose header has none, and `saved` are
-    /// the phrases of the private text in the project's memory.
-    pub fn finish(
-        mut self,
-        host: &'static Host,
-        fallback_id: &str,
-        scanner: &Scanner,
-        saved: &NotePhrases,
-    ) -> Session {
-        let header = self.header.take().unwrap_or_default();
-        let mut folder = header.folder.unwrap_or(std::mem::take(&mut self.folder));
-        // A file, a folder or a branch may be named after a secret, so their names are masked with the texts.
-        let branch = self.add_text(&self.branch.clone().unwrap_or_default());
-        let paths: Vec<&mut PathBuf> =
-            self.turns.iter_mut().flatten().filter_map(path_of).chain([&mut folder]).collect();
-        let first_path = self.texts.len();
-        self.texts.extend(paths.iter().map(|path| path.to_string_lossy().into_owned()));
-        let first_task = self.texts.len();
-        self.texts.extend(self.tasks.into_iter().filter(|task| task.is_open).map(|task| task.text));
-        let mut texts = mask_together(&self.texts, &[saved, &NotePhrases::of(&self.private_notes)], scanner);
-        let mut open_tasks = texts.split_off(first_task);
-        open_tasks.retain(|task| !task.is_empty());
-        for (path, masked) in paths.into_iter().zip(texts.split_off(first_path)) {
-            *path = PathBuf::from(&*masked);
-        }
-        let branch = texts.get(branch).filter(|name| !name.is_empty()).cloned();
-        let turns = self.turns.into_iter().flatten().filter_map(|turn| with_masked_text(turn, &mut texts));
-        Session {
-            id: PublicText::from_outside(header.id.as_deref().unwrap_or(fallback_id)),
-            host,
-            folder,
-            branch,
-            turns: turns.collect(),
-            open_tasks,
-            context: self.context,
-        }
-    }
-
     fn resolve(&self, path: &Path) -> PathBuf {
         normalize(&self.folder.join(path))
     }
@@ -297,28 +301,4 @@ impl Recorder {
 
 fn is_open(task_status: &str) -> bool {
     !["completed", "cancelled", "deleted"].contains(&task_status)
-}
-
-/// Returns the file that the turn read or changed, or the folder of its command.
-fn path_of(turn: &mut Turn<TextId>) -> Option<&mut PathBuf> {
-    match &mut turn.event {
-        Event::Read(path) | Event::Changed(path) | Event::Command { folder: path, .. } => Some(path),
-        Event::Message { .. } | Event::Commit(_) | Event::Compaction => None,
-    }
-}
-
-/// Moves the turn's text out of `masked`. Returns `None` if nothing is left of it, as of a wholly private message.
-fn with_masked_text(turn: Turn<TextId>, masked: &mut [PublicText]) -> Option<Turn> {
-    let mut take = |id: TextId| masked.get_mut(id).map(std::mem::take).filter(|text| !text.is_empty());
-    let event = match turn.event {
-        Event::Message { speaker, text } => Event::Message { speaker, text: take(text)? },
-        Event::Command { script, folder, outcome } => {
-            Event::Command { script: take(script)?, folder, outcome }
-        }
-        Event::Commit(text) => Event::Commit(take(text)?),
-        Event::Read(path) => Event::Read(path),
-        Event::Changed(path) => Event::Changed(path),
-        Event::Compaction => Event::Compaction,
-    };
-    Some(Turn { time: turn.time, event })
 }
