@@ -152,12 +152,7 @@ fn edit_files(
 
 fn add_line(lines: &mut BTreeSet<StoredLine>, added: &StoredLine) {
     // An earlier dismissal of the item has the hash of older texts, and is replaced.
-    if let StoredLine::Item { id: added_id, .. } = added {
-        let first = StoredLine::Item { id: added_id.clone(), hash: String::new() };
-        let has_same_id = |line: &&StoredLine| matches!(line, StoredLine::Item { id, .. } if id == added_id);
-        let earlier: Vec<StoredLine> = lines.range(first..).take_while(has_same_id).cloned().collect();
-        earlier.iter().for_each(|line| _ = lines.remove(line));
-    }
+    lines.retain(|line| !line.is_of_same_item(added));
     lines.insert(added.clone());
 }
 
