@@ -164,3 +164,12 @@ fn an_entry_without_a_fingerprint_still_hides_its_secret() {
     project.write("known.json", older.join("\n"));
     project.run(&["check", "--baseline", "known.json"]).exits(0);
 }
+
+#[test]
+fn a_dry_run_shows_the_baseline_and_writes_nothing() {
+    let project = Project::new(&[("memory/a.md", "Read [it](b.md).\n"), ("memory/old/b.md", "Text.\n")]);
+    let before = project.snapshot();
+    let ran = project.run(&["check", "--write-baseline", "known.json", "--dry-run"]);
+    ran.exits(0).says(r#""rule": "broken-link""#).hides("old/b.md)");
+    assert_eq!(project.snapshot(), before);
+}

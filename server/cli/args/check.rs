@@ -67,7 +67,7 @@ pub struct CheckArgs {
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
     /// Record today's findings in this file, and exit 0
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "diff"])]
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     pub write_baseline: Option<PathBuf>,
     /// Apply the safe fixes of the findings at or above --level
     #[arg(long)]
@@ -75,7 +75,7 @@ pub struct CheckArgs {
     /// With --fix or --diff, also apply fixes that remove or reinterpret text
     #[arg(long)]
     pub unsafe_fixes: bool,
-    /// Show what --fix would do; exit 1 if anything
+    /// Show what --fix would do, and exit 1 if anything; or what --write-baseline would write
     #[arg(long, alias = "dry-run")]
     pub diff: bool,
     /// Also check the memory and instructions that agents keep in your home folder

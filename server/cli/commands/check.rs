@@ -54,7 +54,7 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
         // A program gets every finding, and can filter them itself.
         default_level: if is_for_people { Severity::Warning } else { Severity::Hint },
         fail_on: args.fail_on.severity(),
-        fix: if args.fix || args.diff { Some(safety) } else { None },
+        fix: if args.fix || (args.diff && args.write_baseline.is_none()) { Some(safety) } else { None },
         is_dry_run: args.diff,
         baseline: args.baseline,
         write_baseline: args.write_baseline,
@@ -72,6 +72,11 @@ pub fn check(environment: &Environment, args: CheckArgs) -> CliResult {
             let would_apply = public!("Would apply {}.", counted(count, "fix"));
             eprint_line(if files.is_empty() { "Nothing to fix.".into() } else { would_apply });
             return fail_if(!files.is_empty());
+        }
+        CheckOutcome::WouldRecord { files, count } => {
+            print(&PublicText::render(&*files, diff::unified))?;
+            eprint_line(public!("Would record {}.", counted(count, "finding")));
+            return Ok(());
         }
         CheckOutcome::Recorded { count, can_undo } => {
             let file = PublicText::from_outside(request.write_baseline.unwrap_or_default().display());

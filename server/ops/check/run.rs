@@ -40,7 +40,7 @@ pub struct Check {
     pub fail_on: Option<Severity>,
     /// Apply the fixes up to this safety.
     pub fix: Option<Safety>,
-    /// Whether to show what the fixes would do, and write nothing.
+    /// Whether to show what the fixes or the baseline would change, and write nothing.
     pub is_dry_run: bool,
     /// A baseline to read: a file of findings that the team has chosen to live with, which are not reported.
     pub baseline: Option<PathBuf>,
@@ -60,6 +60,11 @@ pub enum CheckOutcome {
     Report(Box<Report>),
     /// A dry run of `--fix`: the diffs, and the number of fixes.
     Fixes {
+        files: Vec<FileDiff>,
+        count: usize,
+    },
+    /// A dry run of `--write-baseline`: the diff, and the number of findings.
+    WouldRecord {
         files: Vec<FileDiff>,
         count: usize,
     },
@@ -139,6 +144,9 @@ impl Check {
             };
             let (written, count, _) = self.write(snapshot, &plan)?;
             warnings.extend(written.warnings);
+            if self.is_dry_run {
+                return Ok((CheckOutcome::WouldRecord { files: written.files, count }, warnings));
+            }
             return Ok((CheckOutcome::Recorded { count, can_undo: written.can_undo }, warnings));
         }
         if let Some(changes) = changes.transpose()? {
