@@ -20,8 +20,7 @@ use crate::syntax::{Slice, Span};
 const MIN_WORDS: usize = 3;
 /// The share of a rule's words that the sentence which forbids it must have too.
 const MIN_PERCENT_OF_RULE: usize = 75;
-/// The share of all their words, and the count, that two claims must have in common to be about one setting.
-const MIN_PERCENT_OF_SETTING: usize = 60;
+/// How many words two claims must have in common to be about one setting.
 const MIN_WORDS_OF_SETTING: usize = 3;
 /// The rest of a clause is ruled out after one of these. `t` is what is left of `n't` as a word.
 static NEGATIONS: WordSet = LazyLock::new(|| word_set("no not never cannot t avoid instead rather"));
@@ -31,6 +30,8 @@ static RULE_OPENERS: WordSet =
 /// A sentence with one of these holds only in some cases, or tells of the past.
 static QUALIFIERS: WordSet =
     LazyLock::new(|| word_set("if when unless until only except without but otherwise was were had did"));
+/// A sentence says the opposite if the words on the two sides of one of these change places.
+static DIRECTIONS: WordSet = LazyLock::new(|| word_set("before after to into onto over"));
 /// Besides a negation, these mark a heading over things that are not to be done.
 const BAD_EXAMPLE_WORDS: &str = "anti antipatterns wrong bad mistake mistakes pitfalls forbidden rejected";
 /// These words do not change what a claim is about. With them, "Always use tabs" matches "Do not use tabs".
@@ -39,6 +40,15 @@ static FILLERS: WordSet = LazyLock::new(|| {
         "a an the always must should do does don doesn is isn are aren be can we our this it its s to of for in on \
         with as than now longer every all any use uses prefer",
     )
+});
+
+/// Two claims about one setting may differ in these words, which only tie it to its number. Any other word may name
+/// another thing, as "staging" and "production" do.
+static LINKING_STEMS: LazyLock<Vec<Term>> = LazyLock::new(|| {
+    stems(words(
+        "run listen serve start keep kept retain hold allow take need require has have set default limit cap at by up \
+        most max maximum currently still",
+    ))
 });
 
 /// Words in lower case. Every word of every note is looked up, so a search through a list would be too slow.
@@ -54,6 +64,10 @@ pub(super) struct Claim {
     pub stems: Box<[Term]>,
     /// For each clause with a negation, the stems that follow it: `npm` in "Use pnpm, never npm".
     ruled_out: Vec<Vec<Term>>,
+    /// The stems of what it asks for: `pnpm` in "Use pnpm, never npm" and "Prefer pnpm to npm".
+    asked_for: Box<[Term]>,
+    /// The stems that follow one of `DIRECTIONS` in their clause.
+    after_direction: Box<[Term]>,
     /// The stem of the first word, which in an order is its verb.
     opening: Term,
     is_rule: bool,
@@ -78,15 +92,20 @@ impl Claim {
         }
         let mut is_rule = false;
         let mut ruled_out = Vec::new();
+        let mut asked_for = Vec::new();
+        let mut after_direction = Vec::new();
         let has_negation = all_words.iter().any(|word| NEGATIONS.contains(word));
         for clause in sentence.split([',', ';', ':', '—', '(', ')']).flat_map(|part| part.split(" because "))
         {
             is_rule |= words(clause).next().is_some_and(|word| RULE_OPENERS.contains(word));
+            asked_for.extend(stems(before_the_rejected(clause)));
+            after_direction.extend(stems(words(clause).skip_while(|word| !DIRECTIONS.contains(word))));
             if has_negation {
                 ruled_out.push(stems(words(clause).skip_while(|word| !NEGATIONS.contains(word))));
             }
         }
         ruled_out.retain(|stems| !stems.is_empty());
+        asked_for.retain(|stem| !ruled_out.iter().any(|clause| clause.contains(stem)));
         let mut stems = stems(all_words.iter().copied());
         stems.sort_unstable();
         stems.dedup();
@@ -94,6 +113,8 @@ impl Claim {
             span,
             stems: stems.into(),
             ruled_out,
+            asked_for: asked_for.into(),
+            after_direction: after_direction.into(),
             opening: stem(all_words.first()?)?,
             is_rule,
             is_unqualified: !all_words.iter().any(|word| QUALIFIERS.contains(word)),
@@ -120,22 +141,63 @@ impl Claim {
             let is_order =
                 other.is_rule || (other.ruled_out.is_empty() && clause.first() == Some(&other.opening));
             // "Never run the tests locally" says more than "Run the tests", so both may hold.
-            is_order && clause.iter().all(|stem| other.stems.contains(stem) && !is_ruled_out(&stem))
+            is_order && clause.iter().all(|stem| other.asked_for.contains(stem))
         };
         self.is_rule
             && self.ruled_out.iter().any(covers_other)
             && shared() * 100 >= prescribed().count() * MIN_PERCENT_OF_RULE
+            && !(self.has_swapped_a_word_of(other) && other.has_swapped_a_word_of(self))
+    }
+
+    /// Whether a word that follows "before" or the like in the other claim stands in front of it in this one. If that
+    /// holds both ways, the claims agree, as "Never commit before testing" and "Always test before committing" do.
+    fn has_swapped_a_word_of(&self, other: &Self) -> bool {
+        other
+            .after_direction
+            .iter()
+            .any(|stem| self.stems.contains(stem) && !self.after_direction.contains(stem))
     }
 
     fn has_other_setting(&self, other: &Self) -> bool {
+        self.has_same_wording_with_other_number(other, /* own_words */ 0)
+    }
+
+    /// Whether the two are about two things and so both hold, as "Staging keeps backups for 7 days" and "Production
+    /// keeps backups for 30 days" do.
+    pub fn sets_another_thing(&self, other: &Self) -> bool {
+        self.has_same_wording_with_other_number(other, /* own_words */ 1)
+    }
+
+    /// `own_words` is how many words each claim must have that the other lacks, apart from `LINKING_STEMS`.
+    fn has_same_wording_with_other_number(&self, other: &Self, own_words: usize) -> bool {
         let (Some(number), Some(other_number)) = (&self.setting, &other.setting) else { return false };
+        let count_own = |claim: &Self, rival: &Self| {
+            claim
+                .stems
+                .iter()
+                .filter(|stem| !rival.stems.contains(stem) && !LINKING_STEMS.contains(stem))
+                .count()
+        };
         let shared = self.stems.iter().filter(|stem| other.stems.contains(stem)).count();
-        let all = self.stems.len() + other.stems.len() - shared;
         number != other_number
             && self.ruled_out == other.ruled_out
             && shared >= MIN_WORDS_OF_SETTING
-            && shared * 100 >= all * MIN_PERCENT_OF_SETTING
+            && count_own(self, other) == own_words
+            && count_own(other, self) == own_words
     }
+}
+
+/// Returns the words of a clause without what it ranks lower: the `npm` of "prefer pnpm to npm" or "use pnpm over npm".
+fn before_the_rejected(clause: &str) -> impl Iterator<Item = &str> {
+    let preferring = words(clause).position(|word| word.starts_with("prefer"));
+    // The "to" of "prefer to use pnpm" ranks nothing.
+    let ranks = move |position: usize, word: &str| {
+        word == "over" || (word == "to" && preferring.is_some_and(|verb| position > verb + 1))
+    };
+    words(clause)
+        .enumerate()
+        .take_while(move |&(position, word)| !ranks(position, word))
+        .map(|(_, word)| word)
 }
 
 /// Returns the stems of the words that say what a claim is about. The words must be in lower case.
@@ -220,6 +282,10 @@ mod tests {
         for (first, second) in [
             ("Be brief. Always squash commits before merging.", "- Don't squash commits before merging."),
             ("We use npm.", "Use pnpm, never npm."),
+            ("Before pushing, always lint the code.", "Never lint the code before pushing."),
+            ("Prefer npm to pnpm.", "Use pnpm, never npm."),
+            ("We prefer to use npm.", "Never use npm."),
+            ("Staging keeps its backups for 7 days.", "Staging retains backups for 30 days."),
             ("Use npm, not pnpm.", "Use pnpm instead of npm."),
             ("Mock the database in tests.", "Never mock the database in a test, because that hid a fault."),
             ("We decided to store sessions in Redis.", "We no longer store sessions in Redis."),
@@ -238,6 +304,11 @@ mod tests {
             ("Squash commits before merging.", "Never squash commits when merging a release."),
             ("Never do these:\n- Mock the database", "Never mock the database."),
             ("Avoid cd, and use absolute paths.", "`cd` does not move the default."),
+            ("Always lint the code before pushing.", "Never push before linting the code."),
+            ("Always copy production data to staging.", "Never copy staging data to production."),
+            ("Prefer tabs to spaces.", "Use tabs, never spaces."),
+            ("Free plans keep their logs for 3 days.", "Paid plans keep their logs for 90 days."),
+            ("The dev server runs on port 3000.", "The docs dev server runs on port 4000."),
             ("Do we use npm?", "Use pnpm, never npm."),
             ("One round trip for each event.", "There is no round trip for each event."),
             ("The pool allows 20 connections for each worker.", "The cache keeps 50 tiles for each map."),

@@ -167,11 +167,15 @@ fn compare<'a>(first: &EmbeddedNote<'a>, second: &EmbeddedNote<'a>, cosine: f32)
     }
     let first_claim = |reviewed: NoteUnderReview, passage: Span| {
         let note = reviewed.note();
-        claims_in(note, &mask_in_tree(reviewed.tree, note), passage).first().map(|claim| claim.span)
+        claims_in(note, &mask_in_tree(reviewed.tree, note), passage).into_iter().next()
     };
     let claims = close_passages(first, second).into_iter().find_map(|[first_passage, second_passage]| {
         Some([first_claim(first.reviewed, first_passage)?, first_claim(second.reviewed, second_passage)?])
     })?;
+    if claims[0].sets_another_thing(&claims[1]) {
+        return None;
+    }
+    let claims = claims.map(|claim| claim.span);
     let percent = (cosine.min(1.0) * 100.0) as usize;
     let message = public!("They are {}% alike in meaning, so they are one lesson or disagree.", percent);
     Some(Candidate { pair, weight: percent, message, claims: vec![claims], is_about_whole_notes: true })
