@@ -15,16 +15,31 @@ impl Disk {
     pub fn assuming(files: Vec<(PathBuf, Option<Arc<String>>)>) -> Self {
         let mut disk = Self::default();
         for (path, text) in files {
-            // A workspace loads the open buffers as well as the files that it finds in folders. So with a buffer, it
-            // also loads a file that is not on the disk yet.
-            disk.set_buffer(&path, text.clone());
             // Writing to a link changes the file that it leads to. Removing a link leaves that file alone.
             let is_removed_link = text.is_none() && disk.is_link(&path);
-            let key = if is_removed_link { path } else { disk.resolve_links(&path) };
-            disk.assumed_names.extend(key.iter().map(OsStr::to_owned));
-            disk.assumed.insert(key, text);
+            let key = if is_removed_link { path.clone() } else { disk.resolve_links(&path) };
+            disk.assume(&path, key, text);
         }
         disk
+    }
+
+    /// Like `assuming`, but a text takes the place of a symbolic link, as it does when git checks out another commit.
+    pub fn as_checked_out(files: Vec<(PathBuf, Option<Arc<String>>)>) -> Self {
+        let mut disk = Self::default();
+        for (path, text) in files {
+            let key = if disk.is_link(&path) { path.clone() } else { disk.resolve_links(&path) };
+            disk.assume(&path, key, text);
+        }
+        disk
+    }
+
+    /// `key` is the path of the file that gets the text, which differs from `path` if that leads through a link.
+    fn assume(&mut self, path: &Path, key: PathBuf, text: Option<Arc<String>>) {
+        // A workspace loads the open buffers as well as the files that it finds in folders. So with a buffer, it also
+        // loads a file that is not on the disk yet.
+        self.set_buffer(path, text.clone());
+        self.assumed_names.extend(key.iter().map(OsStr::to_owned));
+        self.assumed.insert(key, text);
     }
 
     /// Whether `path` could be an assumed file, or a folder above one. This spares most paths the slow resolving of

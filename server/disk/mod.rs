@@ -49,7 +49,7 @@ pub struct Disk {
     /// Those of `inputs` that the engine has not started to watch yet.
     new_inputs: DashSet<PathBuf>,
     /// What a planned change will make of each of its files, by real path: the new text, or `None` if the file is
-    /// removed. It is empty except in a `Disk` that `assuming` made.
+    /// removed. It is empty except in a `Disk` that `assuming` or `as_checked_out` made.
     assumed: BTreeMap<PathBuf, Option<Arc<String>>>,
     /// The name of each assumed file, and of each folder above one.
     assumed_names: BTreeSet<OsString>,
@@ -176,6 +176,10 @@ impl Disk {
 
     /// Like `real_path`, for a path whose last parts may not exist yet.
     pub fn resolve_links(&self, path: &Path) -> PathBuf {
+        // A file that is assumed to be written is no link, whatever the real disk has in its place.
+        if self.assumed.get(path).is_some_and(Option::is_some) {
+            return path.to_owned();
+        }
         let resolve = |existing: &Path| {
             let mut real = dunce::canonicalize(existing).ok()?;
             real.extend(path.strip_prefix(existing).ok()?);

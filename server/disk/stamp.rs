@@ -80,7 +80,9 @@ impl Disk {
     }
 
     /// Whether the file on the disk was last modified at this time, and has this size.
+    /// A symbolic link is not followed.
     pub fn is_still(&self, path: &Path, modified: SystemTime, size: u64) -> bool {
-        fs::metadata(path).is_ok_and(|file| file.len() == size && file.modified().ok() == Some(modified))
+        fs::symlink_metadata(path)
+            .is_ok_and(|file| file.len() == size && file.modified().ok() == Some(modified))
     }
 }

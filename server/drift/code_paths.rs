@@ -1,10 +1,10 @@
 //! Finds the file that a note means by a path in its text, such as `src/ui/button.rs` or just `ui/button.rs`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::note::Note;
-use crate::syntax::paths::{normalize, parent_of};
+use crate::syntax::paths::{is_markdown, name_of, normalize, parent_of};
 use crate::vcs::Files;
 use crate::workspace::Tree;
 
@@ -28,4 +28,20 @@ pub fn resolve_path(tree: &Tree, note: &Note, path: &str) -> Option<PathBuf> {
         let mut found = files.ending_with(path).map(|file| normalize(&files.top.join(file)));
         found.next().filter(|only| found.next().is_none() && tree.disk.exists(only))
     })
+}
+
+/// Whether `path` lies in the tree's project, once its symbolic links are followed.
+pub fn is_in_project(tree: &Tree, path: &Path) -> bool {
+    tree.described_project()
+        .is_some_and(|project| tree.disk.real_path(path).starts_with(tree.disk.real_path(project)))
+}
+
+/// Reads a Markdown file of the project that need not be memory, such as `docs/guide.md`. It is read as a note, so
+/// that its secrets and private text can be masked.
+pub fn read_page(tree: &Tree, path: &Path) -> Option<Note> {
+    // A symbolic link with a Markdown name may lead to a file such as `.env`.
+    if !is_markdown(name_of(&tree.disk.real_path(path))) || !is_in_project(tree, path) {
+        return None;
+    }
+    Some(Note::read(path.to_owned(), name_of(path), Ok(tree.disk.text(path)?), &tree.settings.scanner))
 }

@@ -4,6 +4,7 @@
 //! - `mentions` finds the paths and commands in a note.
 //! - `code_paths` finds the file that such a path means.
 //! - `stale_paths` asks git what became of a path that is gone.
+//! - `stale_links` does the same for a link to code.
 //! - `names` does the same for the names of functions and types.
 //! - `tasks` reads commands such as `npm run build`, and the files that define them.
 //! - `claims` judges whether a mention says that the thing exists today.
@@ -17,6 +18,7 @@ pub mod mentions;
 pub mod names;
 pub mod past;
 pub mod samples;
+pub mod stale_links;
 pub mod stale_paths;
 pub mod tasks;
 #[rustfmt::skip]

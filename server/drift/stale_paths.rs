@@ -127,7 +127,7 @@ impl<'a> ProjectCode<'a> {
     }
 
     /// Returns what became of a path that is not on the disk. `None` if it is not surely stale.
-    fn status_of(&self, files: &Files, note: &Note, path: &str) -> Option<PathStatus> {
+    pub(super) fn status_of(&self, files: &Files, note: &Note, path: &str) -> Option<PathStatus> {
         let disk = &self.layout.disk;
         let on_disk = |path: &str| disk.exists(&normalize(&files.top.join(path)));
         let mut tracked = files.ending_with(path).peekable();
@@ -243,7 +243,7 @@ impl<'a> ProjectCode<'a> {
 
 /// Whether the note's paths are meant to be true today. A skill often comes from elsewhere, and its paths are then
 /// those of any project. A file that a host generates is not the user's to mend.
-fn should_be_current(note: &Note) -> bool {
+pub(super) fn should_be_current(note: &Note) -> bool {
     speaks_of_today(note) && !matches!(note.purpose, Some(Purpose::Skill | Purpose::Generated))
 }
 

@@ -1,29 +1,39 @@
-//! Go to definition and hover for a path that a note mentions, such as `src/db.rs:12`. The project's file is never
-//! read here, as it may hold secrets.
+//! Go to definition and hover for a path that a note mentions, such as `src/db.rs:12`. Only a linked Markdown file is
+//! read here, as any other may hold secrets that the mask does not know.
 
 use std::path::{Path, PathBuf};
 
 use super::description::{Hover, about_note};
 use super::notes_about::notes_about;
-use crate::drift::code_paths::{project_files, resolve_path};
+use super::preview::{anchor_place, preview};
+use crate::drift::code_paths::{project_files, read_page, resolve_path};
 use crate::drift::mentions::{Mention, path_mentions};
 use crate::note::{Note, PublicText, list_some, public, with_commas};
+use crate::syntax::position::{LineIndex, Unit};
 use crate::syntax::{Slice, Span};
 use crate::workspace::{Tree, Workspace, mask_in_tree};
 
 /// How many other notes, or how many moves and deletions, one hover lists.
 const MAX_NAMED: usize = 5;
 
-/// Returns the file named at `offset`, and the zero-based line that a suffix such as `:12` gives. A folder gives
-/// `None`, as an editor cannot open one.
+/// Returns the file named at `offset`, and the zero-based line that a suffix such as `:12` or `#setup` gives. A
+/// folder gives `None`, as an editor cannot open one.
 pub fn definition(tree: &Tree, note: &Note, offset: usize) -> Option<(PathBuf, u32)> {
     let (span, path) = file_at(tree, note, offset).filter(|(_, path)| !tree.disk.is_folder(path))?;
+    if let Some(link) = note.link_at(offset)
+        && let Some(page) = read_page(tree, &path)
+        && let Some(place) = anchor_place(&page, note.slice(link.fragment))
+    {
+        let line = LineIndex::new(&page.text, Unit::Char).line(place.start());
+        return Some((path, u32::try_from(line).ok()?));
+    }
     let line = line_suffix(note, span).and_then(|(_, digits)| digits.parse::<u32>().ok());
     Some((path, line.unwrap_or(1).saturating_sub(1)))
 }
 
 /// Describes the path at `offset`. A note is described as a link to it would be. Any other file gets its size and the
-/// other notes that name it, and a missing one what git knows of it. `None` in private text.
+/// other notes that name it, a linked Markdown file a preview too, and a missing file what git knows of it. `None` in
+/// private text.
 pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> Option<Hover> {
     let Some((span, path)) = file_at(tree, note, offset) else {
         return about_gone(tree, note, mention_at(note, offset)?);
@@ -52,6 +62,11 @@ pub fn hover(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize) -> 
 
     if !names.is_empty() {
         paragraphs.push(public!("Also named in {}", list_some(&names, MAX_NAMED)));
+    }
+    if let Some(link) = note.link_at(offset)
+        && let Some(page) = read_page(tree, &path)
+    {
+        paragraphs.extend(preview(tree, &page, note.slice(link.fragment)));
     }
     Some(Hover { span, title: PublicText::path(project, &path), paragraphs })
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::preview::anchor_place;
 use super::{citations, code_paths};
 use crate::dialect::tags;
 use crate::note::{Form, Link, Note, PublicText};
@@ -132,10 +133,7 @@ pub fn definition(workspace: &Workspace, tree: &Tree, note: &Note, offset: usize
 
 /// Returns the heading that `fragment` names, or else the start of the note.
 fn heading_or_start(note: &Note, fragment: &str) -> FileSpan {
-    FileSpan {
-        path: note.path.clone(),
-        span: note.heading_for(fragment).map_or(Span::at(0), |heading| heading.title),
-    }
+    FileSpan { path: note.path.clone(), span: anchor_place(note, fragment).unwrap_or(Span::at(0)) }
 }
 
 fn tag_uses(tree: &Tree, tag: &str) -> Vec<FileSpan> {

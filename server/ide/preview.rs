@@ -1,4 +1,5 @@
-//! The start of a linked note or section, which the hover over a link shows.
+//! The place that a link's `#fragment` names, and the start of a linked note or section, which the hover over a link
+//! shows.
 
 use crate::note::blocks::blocks;
 use crate::note::{Kind, Note, PublicText};
@@ -32,12 +33,23 @@ pub(super) fn preview(tree: &Tree, note: &Note, fragment: &str) -> Vec<PublicTex
     shown.filter(|text| !text.is_empty()).take(MAX_PARAGRAPHS).collect()
 }
 
-/// Returns the section that holds the anchor.
-fn section(note: &Note, fragment: &str) -> Option<Span> {
+/// Returns the title of the heading that `fragment` names, or the place of an anchor that is no heading.
+pub(super) fn anchor_place(note: &Note, fragment: &str) -> Option<Span> {
     if fragment.is_empty() {
         return None;
     }
-    let anchor = Anchors::of(&note.text).offset_of(fragment)?;
+    // `Anchors` also takes a comment in a code block for a heading, so a true heading is tried first.
+    if let Some(heading) = note.heading_for(fragment) {
+        return Some(heading.title);
+    }
+    let offset = Anchors::of(&note.text).offset_of(fragment)?;
+    let heading = note.markdown.headings.iter().find(|heading| heading.span.contains(offset));
+    Some(heading.map_or(Span::at(offset), |heading| heading.title))
+}
+
+/// Returns the section that holds the anchor.
+fn section(note: &Note, fragment: &str) -> Option<Span> {
+    let anchor = anchor_place(note, fragment)?.start();
     let index = note.markdown.headings.iter().rposition(|heading| heading.span.start() <= anchor)?;
     Some(note.markdown.section(&note.text, index))
 }

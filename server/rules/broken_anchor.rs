@@ -2,6 +2,7 @@
 
 use super::examples::{is_page_of_a_skill, markdown_samples};
 use super::prelude::*;
+use crate::drift::code_paths::is_in_project;
 use crate::drift::samples::{is_hedged, is_sample_file, may_be_third_party};
 use crate::syntax::anchors::{Anchors, is_implicit};
 use crate::syntax::paths::is_markdown;
@@ -78,10 +79,7 @@ fn linked_file(tree: &Tree, note: &Note, link: &Link) -> Option<Linked> {
     }
     match tree.destination(note, link) {
         Destination::Note(id) => Some(Linked::Note(id)),
-        Destination::File(path) => {
-            let project = tree.disk.real_path(tree.described_project()?);
-            tree.disk.real_path(&path).starts_with(project).then_some(Linked::File(path))
-        }
+        Destination::File(path) => is_in_project(tree, &path).then_some(Linked::File(path)),
         Destination::Missing => None,
     }
 }

@@ -2,8 +2,10 @@
 //! name as a front-matter value, or `mem:pool`, which is how the Serena agent toolkit refers to one of its memories.
 
 use super::absent::may_exist_elsewhere;
+use super::broken_relation::fixes_to_likely_notes;
 use super::examples::{is_page_of_a_skill, markdown_samples};
 use super::link_bases::is_meant_from_another_folder;
+use super::near_files::fixes_to_near_files;
 use super::prelude::*;
 use super::unlinked_names::missing_notes;
 use crate::dialect::serena;
@@ -30,8 +32,8 @@ pub static RULE: Rule = Rule {
         from elsewhere, so its link counts only if the file has moved or gone. It is an info in a note that is not \
         current, where the text over the link gives the folder that it is meant from, and where an index says \
         `see pool.md` with no link.",
-    fix: "Safe when exactly one note fits the path, or only the letter case differs; otherwise a choice of likely \
-        notes.",
+    fix: "Safe when only the letter case differs, or exactly one note fits the path and git does not show it to be \
+        another file; otherwise a choice of likely files.",
     example: "
 //- memory/MEMORY.md
 - [Pool](pool.md) — twenty per worker
@@ -132,7 +134,9 @@ fn report_link<'c>(cx: &'c mut Check, link: &Link, path: &Path) -> &'c mut Findi
         vec![Fix::replace(public!("Point at {}", shown), link.path, spelling).rated_safe()]
     } else {
         cause = cause_without_a_fix(cx, link, path);
-        cx.choices_if_editor_asks(link.path, || super::broken_relation::fixes_to_likely_notes(cx, link))
+        cx.choices_if_editor_asks(link.path, || {
+            fixes_to_near_files(cx, link).into_iter().chain(fixes_to_likely_notes(cx, link))
+        })
     };
     cx.report(link.path, message).fixes(fixes).cause(cause)
 }
@@ -203,7 +207,24 @@ fn intended_note(cx: &Check, target: &str) -> Option<NoteId> {
     // It would be a guess if the link leads out of the tree, or if the only match is the linking note itself. A
     // README's name is too common to show that this is the same file.
     let is_certain = fits_path && !leaves_root(&rel) && only != cx.id && !card.is_readme();
-    if is_certain && !is_projects_file() { Some(only) } else { None }
+    if is_certain && !is_projects_file() && !may_have_meant_another(tree, &rel, &card.rel) {
+        Some(only)
+    } else {
+        None
+    }
+}
+
+/// Whether git shows that the missing file `linked` was another file than `namesake`, as when it was deleted. Both
+/// paths start at the tree's root.
+fn may_have_meant_another(tree: &Tree, linked: &str, namesake: &str) -> bool {
+    // Until git has answered, nothing is certain.
+    let Some(files) = project_files(tree) else { return tree.described_project().is_some() };
+    let [linked, namesake] = [linked, namesake].map(|rel| relative_to(&files.top, &tree.path_of(rel)));
+    match files.change_of(&linked) {
+        Some(change) => change.to != Some(&namesake),
+        // The last commit has both files, so an uncommitted change has not just moved the one.
+        None => files.has(&linked) && files.has(&namesake),
+    }
 }
 
 /// Whether `target`, which leads nowhere, is surely a broken link, and not a pattern or meant from another folder.
@@ -279,7 +300,7 @@ fn has_moved(tree: &Tree, note: &Note, path: &Path) -> bool {
     let rel = relative_to(&files.top, path);
     let folder = parent_of(&note.path);
     let is_below = |other: &str| path.starts_with(folder) && files.top.join(other).starts_with(folder);
-    files.gone(&rel).any(|removal| removal.from == rel) || files.ending_with(file_name(&rel)).any(is_below)
+    files.change_of(&rel).is_some() || files.ending_with(file_name(&rel)).any(is_below)
 }
 
 #[cfg(test)]
@@ -505,5 +526,21 @@ mod tests {
             "//- .claude/skills/a/SKILL.md\nText\n//- .claude/skills/a/copy/more/api.md\n//- .claude/skills/a/copy/SKILL.md\n[API](api.md)\n\
              // < info: 'api.md' does not exist, so the agent finds nothing there. Correct the link or remove it.\n",
         );
+    }
+
+    #[test]
+    fn a_misspelt_file_beyond_the_tree_gets_its_near_name() {
+        for (source, typed, meant) in [
+            ("CLAUDE.md", "memory/pol.md", "memory/pool.md"),
+            ("CLAUDE.md", "./docs/giude.md", "./docs/guide.md"),
+            ("memory/a.md", "../docs/giude.md", "../docs/guide.md"),
+        ] {
+            let files = format!(
+                "//- docs/guide.md\nText\n//- docs/api.md\nText\n//- memory/pool.md\nText\n\
+                 //- memory/pol2.md\n---\nprivate: true\n---\n//- {source}\n[It]({typed}#top)\n\
+                 // < warning: '{typed}' does not exist, so the agent finds nothing there. Correct the link or remove it.\n"
+            );
+            check_fix(&RULE, &files, Safety::Choice, &format!("[It]({meant}#top)"));
+        }
     }
 }

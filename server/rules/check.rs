@@ -13,6 +13,10 @@ use crate::syntax::words::likeness;
 use crate::syntax::{Span, escape};
 use crate::workspace::{NoteId, Settings, Tree, mask_in_tree, parallel_map, status};
 
+/// How many names are offered for a misspelt one, and how like it they must be, from 0 to 1.
+pub(super) const MAX_SUGGESTIONS: usize = 3;
+pub(super) const MIN_LIKENESS: f64 = 0.75;
+
 /// What a caller wants from a check.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -97,8 +101,6 @@ impl Check<'_> {
 
     /// Returns the few other notes whose names are most like `name`.
     pub fn likely_notes(&self, name: &str) -> Vec<NoteId> {
-        const MAX_SUGGESTIONS: usize = 3;
-        const MIN_LIKENESS: f64 = 0.75;
         let stem = crate::syntax::paths::stem(name);
         let mut scored = Vec::new();
         for id in self.tree.ids().filter(|&id| id != self.id) {

@@ -25,6 +25,7 @@ pub mod harness;
 mod ignore;
 mod link_bases;
 pub mod manual;
+mod near_files;
 mod sample_passwords;
 mod set_aside;
 mod unlinked_names;

@@ -14,7 +14,7 @@ use crate::drift::tasks::{Call, Runner, call, commands};
 use crate::drift::word_lists::{NOT_SET_UP_PHRASES, REPOSITORY_WORDS, has_phrase, has_word};
 use crate::host::Purpose;
 use crate::host::claude::is_rules_folder;
-use crate::syntax::paths::{name_of, normalize, parent_of};
+use crate::syntax::paths::{name_of, normalize, parent_of, relative_to};
 use crate::syntax::text::{line_at, span_at};
 
 pub static RULE: Rule = Rule {
@@ -27,7 +27,8 @@ pub static RULE: Rule = Rule {
         counts. Exempt are history, plans, examples, a command for another folder or repository, and what may be a \
         program (`pnpm tsc`). Nothing is reported where tasks cannot be listed, as with submodules or a Makefile that \
         includes others. A skill, a subagent or a rule file may come from elsewhere, so it must show that it was \
-        written for this project. It is an info in a journal, in general advice, in a note that also runs tasks in a folder which the checkout lacks, and beside words such as \"if \
+        written for this project. It is an info if the whole Makefile or the like is gone, in a journal, in general \
+        advice, in a note that also runs tasks in a folder which the checkout lacks, and beside words such as \"if \
         configured\".",
     fix: "None. Name the task that took its place, or remove the command.",
     example: "
@@ -73,9 +74,9 @@ fn check(cx: &mut Check) {
     for call in calls {
         let Call { runner, task } = call;
         let span = note.span_of(task);
-        if statuses.get(&call) != Some(&TaskStatus::Missing) {
+        let Some(status @ (TaskStatus::Missing | TaskStatus::FileGone)) = statuses.get(&call) else {
             continue;
-        }
+        };
         let has_task_file = !nearby_task_files(tree, note, project, runner).is_empty();
         // The likelier a file is to be about another project, the more proof it takes.
         // A `purpose` says what a host reads the file for. An ordinary note of a memory folder has none.
@@ -88,7 +89,9 @@ fn check(cx: &mut Check) {
                 is_written_for_project || !call.is_common()
             }
             // An instruction file is about the folder that it is in, so a task file there or above is proof enough.
-            Some(_) => names_a_defined_task || has_task_file,
+            Some(_) => {
+                names_a_defined_task || has_task_file || has_lost_task_file(tree, note, project, runner)
+            }
             // A note is about this project, unless it shows signs of another.
             None => {
                 names_a_defined_task
@@ -102,6 +105,7 @@ fn check(cx: &mut Check) {
         let may_be_about_another =
             !gets_half_right && (!has_task_file || may_be_general_advice(tree, note, call));
         let is_in_doubt = may_be_about_another
+            || *status == TaskStatus::FileGone
             || (!is_written_for_project && is_copy_of_home_memory(tree))
             || is_under_an_absent_folder(tree, note, span)
             || runners_elsewhere.contains(&runner)
@@ -252,18 +256,36 @@ enum TaskStatus {
     Defined,
     /// The project has files that define such tasks, and none of them can have this one.
     Missing,
-    /// The project has no file for the runner, or has one whose tasks cannot be listed.
+    /// The project has no file for the runner any more. Whether the one that it had defined the task is not known.
+    FileGone,
+    /// The project never had a file for the runner, or has one whose tasks cannot be listed.
     Unknown,
 }
 
-/// Returns the text of the runner's files, such as `package.json`, in the note's folder and above. They need not be
-/// committed.
-fn nearby_task_files(tree: &Tree, note: &Note, project: &Path, runner: Runner) -> Vec<Arc<String>> {
+/// Returns the paths that the runner's files, such as `package.json`, would have in the note's folder and above.
+fn nearby_task_paths<'a>(note: &'a Note, project: &'a Path, runner: Runner) -> impl Iterator<Item = PathBuf> {
     let above = parent_of(&note.path)
         .ancestors()
-        .take_while(|folder| folder.starts_with(project) && *folder != project);
-    let paths = above.chain([project]).flat_map(|folder| runner.files().iter().map(|name| folder.join(name)));
-    paths.filter_map(|path| tree.disk.text(&path)).filter(|text| runner.has_tasks(text)).collect()
+        .take_while(move |folder| folder.starts_with(project) && *folder != project);
+    above.chain([project]).flat_map(move |folder| runner.files().iter().map(|name| folder.join(name)))
+}
+
+/// Returns the text of the runner's files in the note's folder and above. They need not be committed.
+fn nearby_task_files(tree: &Tree, note: &Note, project: &Path, runner: Runner) -> Vec<Arc<String>> {
+    let texts = nearby_task_paths(note, project, runner).filter_map(|path| tree.disk.text(&path));
+    texts.filter(|text| runner.has_tasks(text)).collect()
+}
+
+/// Whether git shows that one of the runner's files has left the note's folder or one above. An ignored file does not
+/// count, as it may be generated now.
+fn has_lost_task_file(tree: &Tree, note: &Note, project: &Path, runner: Runner) -> bool {
+    let Some(files) = project_files(tree) else { return false };
+    nearby_task_paths(note, project, runner).any(|path| {
+        let from_top = relative_to(&files.top, &path);
+        (files.has(&from_top) || files.change_of(&from_top).is_some())
+            && !tree.disk.exists(&path)
+            && !tree.layout.is_ignored_or_excluded(&path)
+    })
 }
 
 /// Looks for the task in the files near the note, and then in all of the project's.
@@ -285,10 +307,14 @@ fn task_status(tree: &Tree, note: &Note, project: &Path, Call { runner, task }: 
         named(runner.opaque_files()).next().is_some() || files.has(crate::vcs::SUBMODULES_FILE);
     if all.iter().any(|text| runner.may_define(text, task)) {
         TaskStatus::Defined
-    } else if has_unlisted_tasks || (nearby_files.is_empty() && all.is_empty()) {
+    } else if has_unlisted_tasks {
         TaskStatus::Unknown
-    } else {
+    } else if !nearby_files.is_empty() || !all.is_empty() {
         TaskStatus::Missing
+    } else if has_lost_task_file(tree, note, project, runner) {
+        TaskStatus::FileGone
+    } else {
+        TaskStatus::Unknown
     }
 }
 

@@ -2,14 +2,16 @@
 //! those are, and this file words the message and the fix for each cause.
 
 use super::prelude::*;
+use crate::drift::stale_links::stale_links;
 use crate::drift::stale_paths::{PathStatus, ProjectCode, StalePath};
+use crate::syntax::paths::{parent_of, relative_to};
 
 pub static RULE: Rule = Rule {
     name: "stale-path",
     severity: Severity::Info,
     applies: Applies::Files("all dialects and instruction files, but not skills"),
     topic: Topic::Outdated,
-    summary: "A path in backticks or in a command that git shows to have moved or gone.",
+    summary: "A path in backticks, a command or a link to code that git shows to have moved or gone.",
     details: "The agent goes looking for a file that is not there. A path may start at the project's top, the tree or \
         the note's folder, or be the tail of a longer one. Exempt are history, plans, examples and accounts of work, \
         and a path whose sentence says that it is gone. So is what need not be there: a bare name such as `spec.md`, a \
@@ -27,10 +29,18 @@ Totals are worked out in `src/invoice.rs`.
 fn check(cx: &mut Check) {
     // The files of the project that the notes are about, if there is one.
     let Some(code) = ProjectCode::of(cx.tree) else { return };
-    for StalePath { span, status } in code.stale_paths(cx.note) {
-        // `mask_if_hidden_at` withholds a text from the message if the path at `span` is private or a secret.
-        let change_to =
-            |path: &str| Fix::replace(public!("Change to {}", cx.mask_if_hidden_at(span, path)), span, path);
+    let mentioned = code.stale_paths(cx.note);
+    let linked = stale_links(&code, cx.note, &mentioned);
+    for StalePath { span, status } in mentioned.into_iter().chain(linked) {
+        let link = cx.note.link_at(span.start()).filter(|link| link.path == span);
+        let change_to = |path: &str| {
+            // `mask_if_hidden_at` withholds a text from the message if the path at `span` is private or a secret.
+            let title = public!("Change to {}", cx.mask_if_hidden_at(span, path));
+            match link {
+                Some(link) => Fix::edits(title, [link_edits::path_edit(cx.note, link, path)]),
+                None => Fix::replace(title, span, path),
+            }
+        };
         let (fate, fixes) = match &status {
             PathStatus::Moved { to, commit } => {
                 let shown = cx.mask_if_hidden_at(span, to);
@@ -54,7 +64,8 @@ fn check(cx: &mut Check) {
                 let choices = cx.choices_if_editor_asks(span, || {
                     let found = cx.tree.disk.files_named(code.project, file_name(cx.note.slice(span)));
                     let [only] = &found[..] else { return None };
-                    Some(change_to(&crate::syntax::paths::relative_to(code.project, only)))
+                    let base = if link.is_some() { parent_of(&cx.note.path) } else { code.project };
+                    Some(change_to(&relative_to(base, only)))
                 });
                 ("has been moved or deleted since the last commit. Update the path.".into(), choices)
             }

@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
     details: "The line's hook is loaded in every session, so the agent keeps hearing what was replaced. A note is \
         superseded if it has `superseded_by`, or a `status` such as `superseded`, `deprecated` or `obsolete`. An \
         instruction file cites a note by a link, an import or a path in backticks. A sentence that says it is \
-        superseded, or names its successor too, is exempt. Citing a note whose `status` is only `archived` is an info.",
+        superseded, or names its successor too, is exempt. Citing a note whose `status` is only `archived` is an info. \
+        It is a hint if only the index line calls the note superseded.",
     fix: "Unsafe: remove the line, and put the successor's in its place if that has none. Words that \
         only the line had move to the end of a note that has a successor.",
     example: "
@@ -41,6 +42,7 @@ fn check(cx: &mut Check) {
     if note.card.kind == Kind::Instruction {
         return check_instructions(cx);
     }
+    check_lines_that_say_superseded(cx);
     // A dialect `is_indexed` if the agent finds its notes through `MEMORY.md`. Only a current, hand-kept index is
     // checked, as superseded notes belong in an archive's index.
     if !cx.dialect.is_indexed || !index::is_current_hand_kept_index(&note.card) {
@@ -76,6 +78,23 @@ fn check(cx: &mut Check) {
         let finding = cx.report(entry.link.span, message);
         if entry.is_alone {
             finding.fix(fix.rated_unsafe());
+        }
+    }
+}
+
+/// Reports each entry that calls its note superseded, where the note does not say so. Such a line misleads nobody, so
+/// this is a hint. It has no fix, as the note would be current again without the line.
+fn check_lines_that_say_superseded(cx: &mut Check) {
+    let Check { tree, note, .. } = *cx;
+    if note.card.called_superseded.is_empty() || !index::is_current_hand_kept_index(&note.card) {
+        return;
+    }
+    for entry in claude::entries(note) {
+        let Some(card) = tree.follow(note, entry.link).map(|id| tree.card(id)) else { continue };
+        let is_called_superseded = note.card.called_superseded.contains(&entry.link.target(note));
+        if is_called_superseded && !card.says_superseded() && !card.is_archived() {
+            let message = "Only this line says that the note is superseded. Retire the note with `memls supersede` or `memls archive`.";
+            cx.report(entry.link.span, message).severity(Severity::Hint);
         }
     }
 }
@@ -223,8 +242,9 @@ mod tests {
     #[test]
     fn a_note_that_its_line_calls_superseded_is_so_and_needs_no_warning() {
         let notes: String = ["a", "b", "c", "d"].map(|name| format!("//- memory/{name}.md\nText\n")).concat();
+        let mark = "// < hint: Only this line says that the note is superseded. Retire the note with `memls supersede` or `memls archive`.";
         let files = format!(
-            "//- memory/MEMORY.md\n- [A](a.md) — **SUPERSEDED** by [B](b.md)\n- [C (superseded)](c.md)\n\
+            "//- memory/MEMORY.md\n- [A](a.md) — **SUPERSEDED** by [B](b.md)\n{mark}\n- [C (superseded)](c.md)\n{mark}\n\
              - [D](d.md) — superseded flags and their successors\n{notes}"
         );
         check_marks(&RULE, &files);

@@ -380,7 +380,11 @@ fn version_in_force(tree: &Tree, id: NoteId) -> Option<NoteId> {
     let is_retired = card.is_archived()
         || card.is_retired()
         || card.record.as_ref().is_some_and(|record| record.says_superseded());
-    if is_retired || card.is_private { None } else { Some(last) }
+    // If neither the note nor a successor says that it is superseded, its line in an index does.
+    let is_retired_by_index = status(tree, last) == Status::Superseded
+        && !card.says_superseded()
+        && direct_successors(tree, last).is_empty();
+    if is_retired || is_retired_by_index || card.is_private { None } else { Some(last) }
 }
 
 /// Whether `IndexedFile::new` of another note can depend on this note. No kind of dependence may be missed here: to

@@ -61,6 +61,8 @@ pub(super) fn edited_or_deleted<'a>(
             if !(is_sparse && indexed.is_some()) {
                 changed.push(entry);
             }
+        } else if entry.is_plain_file && disk.is_link(&path) {
+            changed.push(entry);
         } else if entry.is_plain_file && !entry.path.contains('\n') && disk.try_open(&path).is_ok() {
             // `ids_on_disk` gives git one path on each line, and needs every file to be readable. A file that fails
             // these conditions counts as unchanged.
@@ -70,7 +72,5 @@ pub(super) fn edited_or_deleted<'a>(
     let paths: Vec<&str> = to_hash.iter().map(|entry| entry.path).collect();
     let ids = ids_on_disk(top, &paths)?;
     changed.extend(to_hash.into_iter().zip(ids).filter(|(entry, id)| entry.id != id).map(|(entry, _)| entry));
-    // A path that is now a symbolic link is left out. Its text is that of the link's target, which may be unchanged.
-    changed.retain(|entry| !disk.is_link(&top.join(entry.path)));
     Ok(changed)
 }

@@ -59,6 +59,14 @@ pub struct PathChange<'a> {
     pub commit: &'a str,
 }
 
+/// A file's move as a part of its folder.
+struct MoveWithFolder<'a> {
+    /// The folder's old path.
+    folder: &'a str,
+    /// The file's new path.
+    place: &'a str,
+}
+
 fn last_component(path: &str) -> &str {
     file_name(path.trim_end_matches('/'))
 }
@@ -163,6 +171,11 @@ impl Files {
             .map(|step| self.follow(step))
     }
 
+    /// Like `gone`, for the one file or folder whose whole path is `path`.
+    pub fn change_of<'a>(&'a self, path: &'a str) -> Option<PathChange<'a>> {
+        self.gone(path).find(|change| change.from.trim_end_matches('/') == path)
+    }
+
     /// Whether a file that looks deleted may live on in a submodule, whose files are not listed here. It may if one of
     /// `submodule_commits` deleted it, or if a folder above it is now a submodule.
     pub(crate) fn may_be_in_a_submodule(&self, change: &PathChange) -> bool {
@@ -187,7 +200,7 @@ impl Files {
         const MAX_MOVES: usize = 32;
         let mut step = first;
         for _ in 0..MAX_MOVES {
-            let Some(to) = self.moved_with_folder(step).or(step.to) else { break };
+            let Some(to) = self.destination(step) else { break };
             if self.has(to) {
                 return PathChange { from: first.from, last: step.from, to: Some(to), commit: step.commit };
             }
@@ -199,19 +212,49 @@ impl Files {
         PathChange { from: first.from, last: step.from, to: self.same_module(step.from), commit: step.commit }
     }
 
-    /// Returns the file's place in its folder's new home, if the same commit moved that folder whole. Git pairs files
-    /// by likeness, and so may take one package's `index.ts` for another's.
-    fn moved_with_folder(&self, step: PathMove<&str>) -> Option<&str> {
-        let is_namesake = step.to.is_some_and(|to| file_name(to) == file_name(step.from));
-        if !is_namesake || step.from.ends_with('/') {
+    /// Returns where `step` took its file, or `None` if it deleted the file. Git pairs files by likeness, and so may take
+    /// one package's `index.ts` for another's. The moves of their folders then show which is which.
+    fn destination<'a>(&'a self, step: PathMove<&'a str>) -> Option<&'a str> {
+        let in_new_folder = self.moved_with_folder(step).map(|moved| moved.place);
+        let mut namesakes = self
+            .moves_named_like(step.from)
+            .filter(|other| other.commit == step.commit && other.from != step.from);
+        let Some(paired) = step.to else {
+            // The file only looks deleted if git gave its new place to a namesake. Any other file at that place may
+            // have been there all along.
+            return in_new_folder.filter(|place| {
+                namesakes.any(|other| other.to == Some(place) && !self.folder_explains(other, place))
+            });
+        };
+        let place = in_new_folder.unwrap_or(paired);
+        let belongs_to_namesake =
+            !self.folder_explains(step, place) && namesakes.any(|other| self.folder_explains(other, place));
+        if belongs_to_namesake { None } else { Some(place) }
+    }
+
+    /// Whether the move of a folder took the file of `step` to `place`. A folder with no other file shows nothing, as
+    /// its move is only derived from that file's.
+    fn folder_explains(&self, step: PathMove<&str>, place: &str) -> bool {
+        self.moved_with_folder(step)
+            .is_some_and(|moved| moved.place == place && self.former_files_in(moved.folder).nth(1).is_some())
+    }
+
+    /// Returns the file's place in its folder's new home, if the same commit moved that folder whole. `None` also if
+    /// git saw the file get another name.
+    fn moved_with_folder<'a>(&'a self, step: PathMove<&'a str>) -> Option<MoveWithFolder<'a>> {
+        let is_renamed = step.to.is_some_and(|to| file_name(to) != file_name(step.from));
+        if is_renamed || step.from.ends_with('/') {
             return None;
         }
         // The outermost folder comes first, as the most files have voted for its move.
         folders_above(step.from).filter(|folder| !self.has(folder)).find_map(|folder| {
             let mut moves = self.moves_named_like(folder);
             let moved = moves.find(|other| other.from == folder && other.commit == step.commit)?;
-            let place = format!("{}{}", moved.to?, step.from.strip_prefix(folder)?);
-            self.ending_with(&place).find(|found| *found == place)
+            let wanted = format!("{}{}", moved.to?, step.from.strip_prefix(folder)?);
+            // The file is there still, or another commit has taken it from there.
+            let left = self.moves_named_like(&wanted).filter(|other| other.commit != step.commit);
+            let mut known = self.paths_named_like(&wanted).chain(left.map(|other| other.from));
+            Some(MoveWithFolder { folder, place: known.find(|path| *path == wanted)? })
         })
     }
 

@@ -17,6 +17,9 @@ use crate::syntax::paths::is_markdown;
 /// A file that is not Markdown and is larger than this is taken for data. Its old text counts as empty.
 const MAX_OTHER_FILE_BYTES: usize = 1024 * 1024;
 
+/// The arguments with which `git fetch` gets every branch. A shallow clone by itself fetches only its own.
+const ALL_BRANCHES: &str = r#"origin "+refs/heads/*:refs/remotes/origin/*""#;
+
 /// How the working files differ from the *base*, the commit at which the branch left the other.
 pub struct BranchChanges {
     /// The top of the checkout.
@@ -41,13 +44,13 @@ pub enum SinceError {
     #[error("--since needs a git checkout, and this folder is in none")]
     NoCheckout,
     #[error(
-        "git cannot compare HEAD with `{0}`; name a branch or a commit that this clone has, such as origin/main"
+        "git cannot compare HEAD with `{0}`; name a branch or a commit that this clone has, such as origin/main, or run `git fetch {ALL_BRANCHES}`"
     )]
     UnknownRevision(String),
     #[error("`{0}` has no commit in common with HEAD")]
     Unrelated(String),
     #[error(
-        "this clone is shallow, and does not reach back to `{0}`; run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
+        "this clone is shallow, and does not reach back to `{0}`; run `git fetch --unshallow {ALL_BRANCHES}`, or give actions/checkout `fetch-depth: 0`"
     )]
     Shallow(String),
     #[error("this clone lacks the earlier versions of some files; clone it again without --filter")]

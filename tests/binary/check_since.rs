@@ -142,9 +142,13 @@ fn a_base_that_cannot_be_found_gets_its_cure() {
     let project = branch();
     project.run(&["check", "--since", "trunk"]).exits(2).says("`trunk`");
     project.run(&["check", "--since=--all"]).exits(2).says("`--all`");
-    let said = project.sh("git clone -q --depth 1 \"file://$PWD\" ../shallow; cd ../shallow
-        \"$MEMLS\" check --since origin/main 2>&1 || true");
-    assert!(said.contains("git fetch --unshallow") && said.contains("fetch-depth: 0"), "{said}");
+    let check = "\"$MEMLS\" check --since origin/main";
+    let said = project.sh(&format!(
+        "git clone -q --depth 1 \"file://$PWD\" ../shallow; cd ../shallow; {check} 2>&1 || true"
+    ));
+    assert!(said.contains("fetch-depth: 0"), "{said}");
+    let cure = said.split('`').find(|part| part.starts_with("git fetch")).unwrap();
+    assert!(project.sh(&format!("cd ../shallow; {cure}; {check}")).contains("No problems"));
 }
 
 #[test]
@@ -156,4 +160,70 @@ fn a_note_that_came_with_a_merge_has_its_date() {
         git commit -qm merge --date 2025-03-04T12:00:00Z",
     );
     project.run(&["search", "toner"]).says("2025-03-04");
+}
+
+#[test]
+fn instructions_that_move_and_leave_a_pointer_keep_their_older_faults() {
+    for pointer in ["echo @AGENTS.md > CLAUDE.md", "ln -s AGENTS.md CLAUDE.md"] {
+        let project = branch();
+        project.write("CLAUDE.md", "Read [the plan](plan.md).\n");
+        project.sh(&format!("git commit -qam plan; git branch -f main; mv CLAUDE.md AGENTS.md; {pointer}"));
+        for step in ["true", "git add .; git commit -qm moved"] {
+            project.sh(step);
+            assert_eq!(findings(&project), [""; 0], "{pointer}; {step}");
+            project.run(&["check", "--since", "main"]).hides("now loads CLAUDE.md");
+        }
+        project.sh("echo 'Read [the map](map.md).' >> AGENTS.md");
+        assert_eq!(findings(&project), ["warning broken-link AGENTS.md"]);
+    }
+}
+
+#[test]
+fn a_copy_of_an_older_fault_is_new() {
+    let project = branch();
+    project.sh("echo More. >> memory/fax.md; echo 'Read [this](paper.md).' > memory/copy.md");
+    assert_eq!(findings(&project), ["warning broken-link memory/copy.md"]);
+}
+
+#[test]
+fn a_renamed_note_is_made_stale_like_any_other() {
+    let project = branch();
+    project.sh("git mv memory/pool.md memory/sizes.md; git rm -qr src/db; git commit -qm three");
+    assert_eq!(findings(&project), ["warning stale-path memory/sizes.md"; 2]);
+}
+
+#[test]
+fn linked_code_counts_as_named_code_does() {
+    let project = branch();
+    project
+        .write("CLAUDE.md", "Size [the pool](src/db/pool.rs#L1), and never [build](dist/app.js) by hand.\n");
+    project.write("memory/mail.md", "Mail is in [one file](../src/mail.rs).\n");
+    project.write("memory/pool.md", "Mind [the scripts](../web/package.json).\n");
+    project.sh("git commit -qam links; git branch -f main
+        git rm -qr src/db; git mv src/mail.rs 'src/e mail.rs'; echo >> web/package.json");
+    for step in ["true", "git commit -qam three"] {
+        project.sh(step);
+        assert_eq!(findings(&project), ["warning stale-path CLAUDE.md", "warning stale-path memory/mail.md"]);
+    }
+    assert_eq!(
+        report(&project)["since"]["notes"],
+        json!([{"path": "memory/pool.md", "files": ["web/package.json"]}])
+    );
+    project.run(&["check", "--select", "stale-path", "--fix", "--unsafe-fixes"]);
+    assert_eq!(project.read("memory/mail.md"), "Mail is in [one file](../src/e%20mail.rs).\n");
+}
+
+#[test]
+fn a_deleted_makefile_makes_only_its_own_targets_stale() {
+    let project = branch();
+    project.write("Makefile", "ship:\n\techo\n");
+    project.write("CLAUDE.md", "Release with `make ship`.\n\nClean up with `make tidy`.\n");
+    project.sh("git add .; git commit -qm make; git branch -f main; rm Makefile");
+    for step in ["true", "git commit -qam three"] {
+        project.sh(step);
+        assert_eq!(findings(&project), ["warning stale-command CLAUDE.md"]);
+    }
+    project.run(&["check", "--fail-on", "warning", "CLAUDE.md"]).exits(0);
+    project.write(".gitignore", "Makefile\n");
+    assert_eq!(findings(&project), [""; 0]);
 }

@@ -157,3 +157,18 @@ fn a_source_file_has_the_public_notes_that_name_it_and_no_findings() {
     assert_eq!(about("src/main.ts"), json!([]));
     assert!(!client.diagnostics.contains_key(&client.uri("src/db/pool.ts")));
 }
+
+#[test]
+fn a_link_opens_and_previews_its_section_in_any_markdown_file() {
+    let guide =
+        format!("# Guide\n\nWelcome.\n\n## Set-up\n\nInstall it. <private>Walnut</private> {}\n", token());
+    let text = "[One](../docs/guide.md#set-up) [Two](pool-size.md#limits-1)\n";
+    let mut client = opened(text, &[("docs/guide.md", &guide)]);
+    for (needle, line) in [("guide.md", 4), ("pool-size.md", 8)] {
+        let places = client.ask("definition", A, needle, json!({}));
+        assert_eq!(each(&places, "/range/start/line"), [line], "{needle}");
+    }
+    let hover = client.ask("hover", A, "guide.md", json!({})).to_string();
+    assert!(hover.contains("Install it"), "{hover}");
+    assert!(!["Welcome", "Walnut", &token()].iter().any(|hidden| hover.contains(hidden)), "{hover}");
+}

@@ -428,6 +428,12 @@ fn a_pair_needs_claims_that_clash_or_one_agent_with_the_same_lesson_twice() {
         0
     );
 
+    let sized =
+        |place: &str, size: usize, text: &str| format!("{text} {place} {size}.\n\n{text}, {text}, {text}.");
+    let staging = sized("staging", 20, lesson);
+    assert_eq!(pairs(("coder/pool", &staging), ("coder/cap", &sized("production", 20, reworded))).len(), 1);
+    assert_eq!(pairs(("coder/pool", &staging), ("coder/cap", &sized("production", 90, reworded))).len(), 0);
+
     let clash = pairs(("coder/pool", lesson), ("tester/cap", &format!("never {reworded}")));
     assert_eq!(clash[0]["evidence"][2]["message"], format!("never {reworded}"));
     assert!(clash[0]["actions"].as_array().unwrap().iter().all(|way| way["action"] != "merge"));
@@ -450,4 +456,21 @@ fn items_of_long_lists_clash_without_a_model_and_neither_list_is_retired_for_it(
     assert_eq!(field("evidence", "line"), serde_json::json!([null, 10, 11, 11, 10]));
     assert_eq!(field("actions", "action"), serde_json::json!(["edit", "edit", "dismiss"]));
     assert_eq!(field("actions", "line"), serde_json::json!([11, 10, null]));
+}
+
+#[test]
+fn a_note_that_only_its_line_calls_superseded_is_listed_and_no_longer_found() {
+    let index = |summary: &str| format!("- [Fax](fax.md) — {summary}\n- [Mail](mail.md) — today\n");
+    let project = Project::new(&[
+        ("memory/MEMORY.md", &index("slow")),
+        ("memory/fax.md", "Orders come by fax.\n"),
+        ("memory/mail.md", "Orders come by mail.\n"),
+    ]);
+    project.run(&["search", "orders"]).says("fax.md");
+    project.write("memory/MEMORY.md", index("superseded by mail"));
+    project.run(&["search", "orders"]).says("mail.md").hides("fax.md");
+    project.run(&["search", "orders", "--all"]).says("fax.md");
+    project.write("memory/fax.md", "Orders come by fax, on paper.\n");
+    project.run(&["search", "orders"]).hides("fax.md");
+    assert_eq!(paths(&items(&project, &["--kind", "outdated"])[0]), ["memory/MEMORY.md"]);
 }

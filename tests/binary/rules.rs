@@ -36,7 +36,7 @@ fn rules_lists_every_rule() {
         duplicate-memory       info     Two current notes that are nearly the same.
         duplicate-passage      info     A passage that stands three times or more in a file that is always loaded.
         open-contradiction     info     A `contradicts` relation between two notes that are both current.
-        stale-path             info     A path in backticks or in a command that git shows to have moved or gone.
+        stale-path             info     A path in backticks, a command or a link to code that git shows to have moved or gone.
         stale-name             info     A name in backticks that the project declared and that no code has now.
         stale-command          warning  A command that runs a package script, make target or just recipe that the project does not have.
         expired-note           warning  A note past its own `valid_until` or `expires` date.

@@ -192,3 +192,45 @@ fn a_mention_that_a_reply_has_no_room_for_does_not_count_as_told() {
     let mentions = || told(&project, "Bash", input.clone()).matches(r"\n- memory/").count();
     assert_eq!([mentions(), mentions(), mentions()], [10, 2, 0]);
 }
+
+#[test]
+fn a_deleted_packages_file_is_not_taken_for_its_twin_in_a_moved_package() {
+    // Git pairs the twin that comes first, so each package is the deleted one in turn.
+    for (moved, deleted) in [("cart", "mail"), ("mail", "cart")] {
+        let project = shop(&format!("See `{moved}/src/index.ts`.\n\nSee `{deleted}/src/index.ts`.\n"));
+        commit(
+            &project,
+            &format!(
+                "mkdir -p cart/src mail/src; echo 'export 1' | tee cart/src/index.ts > mail/src/index.ts
+                for it in a b c; do echo $it > {moved}/src/$it.ts; done; echo 2 > {deleted}/package.json"
+            ),
+        );
+        commit(&project, &format!("mv {moved} site; rm -r {deleted}"));
+        for (step, place) in [("touch later", "site"), ("mv site www", "www")] {
+            commit(&project, step);
+            let found = check(&project);
+            assert_has(&found, &format!("'{moved}/src/index.ts' was moved to '{place}/src/index.ts'"));
+            assert_has(&found, &format!("'{deleted}/src/index.ts' was deleted"));
+        }
+    }
+}
+
+#[test]
+fn a_safe_fix_follows_a_linked_note_but_takes_no_namesake_for_it() {
+    for (change, expected) in [
+        ("rm memory/keys.md", "keys.md"),
+        ("mv memory/keys.md memory/locks.md", "keys.md"),
+        ("rm memory/db/keys.md; mkdir memory/web; mv memory/keys.md memory/web", "web/keys.md"),
+    ] {
+        for then in ["true", "git add -A; git commit -qm next"] {
+            let project = shop("Read [this](keys.md).\n");
+            commit(
+                &project,
+                "mkdir memory/db; echo Doors. > memory/keys.md; echo Tables. > memory/db/keys.md",
+            );
+            project.sh(&format!("{change}; {then}"));
+            project.run(&["check", "--fix"]);
+            assert_eq!(project.read(NOTE), format!("Read [this]({expected}).\n"), "{change}; {then}");
+        }
+    }
+}

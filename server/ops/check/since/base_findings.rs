@@ -1,7 +1,9 @@
 //! The findings that memory had before a branch began, which `check --since` leaves out of its report.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -10,11 +12,15 @@ use crate::note::{Mask, Note};
 use crate::ops::check::baseline::Baseline;
 use crate::ops::check::file_findings::FileFindings;
 use crate::rules::{Finding, Options, Rule, check_tree};
-use crate::vcs::{BranchChanges, BranchFile};
+use crate::vcs::BranchChanges;
 use crate::workspace::{Severity, mask_in_tree};
 
 pub(super) struct BaseFindings {
-    baseline: Baseline,
+    /// The findings whose text is still in their notes.
+    in_place: Baseline,
+    /// The findings whose text has left its note. Each may be in any changed file now, as when a note was renamed or
+    /// split, or `CLAUDE.md` became `AGENTS.md` and left an import behind.
+    moved: Baseline,
     /// By how many bytes each file was over a limit on its size.
     excesses: BTreeMap<FileLimit, usize>,
 }
@@ -34,21 +40,19 @@ impl FileLimit {
 }
 
 impl BaseFindings {
-    /// Checks the base, but only the notes and the rules that have findings now, in `files`.
+    /// Checks the base, but only with the rules that have findings now, in `files`, and only those notes and the
+    /// changed ones.
     pub fn of(base: &Snapshot, changes: &BranchChanges, scope: &Scope, files: &[FileFindings]) -> Self {
-        let paths_where = |test: fn(&BranchFile) -> bool| {
-            changes.files.iter().filter(move |file| test(file)).map(|file| file.path.as_path())
-        };
+        let changed = || changes.files.iter().map(|file| file.path.as_path());
         let rules: BTreeSet<&str> =
             files.iter().flat_map(|file| &file.findings).map(|it| it.rule.name).collect();
         let runs = |rule: &Rule| rules.contains(rule.name);
-        let deleted = paths_where(|file| file.is_deleted);
         let wanted: FxHashSet<&Path> =
-            files.iter().map(|file| file.note.path.as_path()).chain(deleted).collect();
-        let mut baseline = Baseline::new(scope, Path::new("base"));
-        // A move looks like a deletion and a creation. All such files count as one, so that a moved note's findings are
-        // not taken for new.
-        baseline.treat_as_one_file(paths_where(|file| file.is_deleted || file.old_text.is_none()));
+            files.iter().map(|file| file.note.path.as_path()).chain(changed()).collect();
+        let changed_paths: FxHashSet<&Path> = changed().collect();
+        let mut in_place = Baseline::new(scope, Path::new("base"));
+        let mut moved = in_place.clone();
+        moved.treat_as_one_file(changed());
         let mut excesses = BTreeMap::new();
         for tree in base.workspace.trees() {
             let ids: Vec<_> =
@@ -56,7 +60,12 @@ impl BaseFindings {
             for (id, findings) in check_tree(tree, &ids, Options { runs: &runs, ..Options::default() }) {
                 let note = tree.note(id);
                 let mask = mask_in_tree(tree, note);
+                let is_changed = changed_paths.contains(note.path.as_path());
+                let own_text = LazyCell::new(|| own_text_today(scope, &note.path));
                 for finding in &findings {
+                    let has_left = is_changed
+                        && !own_text.as_ref().is_some_and(|text| text.contains(note.slice(finding.span)));
+                    let baseline = if has_left { &mut moved } else { &mut in_place };
                     baseline.add(note, &mask, finding);
                     if let Some(bytes) = excess_bytes(note, finding) {
                         excesses.insert(FileLimit::of(note, finding), bytes);
@@ -64,13 +73,13 @@ impl BaseFindings {
                 }
             }
         }
-        Self { baseline, excesses }
+        Self { in_place, moved, excesses }
     }
 
     /// Whether the base had a finding of the same rule about the same text in this note, however often `take` has
     /// counted it.
     pub fn has(&self, note: &Note, mask: &Mask, finding: &Finding) -> bool {
-        self.baseline.has(note, mask, finding)
+        self.in_place.has(note, mask, finding) || self.moved.has(note, mask, finding)
     }
 
     /// Whether the base had the finding too. Each finding of the base answers for only one of today's. A file that was
@@ -78,8 +87,16 @@ impl BaseFindings {
     pub fn take(&mut self, note: &Note, mask: &Mask, finding: &Finding) -> bool {
         let was_as_far_over =
             |bytes| self.excesses.get(&FileLimit::of(note, finding)).is_some_and(|before| *before >= bytes);
-        self.baseline.take(note, mask, finding) || excess_bytes(note, finding).is_some_and(was_as_far_over)
+        self.in_place.take(note, mask, finding)
+            || self.moved.take(note, mask, finding)
+            || excess_bytes(note, finding).is_some_and(was_as_far_over)
     }
+}
+
+/// Returns `None` if the file is gone, or is a symbolic link, whose text is another file's.
+fn own_text_today(scope: &Scope, path: &Path) -> Option<Arc<String>> {
+    let disk = scope.workspace.disk();
+    if disk.is_link(path) { None } else { disk.text(path) }
 }
 
 /// Returns how much text lies beyond the limit that the finding marks. `None` for any other finding, such as the hint

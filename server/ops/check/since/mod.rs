@@ -27,9 +27,10 @@ use crate::note::{Note, PublicText, public_struct};
 use crate::ops::error::Result;
 use crate::progress::Progress;
 use crate::rules::{Finding, RULES, Rule, Topic};
-use crate::syntax::Slice;
 use crate::syntax::paths::name_of;
-use crate::vcs::{BranchChanges, PastListing};
+use crate::syntax::text::line_at;
+use crate::syntax::{Slice, Span};
+use crate::vcs::{BranchChanges, BranchFile, PastListing};
 use crate::workspace::settings::FILE_NAMES as SETTINGS_FILES;
 use crate::workspace::{Severity, Tree, drop_in_background, mask_in_tree};
 use base_findings::BaseFindings;
@@ -119,19 +120,25 @@ impl Branch {
         if finding.rule.topic != Topic::Outdated || finding.severity != Severity::Info || is_configured() {
             return false;
         }
-        let has_reported_text = |text: &String| text.contains(note.slice(finding.span));
-        // The rule that needs git's history, `stale-name`, reports only a line that is older than the removal. For
-        // other rules, the note must have had the text at the base.
-        finding.rule.needs_git_history
-            || match self.base.workspace.disk().text(&note.path) {
-                Some(old_text) => has_reported_text(&old_text),
-                // The note is new at this path. It may have been moved, so deleted files of its name are tried.
-                None => {
-                    let deleted = self.changes.files.iter().filter(|file| file.is_deleted);
-                    let namesakes = deleted.filter(|file| name_of(&file.path) == name_of(&note.path));
-                    namesakes.filter_map(|file| file.old_text.as_deref()).any(has_reported_text)
-                }
-            }
+        // The rule that needs git's history, `stale-name`, reports only a line that is older than the removal.
+        finding.rule.needs_git_history || self.base_had_text(note, finding.span)
+    }
+
+    /// Whether the text at `span` was in the note at the base, or has been moved there from another note.
+    fn base_had_text(&self, note: &Note, span: Span) -> bool {
+        let marked = note.slice(span);
+        let line = line_at(&note.text, span.start()).text.trim();
+        let base = &self.base.workspace;
+        let is_origin = |file: &BranchFile| {
+            // Any note may name the same path, so it takes the whole line to show that text came from another note. A
+            // deleted file of the same name is this note, before its move.
+            let is_same_note = file.is_deleted && name_of(&file.path) == name_of(&note.path);
+            let wanted = if is_same_note { marked } else { line };
+            base.find_markdown(&file.path).is_some()
+                && file.old_text.as_ref().is_some_and(|old| old.contains(wanted))
+        };
+        base.disk().text(&note.path).is_some_and(|old| old.contains(marked))
+            || self.changes.files.iter().any(is_origin)
     }
 
     pub fn into_report(self) -> BranchReport {
@@ -148,7 +155,8 @@ fn open_base(
 ) -> std::result::Result<Snapshot, OpenError> {
     // Today's settings hold on both sides, so that a branch which turns on a rule is not blamed for its findings.
     let files = changes.files.iter().filter(|file| !SETTINGS_FILES.contains(&name_of(&file.path)));
-    let old_disk = Disk::assuming(files.map(|file| (file.path.clone(), file.old_text.clone())).collect());
+    let old_disk =
+        Disk::as_checked_out(files.map(|file| (file.path.clone(), file.old_text.clone())).collect());
     let listing = PastListing { top: changes.top.clone(), files: changes.base_files.clone() };
     let notes = present.workspace.trees().flat_map(Tree::shared_notes);
     Snapshot::open_with(&present.workspace.layout.environment, options, |layout| {

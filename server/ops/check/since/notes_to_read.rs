@@ -2,7 +2,7 @@
 //! a reviewer should read it. A note that names a deleted file is not listed for it, as a rule reports that.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -12,10 +12,11 @@ use crate::drift::code_paths::resolve_path;
 use crate::drift::mentions::path_mentions;
 use crate::drift::samples::may_be_third_party;
 use crate::engine::Scope;
-use crate::note::{PublicText, public_struct};
+use crate::note::{Form, Link, Note, PublicText, public_struct};
+use crate::syntax::Span;
 use crate::syntax::paths::{file_name, name_of};
 use crate::vcs::BranchChanges;
-use crate::workspace::{mask_in_tree, status};
+use crate::workspace::{Tree, mask_in_tree, status};
 
 #[derive(Serialize)]
 pub struct NoteToRead {
@@ -43,11 +44,9 @@ pub(super) fn find(scope: &Scope, changes: &BranchChanges) -> Vec<NoteToRead> {
         for id in ids {
             let note = tree.note(id);
             let mut files = BTreeSet::new();
-            for mention in path_mentions(note).filter(|mention| names.contains(file_name(mention.path))) {
-                let file = resolve_path(tree, note, mention.path)
-                    .filter(|file| edited_code.contains(file.as_path()));
-                if let Some(file) = file.filter(|_| !mask_in_tree(tree, note).hides(mention.span)) {
-                    files.insert(scope.name(&file));
+            for NamedFile { span, path } in named_files(tree, note, &names) {
+                if edited_code.contains(path.as_path()) && !mask_in_tree(tree, note).hides(span) {
+                    files.insert(scope.name(&path));
                 }
             }
             // A history, a decision or a report does not speak of today, so an edit cannot make it untrue. A skill or a
@@ -64,4 +63,28 @@ pub(super) fn find(scope: &Scope, changes: &BranchChanges) -> Vec<NoteToRead> {
     }
     notes.sort_by(|a, b| b.files.len().cmp(&a.files.len()).then_with(|| a.path.cmp(&b.path)));
     notes
+}
+
+/// A file of the project, and the place where a note names it.
+struct NamedFile {
+    span: Span,
+    path: PathBuf,
+}
+
+/// Returns the files with one of `names` that the note mentions or links to.
+fn named_files(tree: &Tree, note: &Note, names: &FxHashSet<&str>) -> Vec<NamedFile> {
+    let mut found = Vec::new();
+    for mention in path_mentions(note).filter(|mention| names.contains(file_name(mention.path))) {
+        found.extend(
+            resolve_path(tree, note, mention.path).map(|path| NamedFile { span: mention.span, path }),
+        );
+    }
+    let has_name =
+        |link: &&Link| link.form == Form::Path && names.contains(file_name(&link.target(note).text));
+    for link in note.links.iter().filter(has_name) {
+        found.extend(
+            tree.linked_file(note, link).map(|(_base_folder, path)| NamedFile { span: link.path, path }),
+        );
+    }
+    found
 }
