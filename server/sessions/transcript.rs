@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use rustc_hash::FxHashSet;
-
 use super::formats::{Format, LineKind};
 use super::lines::{Bookmark, Lines};
 use super::note_phrases::NotePhrases;
@@ -13,6 +11,9 @@ use crate::disk::Disk;
 use crate::secrets::Scanner;
 use crate::syntax::paths::name_of;
 use crate::syntax::text::without_bom;
+
+/// Sessions that each start from the last one's plan can form a long chain, and each would otherwise read all of it.
+const MAX_PLAN_SOURCES: usize = 4;
 
 pub(super) struct Transcript {
     pub format: &'static Format,
@@ -72,27 +73,14 @@ impl Transcript {
 
     /// A copied plan may repeat a password or a private name that only its *source* marks: the transcript in which the
     /// plan was made. So the recorder learns the secrets of that transcript, and of that transcript's sources in turn.
-    /// A plan whose source cannot be read cannot be masked, and is left out.
     fn learn_from_plan_sources(&self, disk: &Disk, recorder: &mut Recorder) {
-        let mut learned = FxHashSet::default();
-        for plan in std::mem::take(&mut recorder.copied_plans) {
-            let mut names = Vec::from_iter(plan.source_name.clone());
-            while let Some(name) = names.pop() {
-                if learned.contains(&name) {
-                    continue;
-                }
-                let source =
-                    Self { format: self.format, path: self.path.with_file_name(&name), folder: None };
-                let earlier = source.read_from(disk, &Bookmark::default()).recorder;
-                if earlier.last_message().is_some() {
-                    names.extend(earlier.copied_plans.iter().filter_map(|plan| plan.source_name.clone()));
-                    recorder.learn_secrets_of(earlier);
-                    learned.insert(name);
-                }
-            }
-            if plan.source_name.is_none_or(|name| !learned.contains(&name)) {
-                recorder.take_back(plan.turn);
-            }
+        let mut names = std::mem::take(&mut recorder.plan_sources);
+        for _ in 0..MAX_PLAN_SOURCES {
+            let Some(name) = names.pop() else { return };
+            let source = Self { format: self.format, path: self.path.with_file_name(name), folder: None };
+            let mut earlier = source.read_from(disk, &Bookmark::default()).recorder;
+            names.append(&mut earlier.plan_sources);
+            recorder.learn_secrets_of(earlier);
         }
     }
 

@@ -80,10 +80,10 @@ fn a_session_that_starts_from_a_plan_hides_what_the_earlier_sessions_marked() {
     is_masked(send(&project, "third", "Stop", json!({"transcript_path": third})));
     assert!(!inbox(&project).contains("Hortense") && !inbox(&project).contains(&password()));
 
-    // Without its source, a plan cannot be masked.
+    // A plan is still the session's request once its source is gone.
     std::fs::remove_file(second.with_file_name("first.jsonl")).unwrap();
-    project.run(&["sessions", "show", "second"]).says("Started").hides("payroll");
-    // Two transcripts that name each other are each read once.
+    project.run(&["sessions", "show", "second"]).says("Export the payroll");
+    // Two transcripts that name each other do not keep the reading going.
     write(&project, "first", &[copied_plan("Go round", "second")]);
     project.run(&["sessions", "show", "first"]).says("Go round");
 }

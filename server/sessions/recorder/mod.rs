@@ -39,13 +39,6 @@ pub(super) struct Header {
     pub is_subagent: bool,
 }
 
-/// A plan that the host has copied from an earlier session, for this session to start from.
-pub(super) struct CopiedPlan {
-    pub turn: TurnId,
-    /// The file name of the earlier session's transcript, if the host gives it.
-    pub source_name: Option<String>,
-}
-
 /// An item of the agent's to-do list.
 struct Task {
     /// The id by which the host later changes the task's status. It is empty if the host always sends the whole list.
@@ -62,7 +55,8 @@ pub(super) struct Recorder {
     pub branch: Option<String>,
     /// How full the model's context was at the last report. A compaction clears it.
     pub context: Option<ContextUse>,
-    pub copied_plans: Vec<CopiedPlan>,
+    /// The file names of the transcripts from which the host has copied a plan, for this session to start from.
+    pub plan_sources: Vec<String>,
     /// The time of the line being read.
     time: Option<Timestamp>,
     /// The raw texts of the turns, and unshown texts that hold secrets. They are kept in one list to be masked together.

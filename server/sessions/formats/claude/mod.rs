@@ -22,7 +22,7 @@ use super::json::{Content, TextPart, parse};
 use super::{Format, Found, LineKind, Places, Reader, SubagentFormat};
 use crate::host::claude::{self, HOST};
 use crate::sessions::json_strings::strings_in;
-use crate::sessions::recorder::{CopiedPlan, Header, Recorder};
+use crate::sessions::recorder::{Header, Recorder};
 use crate::sessions::session::{ContextUse, Speaker};
 use crate::syntax::paths::name_of;
 
@@ -138,9 +138,8 @@ impl ClaudeReader {
 fn read_copied_plan(plan: &str, text: &str, recorder: &mut Recorder) {
     let path = text.rsplit_once(PLAN_SOURCE_MARK).and_then(|(_, rest)| rest.split_inclusive(".jsonl").next());
     let name = path.and_then(|path| path.rsplit(['/', '\\']).next()).filter(|name| name.ends_with(".jsonl"));
-    if let Some(turn) = recorder.provisional_message(Speaker::Plan, plan) {
-        recorder.copied_plans.push(CopiedPlan { turn, source_name: name.map(str::to_owned) });
-    }
+    recorder.plan_sources.extend(name.map(str::to_owned));
+    recorder.message(Speaker::Plan, plan);
 }
 
 /// Records the user's answers to the agent's questions, if the line has any.
