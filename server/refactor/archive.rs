@@ -8,6 +8,7 @@
 //! ```
 
 use super::moves::in_tree;
+use super::privacy::inline_keeping_private;
 use super::{index, note_at, plan_in_draft, refuse_secrets, states, supersede};
 use crate::change::Edit;
 use crate::dialect::{open_forge, today};
@@ -102,7 +103,7 @@ fn closing_lines(
     for summary in summaries {
         lines += &format!("**The index said:** {}\n", escape::inline(summary));
     }
-    format!("{lines}{REASON_LABEL} {}", escape::inline(reason)).trim_end().to_owned()
+    format!("{lines}{REASON_LABEL} {}", inline_keeping_private(reason)).trim_end().to_owned()
 }
 
 #[cfg(test)]

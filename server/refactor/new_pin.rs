@@ -10,6 +10,7 @@
 //! **Why:** It is what CI runs.
 //! ```
 
+use super::privacy::inline_keeping_private;
 use super::{new_file, refuse_secrets};
 use crate::change::{Change, Edit};
 use crate::dialect::pins::{self, Pin};
@@ -39,7 +40,7 @@ pub fn new_pin(tree: &Tree, file: Option<&Note>, pin: &NewPin) -> Plan {
         refuse_secrets(tree, what, text, "Name an environment variable in its place")?;
     }
     let verb = inline(pin.verb);
-    let text = pins::pin_text(&verb, pin.command, &inline(pin.why));
+    let text = pins::pin_text(&verb, pin.command, &inline_keeping_private(pin.why));
     // The region is the part of the file that holds pins.
     let Some((note, region)) = file.and_then(|note| Some((note, pins::region(note)?))) else {
         return Ok(new_file(tree, pins::FILE, &format!("# {}\n\n{text}\n", pins::HEADING)));
@@ -59,7 +60,7 @@ pub fn new_pin(tree: &Tree, file: Option<&Note>, pin: &NewPin) -> Plan {
 fn edits_replacing(note: &Note, old: &Pin, new: &NewPin) -> Plan<Vec<Edit>> {
     let text = note.text.as_str();
     let command = pins::fenced(new.command);
-    let why = inline(new.why);
+    let why = inline_keeping_private(new.why);
     let mut edits = vec![Edit::replace(old.verb, inline(new.verb))];
     // If the old pin has a reason, the last edit below replaces it. Otherwise the new reason goes below the command.
     let lines = if old.reason.is_some() { command } else { format!("{command}\n**Why:** {why}") };

@@ -38,6 +38,32 @@ fn words_that_only_the_closing_lines_have_or_that_follow_them_stay() {
 }
 
 #[test]
+fn private_words_in_a_reason_stay_private() {
+    for reason in ["Over, <private>as Walnut left</private>", "Over, <Private>as `Walnut left"] {
+        let project = Project::new(&[("memory/a.md", &note("a", ""))]);
+        project.run(&["archive", "memory/a.md", "--reason", reason]).exits(0);
+        project.run(&["new", "pin", "test", "--command", "make test", "--why", reason]).exits(0);
+        assert!(project.read("memory/archive/a.md").ends_with(" left</private>\n"));
+        project.run(&["search", "--all", "over"]).exits(0).says("Over,").hides("Walnut");
+    }
+}
+
+#[test]
+fn a_note_comes_back_from_an_archive_that_git_ignores_unless_it_has_private_text() {
+    let project = Project::new(&[
+        (".gitignore", "memory/archive/\n*.local.md\n"),
+        ("memory/archive/own.local.md", &note("hazelnut", "")),
+        ("memory/MEMORY.md", "# Memory\n"),
+        ("memory/archive/pool.md", &note("pool", "")),
+        ("memory/archive/pay.md", &(note("pay", "") + "<private>Walnut</private>\n")),
+    ]);
+    project.run(&["unarchive", "memory/archive/pool.md"]).exits(0).says("warning");
+    project.run(&["unarchive", "memory/archive/pay.md"]).exits(1);
+    project.run(&["unarchive", "memory/archive/own.local.md"]);
+    assert!(!project.read("memory/MEMORY.md").contains("hazelnut"));
+}
+
+#[test]
 fn a_replaced_note_stays_superseded_and_unlisted() {
     let project = Project::new(&[
         ("memory/MEMORY.md", "- [a](a.md)\n- [b](b.md)\n"),

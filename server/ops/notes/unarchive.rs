@@ -33,6 +33,11 @@ impl Operation for Unarchive {
         let mut planned = Planned::of_refactoring(scope, tree, draft.finish(), /* retired */ &[])?;
         // Only the history will have the reason for which a note was archived.
         planned.discards_text = true;
+        // Git may ignore the archive, and the user has asked for these very notes to leave it. A note that git still
+        // ignores afterwards must keep its words out of the index.
+        if !new_ids.iter().any(|&id| tree.layout.git_ignores(&draft.tree.note(id).path)) {
+            planned.allow_ignored_text_anywhere();
+        }
         for id in new_ids {
             let name = scope.name(&draft.tree.note(id).path);
             if status(&draft.tree, id) == Status::Superseded {

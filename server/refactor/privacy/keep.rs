@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{mark_text, wrap};
+use super::{mark_text, without_tags, wrap};
 use crate::change::edits::apply_edits;
 use crate::change::{Edit, FileChange};
 use crate::note::Note;
@@ -104,10 +104,6 @@ pub fn carry_over_private_marks(current: &str, earlier: &str) -> Option<String> 
 
 fn overlaps_private(note: &Note, span: Span) -> bool {
     note.private.iter().any(|private| private.overlaps(span))
-}
-
-fn without_tags(text: &str) -> String {
-    text.replace(OPEN, "").replace(CLOSE, "")
 }
 
 /// Finds `phrase` where it is not a part of a longer word.

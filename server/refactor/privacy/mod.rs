@@ -7,12 +7,32 @@ pub use keep::{carry_over_private_marks, loses_private_marks, private_lines_of};
 
 use super::{front, generated, plan_in_draft};
 use crate::change::{Change, Edit};
-use crate::note::privacy::{CLOSE, OPEN};
+use crate::note::privacy::{CLOSE, OPEN, scan_text};
 use crate::note::{INDEX_NAME, Note};
 use crate::refactor::{Plan, Refusal};
-use crate::syntax::Span;
+use crate::syntax::escape::inline;
 use crate::syntax::text::{after_bullet, join_overlapping, line_at, span_at};
+use crate::syntax::{Slice, Span};
 use crate::workspace::{NoteId, Tree, leaks, private_summaries};
+
+/// Like `escape::inline`, for words that a user or an agent has typed. Escaping a `<private>` tag would make its text
+/// public, so each private block gets a sound pair of tags.
+pub(super) fn inline_keeping_private(text: &str) -> String {
+    let mut parts = Vec::new();
+    let mut copied_to = 0;
+    for block in scan_text(text).blocks {
+        parts.push(inline(Span::new(copied_to, block.start()).of(text)));
+        parts.push(format!("{OPEN}{}{CLOSE}", inline(&without_tags(block.of(text)))));
+        copied_to = block.end();
+    }
+    parts.push(inline(text.after(copied_to)));
+    parts.retain(|part| !part.is_empty());
+    parts.join(" ")
+}
+
+fn without_tags(text: &str) -> String {
+    text.replace(OPEN, "").replace(CLOSE, "")
+}
 
 /// Sets `private: true`. The note leaves the generated indexes, and its lines in hand-written ones are put in
 /// private tags.
