@@ -14,6 +14,7 @@ use crate::dialect::{claude, is_index};
 use crate::host::{Event, FileWrite};
 use crate::note::Note;
 use crate::note::{PublicText, public};
+use crate::refactor::privacy::carry_over_private_marks;
 use crate::rules::{Finding, Options, RULES, Rule, check_note};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
@@ -32,14 +33,14 @@ pub fn judge(workspace: &mut Workspace, event: &Event) -> Option<Reply> {
     let decision = all.first()?.0;
     let opening = match decision {
         ToolDecision::Deny => "memls stopped this write, and nothing was saved. Write it again without:",
-        ToolDecision::Ask => "memls: this write silences a check that guards memory.",
+        ToolDecision::Ask => "memls: this write weakens what guards memory.",
     };
     let reasons = PublicText::join(all.iter().take(MAX_NAMED).map(|(_, reason)| reason.escaped()), "\n");
     Some(Reply::StopTool(decision, public!("{}\n{}", opening, reasons)))
 }
 
 /// Returns the objections to one write. A write that adds a guarded fault is denied. If the write silences a fault,
-/// with an ignore comment or in the settings, the user is asked. A fault that the file already had is let through.
+/// with an ignore comment or in the settings, or uncovers private text, the user is asked. A fault that the file already had is let through.
 fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(ToolDecision, PublicText)> {
     let path = &write.path;
     let name = PublicText::path(cwd, path);
@@ -75,10 +76,16 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
         }
         old_sizes.entry(identity).or_default().push(finding.span.len());
     }
+    let mut objections = Vec::new();
+    if uncovers_private_text(tree.note(old), &after) {
+        objections.push((
+            ToolDecision::Ask,
+            public!("- {} would lose the marks that keep its text private.", name),
+        ));
+    }
     let id = tree.put_text(path, after.clone());
     let not_ignored = reported_spans(&tree, id);
     let index = LineIndex::new(&after, Unit::Byte);
-    let mut objections = Vec::new();
     for (identity, finding) in identified_faults(&tree, id) {
         // An old fault excuses this one only if it was at least as long, as a leak that grows gives more away.
         let old_size =
@@ -96,6 +103,14 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
         }
     }
     objections
+}
+
+/// Whether the new text has some of the note's private text without its marks, as when an agent writes a note anew and
+/// forgets `private: true`. A patch that deletes the file leaves no text.
+fn uncovers_private_text(note: &Note, after: &str) -> bool {
+    !note.private.is_empty()
+        && !after.trim().is_empty()
+        && carry_over_private_marks(&note.text, after).is_none_or(|marked| marked != after)
 }
 
 /// Says what is wrong, and for a secret what to write in its place.

@@ -26,7 +26,7 @@ pub enum Reply {
 /// How firmly a tool is stopped. The stronger objection sorts last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ToolDecision {
-    /// The write silences a check, so the user should decide.
+    /// The write silences a check or uncovers private text, so the user should decide.
     Ask,
     /// The write must not happen.
     Deny,

@@ -89,22 +89,43 @@ fn silencing_a_guard_goes_to_the_user_or_is_denied_where_the_host_cannot_ask() {
         $ memls hook
         < {"hook_event_name": "PreToolUse", "cwd": "[ROOT]", "tool_name": "Write",
         <  "tool_input": {"file_path": "memory/a.md", "content": "<!-- memls-ignore-file: secret -->\n[TOKEN]"}}
-        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write silences a check that guards memory.\n- memory/a.md:2 [secret] a secret (github-token); say where it is kept, or write <REDACTED:github-token>."}}
+        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write weakens what guards memory.\n- memory/a.md:2 [secret] a secret (github-token); say where it is kept, or write <REDACTED:github-token>."}}
         [exit 0]
 
         $ memls hook
         < {"hook_event_name": "PreToolUse", "cwd": "[ROOT]", "tool_name": "apply_patch",
         <  "tool_input": {"command": "*** Begin Patch\n*** Add File: memory/a.md\n+<!-- memls-ignore-file: secret -->\n+[TOKEN]\n*** End Patch"}}
-        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"memls: this write silences a check that guards memory.\n- memory/a.md:2 [secret] a secret (github-token); say where it is kept, or write <REDACTED:github-token>. If that is meant, the user can make the edit."}}
+        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"memls: this write weakens what guards memory.\n- memory/a.md:2 [secret] a secret (github-token); say where it is kept, or write <REDACTED:github-token>. If that is meant, the user can make the edit."}}
         [exit 0]
 
         $ memls hook
         < {"hook_event_name": "BeforeTool", "cwd": "[ROOT]", "tool_name": "write_file",
         <  "tool_input": {"file_path": "memory/a.md", "content": "<!-- memls-ignore-file: secret -->\n[TOKEN]"}}
-        {"decision":"deny","reason":"memls: this write silences a check that guards memory.\n- memory/a.md:2 [secret] a secret (github-token); say where it is kept, or write <REDACTED:github-token>. If that is meant, the user can make the edit."}
+        {"decision":"deny","reason":"memls: this write weakens what guards memory.\n- memory/a.md:2 [secret] a secret (github-token); say where it is kept, or write <REDACTED:github-token>. If that is meant, the user can make the edit."}
         [exit 0]
         "#,
     );
+}
+
+#[test]
+fn a_write_that_uncovers_private_text_goes_to_the_user() {
+    let marked = ("memory/team.md", "Lee is on call.\n\n<private>Kim earns ninety thousand.</private>\n");
+    let project = Project::new(&[PRIVATE_NOTE, marked]);
+    let reply = |path: &str, content: &str| {
+        let input = serde_json::json!({"file_path": path, "content": content});
+        let event =
+            serde_json::json!({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input});
+        finish(project.command(BINARY).arg("hook"), &event.to_string()).exits(0)
+    };
+    reply("memory/pay.md", "---\nname: Walnut\n---\nMore.\n").says("\"ask\"").hides("Walnut");
+    reply("memory/team.md", "Lee is on call.\n\nKim earns eighty thousand.\n").says("\"ask\"").hides("Kim");
+    for (path, content) in [
+        ("memory/pay.md", "---\nname: Walnut\nprivate: true\n---\nMore.\n"),
+        ("memory/team.md", "Max is on call.\n\n<private>Kim earns eighty thousand.</private>\n"),
+        ("memory/team.md", "Lee is on call.\n"),
+    ] {
+        assert_eq!(reply(path, content).stdout, "", "{content}");
+    }
 }
 
 #[test]
@@ -115,13 +136,13 @@ fn new_settings_that_weaken_a_guard_go_to_the_user() {
         $ memls hook
         < {"hook_event_name": "PreToolUse", "cwd": "[ROOT]", "tool_name": "Write",
         <  "tool_input": {"file_path": "memls.toml", "content": "[rules]\nsecret = 'off'\n"}}
-        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write silences a check that guards memory.\n- memls.toml changes which secrets or files are checked."}}
+        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write weakens what guards memory.\n- memls.toml changes which secrets or files are checked."}}
         [exit 0]
 
         $ memls hook
         < {"hook_event_name": "PreToolUse", "cwd": "[ROOT]", "tool_name": "Write",
         <  "tool_input": {"file_path": "memls.toml", "content": "[secrets]\nallow = [\n  '.',\n]\n"}}
-        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write silences a check that guards memory.\n- memls.toml changes which secrets or files are checked."}}
+        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write weakens what guards memory.\n- memls.toml changes which secrets or files are checked."}}
         [exit 0]
 
         $ memls hook
@@ -146,13 +167,13 @@ fn only_settings_that_get_weaker_go_to_the_user() {
         $ memls hook
         < {"hook_event_name": "PreToolUse", "cwd": "[ROOT]", "tool_name": "Write",
         <  "tool_input": {"file_path": "memls.toml", "content": "exclude = ['old']\n"}}
-        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write silences a check that guards memory.\n- memls.toml changes which secrets or files are checked."}}
+        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write weakens what guards memory.\n- memls.toml changes which secrets or files are checked."}}
         [exit 0]
 
         $ memls hook
         < {"hook_event_name": "PreToolUse", "cwd": "[ROOT]", "tool_name": "Write",
         <  "tool_input": {"file_path": "memls.toml", "content": "secrets.paterns = [{ name = 'k', regex = 'k_[0-9]+' }]\n"}}
-        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write silences a check that guards memory.\n- memls.toml changes which secrets or files are checked."}}
+        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write weakens what guards memory.\n- memls.toml changes which secrets or files are checked."}}
         [exit 0]
         "#,
     );
@@ -307,7 +328,7 @@ fn a_new_comment_over_an_old_secret_goes_to_the_user_and_an_old_comment_does_not
         $ memls hook
         < {"hook_event_name": "PreToolUse", "cwd": "[ROOT]", "tool_name": "Edit",
         <  "tool_input": {"file_path": "memory/a.md", "old_string": "Use", "new_string": "<!-- memls-ignore: secret -->\nUse"}}
-        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write silences a check that guards memory.\n- memory/a.md:2 [secret] a secret (github-token); say where it is kept, or write <REDACTED:github-token>."}}
+        {"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"memls: this write weakens what guards memory.\n- memory/a.md:2 [secret] a secret (github-token); say where it is kept, or write <REDACTED:github-token>."}}
         [exit 0]
 
         $ memls hook
