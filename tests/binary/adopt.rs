@@ -179,6 +179,13 @@ fn private_text_is_not_put_where_git_would_see_it() {
 }
 
 #[test]
+fn a_secret_in_a_file_that_is_no_note_is_not_put_where_git_would_see_it() {
+    let project =
+        with_memory(&[("a.md", "A.\n"), (".env", &format!("KEY={}\n", crate::project::token()))], &[]);
+    project.run(&["adopt", OLD, "--root", "notes"]).exits(1).says("git does not ignore notes/.env");
+}
+
+#[test]
 fn lines_that_would_not_load_go_to_a_list_of_their_own() {
     let lines = |word: &str| (0..150).map(|number| format!("- {word} {number}\n")).collect::<String>();
     let project = with_memory(&[("MEMORY.md", &lines("Old"))], &[("MEMORY.md", &lines("New"))]);

@@ -198,8 +198,14 @@ fn check_exposure(scope: &Scope, source: &Tree, adoption: &Adoption) -> Result<O
         if git_sees(source, &from) || !git_sees(&adoption.tree, &file.path) {
             continue;
         }
-        let note = source.at_path(&from).map(|id| source.note(id));
-        if note.is_some_and(|note| !note.private.is_empty() || !note.secrets.is_empty()) {
+        let has_hidden_text = match source.at_path(&from).map(|id| source.note(id)) {
+            Some(note) => !note.private.is_empty() || !note.secrets.is_empty(),
+            // A file such as `.env` is no note, and is copied all the same.
+            None => {
+                source.disk.text(&from).is_some_and(|text| !source.settings.scanner.scan(&text).is_empty())
+            }
+        };
+        if has_hidden_text {
             return Err(
                 NotesRefusal::AdoptsIntoGit { from: scope.name(&from), to: scope.name(&file.path) }.into()
             );
