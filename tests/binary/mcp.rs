@@ -517,8 +517,10 @@ fn the_session_that_started_the_server_is_searched_once_another_has_begun() {
 fn a_declared_trigger_is_not_dropped() {
     let text = crate::project::note("a", "") + "Use pnpm. <!-- memls-never: npm install -->\n";
     let project = Project::new(&[("memory/a.md", &text), ("memory/b.md", &crate::project::note("b", ""))]);
+    project.write("memory/MEMORY.md", "- [a](a.md) — pnpm\n");
     let mut agent = Agent::start(&project);
     for (tool, arguments) in [
+        ("edit_memory", json!({"path": "memory/MEMORY.md", "old": "pnpm", "new": "superseded"})),
         ("edit_memory", json!({"path": "memory/a.md", "old": "npm install", "new": "npm ci"})),
         ("edit_memory", json!({"path": "memory/b.md", "old": "name: b", "new": "name: b\nsupersedes: a.md"})),
         ("retire_memory", json!({"path": "memory/a.md", "reason": "Old"})),

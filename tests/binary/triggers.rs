@@ -230,6 +230,13 @@ fn the_user_is_asked_before_a_declared_trigger_is_lost() {
 }
 
 #[test]
+fn the_list_names_a_file_whose_triggers_cannot_be_read() {
+    let project = Project::new(&[]);
+    project.write("CLAUDE.md", b"Never run `git stash` \x96 ever.\n");
+    project.run(&["triggers"]).exits(0).says("CLAUDE.md").says("UTF-8");
+}
+
+#[test]
 fn triggers_are_listed_as_json_unless_they_are_turned_off() {
     let project = Project::new(&[(
         "AGENTS.md",

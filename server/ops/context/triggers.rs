@@ -16,6 +16,7 @@ use crate::ops::sessions::{SessionsError, warnings_of};
 use crate::progress::Progress;
 use crate::sessions::{Listed, ProjectSessions};
 use crate::write::Warning;
+use crate::write::warnings::unread_files;
 
 pub struct TriggerList {
     /// Whether the settings turn all triggers off.
@@ -89,7 +90,7 @@ pub fn list(environment: &Environment, request: &Request, progress: &dyn Progres
         passage: active.passage.clone(),
     };
     let rows = triggers.iter().map(row).collect();
-    let mut list = TriggerList { is_off, rows, replayed_sessions: 0, warnings: Vec::new() };
+    let mut list = TriggerList { is_off, rows, replayed_sessions: 0, warnings: unread_files(&scope) };
     if request.replays && !triggers.is_empty() {
         let sessions = ProjectSessions::of(layout, &start).ok_or(SessionsError::TurnedOff)?;
         list.add_firings(&triggers, &sessions, progress);

@@ -226,10 +226,17 @@ fn refuse_if_guard_objects(before: &NoteVersion, after: &NoteVersion) -> Result<
     Ok(())
 }
 
-/// Refuses an edit that takes a declared trigger out of force: one of the note's, or of a note that it now supersedes.
+/// Refuses an edit that takes a declared trigger out of force: one of the note's, of a note that it now supersedes, or
+/// of any note if an index is edited, as an index can call a note superseded.
 fn refuse_if_trigger_is_dropped(scope: &Scope, before: &NoteVersion, after: &NoteVersion) -> Result<()> {
     let project = scope.project();
-    for id in std::iter::once(after.id).chain(related(after.tree, &after.note().card, Role::Supersedes)) {
+    let card = &after.note().card;
+    let affected: Vec<NoteId> = if card.kind.is_list() {
+        after.tree.ids().collect()
+    } else {
+        std::iter::once(after.id).chain(related(after.tree, card, Role::Supersedes)).collect()
+    };
+    for id in affected {
         let kept = declared_triggers(after.tree, id, &project);
         let earlier = declared_triggers(before.tree, id, &project);
         if let Some(dropped) = earlier.iter().find(|old| !kept.iter().any(|new| old.is_kept_by(new))) {
