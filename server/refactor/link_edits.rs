@@ -25,7 +25,7 @@ pub fn path_edit(source: &Note, link: &Link, path: &str) -> Edit {
     let old_path = source.slice(link.path);
     let path = if is_markdown(old_path) { path } else { without_extension(path) };
     let dot = if old_path.starts_with("./") && !path.starts_with("../") { "./" } else { "" };
-    let slash = if old_path.ends_with('/') { "/" } else { "" };
+    let slash = if old_path.ends_with('/') && !path.ends_with('/') { "/" } else { "" };
     // A link that spelt `é` as `%C3%A9` goes on doing so.
     let is_encoded = old_path.contains('%') && old_path.is_ascii() && !link.target(source).text.is_ascii();
     let path = match link.form {

@@ -202,12 +202,15 @@ fn comments(text: &str, body: usize, code: &[Span]) -> Vec<Span> {
 /// The end of a link's target is looked for only this far, which keeps a very long line quick to read.
 const MAX_TARGET_BYTES: usize = 400;
 
-/// Returns each `<a href="target"`, even in code.
+/// Returns each `<a href="target"` and `<img src="target"`, even in code.
 fn html_links(text: &str, body: usize) -> impl Iterator<Item = RawLink> {
-    const OPENER: &str = "<a href=\"";
-    memmem::find_iter(text.after(body).as_bytes(), OPENER).filter_map(move |at| {
-        let (target, _) = text.after(body + at + OPENER.len()).before(MAX_TARGET_BYTES).split_once('"')?;
-        let span = Span::sized(body + at, OPENER.len() + target.len() + "\"".len());
+    let places_of = move |opener: &'static str| {
+        memmem::find_iter(text.after(body).as_bytes(), opener)
+            .map(move |at| Span::sized(body + at, opener.len()))
+    };
+    ["<a href=\"", "<img src=\""].into_iter().flat_map(places_of).filter_map(move |opener| {
+        let (target, _) = text.after(opener.end()).before(MAX_TARGET_BYTES).split_once('"')?;
+        let span = Span::sized(opener.start(), opener.len() + target.len() + "\"".len());
         if !target.contains('\n') {
             Some(RawLink { span, target: Span::locate(text, target), is_wiki: false })
         } else {

@@ -12,6 +12,14 @@ fn project_with_two_notes() -> Project {
 }
 
 #[test]
+fn an_image_tag_and_a_link_to_a_folder_follow_a_move() {
+    let project =
+        Project::new(&[("memory/a.md", "<img src=\"pool.png\"> is [here](./).\n"), ("memory/pool.png", "")]);
+    project.run(&["move", "memory/a.md", "memory/db/"]).exits(0);
+    assert_eq!(project.read("memory/db/a.md"), "<img src=\"../pool.png\"> is [here](../).\n");
+}
+
+#[test]
 fn move_supersede_and_archive_keep_a_tree_healthy() {
     let project = project_with_two_notes();
     project.transcript(

@@ -1,8 +1,8 @@
 //! Finds the blocks of one note that another lacks, and the place where each belongs in it.
 //!
 //! When notes are merged, the *survivor* stays and receives the text of the *source*. Their pieces are called
-//! `ours` and `theirs`. A *piece* is a heading, paragraph, list item, table or fence, and a *lead-in* is a sentence
-//! that introduces the pieces below it, such as "Never run:".
+//! `ours` and `theirs`. A *piece* is a heading, paragraph, bulleted item, numbered list, table or fence, and a
+//! *lead-in* is a sentence that introduces the pieces below it, such as "Never run:".
 //!
 //! A piece's `section` has the words of the headings above it. Its `Key` is its section, lead-ins and wording, so two
 //! pieces with one key say the same.
@@ -345,6 +345,15 @@ mod tests {
         let lists = "Never:\n\n- a\n\nAlways:\n\n- b\n";
         assert_eq!(merged(lists, "Never:\n\n- a\n- c\n"), lists.replace("- a\n", "- a\n- c\n"));
         assert_eq!(merged(lists, lists), lists);
+    }
+
+    #[test]
+    fn the_steps_of_two_numbered_lists_are_not_mixed() {
+        let ours = "1. Migrate\n2. Deploy\n";
+        for theirs in ["1. Stop\n2. Migrate\n3. Start\n", "1. Deploy\n2. Migrate\n"] {
+            assert_eq!(merged(ours, theirs), format!("{ours}\n{theirs}"));
+        }
+        assert_eq!(merged(ours, "1. Migrate\n\n2. Deploy\n"), ours);
     }
 
     #[test]

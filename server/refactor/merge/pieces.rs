@@ -46,7 +46,7 @@ pub(super) struct Heading {
     pub level: u8,
 }
 
-/// A heading, paragraph, list item, table or fence.
+/// A heading, paragraph, bulleted item, table or fence, or a whole numbered list.
 pub(super) struct Piece<'a> {
     pub span: Span,
     pub text: &'a str,
@@ -77,14 +77,14 @@ pub(super) struct Key {
 
 impl<'a> Piece<'a> {
     pub fn is_item(&self) -> bool {
-        !self.is_heading && after_bullet(self.text).is_some()
+        !self.is_heading && after_bullet(self.text).is_some() && !is_numbered(self.text)
     }
 
     pub fn is_paragraph(&self) -> bool {
         // These open a fence, a table, a quotation, indented code, or a tag or comment.
         let is_other_block =
             ["```", "~~~", "|", ">", "    ", "<"].iter().any(|opening| self.text.starts_with(opening));
-        !self.is_heading && !self.is_item() && !self.is_thematic_break() && !is_other_block
+        !self.is_heading && after_bullet(self.text).is_none() && !self.is_thematic_break() && !is_other_block
     }
 
     /// Whether it is a horizontal line, such as `---`.
@@ -200,7 +200,7 @@ pub(super) fn pieces(note: &Note) -> Vec<Piece<'_>> {
     // The headings above the current piece, each with its words.
     let mut open_headings: Vec<(Heading, String)> = Vec::new();
     // Private text is never parted from its tags, even where it starts in a heading.
-    for span in join_overlapping(spans) {
+    for span in with_numbered_lists_whole(note, &join_overlapping(spans)) {
         let text = note.slice(span).trim_end();
         let span = note.span_of(text);
         let markdown_heading = headings.iter().find(|heading| heading.span == span.trimmed(&note.text));
@@ -221,6 +221,17 @@ pub(super) fn pieces(note: &Note) -> Vec<Piece<'_>> {
         pieces.push(piece);
     }
     pieces
+}
+
+/// Joins the items of each numbered list. They may be steps, and a mix of two notes' steps would be a procedure that
+/// neither had.
+fn with_numbered_lists_whole(note: &Note, spans: &[Span]) -> Vec<Span> {
+    let runs = spans.chunk_by(|a, b| is_numbered(note.slice(*a)) && is_numbered(note.slice(*b)));
+    runs.filter_map(|run| run.iter().copied().reduce(Span::join)).collect()
+}
+
+fn is_numbered(text: &str) -> bool {
+    after_bullet(text).is_some() && text.trim_start().starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// Decides whether `previous` is a lead-in, and gives `piece` its lead-ins. A lead-in introduces one paragraph, or all
