@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use jiff::civil::Date;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::folder_log::{LogLine, commits, log_across_moves, time_left};
 use super::objects::read_objects;
 use super::program::{GitError, Subcommand, git};
 use super::{checkout_of, common_git_folder};
@@ -55,15 +56,6 @@ struct Version<'a> {
 /// A file and its versions, the newest first.
 type FileVersions<'a> = (&'a Path, VecDeque<Version<'a>>);
 
-/// One file's line in `git log --raw`.
-struct LogLine<'a> {
-    name: &'a str,
-    old_blob: &'a str,
-    new_blob: &'a str,
-    /// `A` for added, `D` for deleted, and so on.
-    status: &'a str,
-}
-
 /// Returns the day of the commit that gave each file its wording, for those whose wording is committed. The day is
 /// `None` if that commit is the oldest of a shallow clone.
 fn commit_days(
@@ -95,33 +87,14 @@ fn commit_days(
     if by_name.is_empty() {
         return Ok(FxHashMap::default());
     }
-    // Each commit is printed as the byte 1, its day and its id, followed by two fields for each file: the change and
-    // the name. A NUL ends each field. Moves are printed as a deletion and an addition, which `add_versions` pairs.
-    // `-c` adds the files of a merge that differ from all of its parents.
-    let options =
-        ["--format=%x01%as %H", "--raw", "-c", "--no-abbrev", "--no-renames", "-z", "--", &pathspec];
-    let log = git(top, Subcommand::Log).args(options).timeout(time_left(deadline)).output()?;
+    let log = log_across_moves(top, pathspec, deadline)?;
     // Git's file `shallow` lists the commits at which a shallow clone's history is cut off.
     let shallow_commits = disk.text(&common_git_folder(disk, top).join("shallow")).unwrap_or_default();
-    for commit in log.split('\u{1}') {
-        // In a merge, an empty field follows the id.
-        let mut fields = commit.split('\0').filter(|field| !field.is_empty());
-        let Some((day, id)) = fields.next().and_then(|head| head.split_once(' ')) else { continue };
-        let day = day.parse().ok().filter(|_| !shallow_commits.contains(id));
-        let lines: Vec<LogLine> = std::iter::from_fn(|| log_line(fields.next()?, fields.next()?)).collect();
-        add_versions(&mut by_name, &lines, day);
+    for commit in commits(&log) {
+        let day = commit.day.filter(|_| !shallow_commits.contains(commit.id));
+        add_versions(&mut by_name, &commit.lines, day);
     }
     days_of_same_wording(disk, top, by_name.into_values().flatten().collect(), deadline)
-}
-
-/// `change` has two modes, two blob ids and a status letter, as in `:100644 100644 5be4a4a… 0123abc… M`. In a merge
-/// it has a colon, an old mode, an old id and a letter for each parent, of which the first is taken.
-fn log_line<'a>(change: &'a str, name: &'a str) -> Option<LogLine<'a>> {
-    let parents = change.matches(':').count();
-    let old_blob = change.split(' ').nth(parents + 1)?;
-    let mut from_end = change.rsplit(' ');
-    let status = from_end.next()?.get(..1)?;
-    Some(LogLine { name, old_blob, new_blob: from_end.next()?, status })
 }
 
 /// Adds what one commit did to each file, and follows a file that the commit moved to its former name.
@@ -155,10 +128,6 @@ fn former_name<'a>(name: &str, gone: &[&'a str]) -> Option<&'a str> {
         [only] => Some(only),
         _ => gone.iter().copied().find(|old| file_name(old) == file_name(name)),
     }
-}
-
-fn time_left(deadline: Instant) -> Duration {
-    deadline.saturating_duration_since(Instant::now())
 }
 
 /// Steps back through each file's versions for as long as they have its present wording. Returns the day of each

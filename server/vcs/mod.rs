@@ -28,6 +28,7 @@ mod check_ignore;
 pub mod code;
 mod dates;
 mod files;
+mod folder_log;
 mod head;
 mod ignore;
 mod index;

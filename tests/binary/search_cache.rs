@@ -326,6 +326,19 @@ fn a_move_a_fixed_link_or_a_shallow_clone_does_not_make_a_note_new() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn the_notes_of_a_folder_that_has_moved_keep_their_days() {
+    let project = shop();
+    project.sh("rm -r .git && git init -q && git add -A && git commit -qm start --date=2021-03-04T12:00:00Z");
+    project.sh("mkdir .claude && git mv memory .claude && git commit -qm move");
+    project.sh("git mv .claude .agents && git commit -qm again");
+    assert_eq!(
+        found(&project, &["--before", "2021-03-05"]),
+        [".agents/memory/pool.md", ".agents/memory/tiles.md"]
+    );
+}
+
 #[test]
 #[ignore = "needs the real model, in the folder that MEMLS_TEST_MODEL names"]
 fn with_the_real_model_a_question_in_other_words_finds_its_note() {
