@@ -64,6 +64,17 @@ test('a deleted note keeps its history, whether or not the deletion was recorded
   await inTab(await site.serve(), check, { expected: /status of 404/ });
 });
 
+test('a note that was overwritten and then deleted comes back as it was before both', async (t) => {
+  const site = seenSite(t, { 'size.md': SIZE });
+  site.writeAsAgent('size.md', note('size', 'Overwritten.'));
+  fs.rmSync(site.memory.path('size.md'));
+  await inTab(await site.serve(), async (page) => {
+    await page.goto(`.${noteAt('size.md', 'history')}`);
+    await restore(page, /edited by/);
+    site.memory.holds({ 'size.md': SIZE });
+  });
+});
+
 test("the history of a deleted file shows no private text, no secret and no other project's note", async (t) => {
   const tail = ['R7mQ2xVb9L', 'k4TzW8nHc3', 'Yd6FpJ1sGa', '5EuN0o'].join('');
   const notes = {

@@ -83,6 +83,17 @@ test('an undo that has to leave a file says so', async (t) => {
   });
 });
 
+test('a refused undo leads to the note where it is now', async (t) => {
+  const site = new Site(t, indexed(UNFINISHED));
+  await inTab(await site.serve(), async (page) => {
+    await page.goto(`.${ARCHIVE}`);
+    await press(page, 'Apply', /^Done$/);
+    site.memory.write({ 'archive/import.md': note('import', 'All new words.') });
+    await press(page, 'Undo', 'Nothing was written');
+    assert.match(await link(page, 'Back to the note').getAttribute('href'), /archive\/import\.md$/);
+  }, { expected: /status of 409/ });
+});
+
 test('any recent change can be undone, also after a restart', async (t) => {
   const site = new Site(t, indexed({ ...UNFINISHED, ...FIXABLE }));
   const before = site.files();

@@ -107,5 +107,7 @@ test('a fact that is written into MEMORY.md is listed, and its entries are not',
     writeIndex('- Deploys need two approvals.\n- Staging is reset on Mondays. <private>Ask Zelda.</private>\n');
     await shows(main(page), 'Added', 'Deploys need two approvals.');
     assert.doesNotMatch(await main(page).innerText(), /Mondays/);
+    writeIndex('  - Never migrate the replica.\n\n#412 is blocked.\n');
+    await shows(main(page), 'Never migrate the replica.', '#412 is blocked.');
   });
 });

@@ -16,10 +16,10 @@ const MAX_SHORT_CELL_CHARS: usize = 20;
 /// A cell with this much text gets a wide column, as a narrow one would make its row very tall.
 const MIN_LONG_CELL_CHARS: usize = 80;
 
-/// The start of a line that is meant to stand alone: a label such as `**Why:**` or `Status: `, or a sign such as `✅`.
-/// Agents write such lines one below the other, and Markdown would run them together.
+/// The start of a line that is meant to stand alone: a label such as `**Why:**` or `Status: `, a sign such as `✅`,
+/// or the `|` or `├` of a drawing. Agents write such lines one below the other, and Markdown would run them together.
 static OWN_LINE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"^[ \t>]*(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z][A-Za-z-]*(?: [A-Za-z]+)?: |[•✅❌⚠✓✗])")
+    Regex::new(r"^[ \t>]*(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z][A-Za-z-]*(?: [A-Za-z]+)?: |[•✅❌⚠✓✗|─-╿])")
         .ok()
 });
 
@@ -57,6 +57,7 @@ impl<'t> Converter<'t> {
         let may_link = self.closing_events.is_empty() && !self.is_in_code_block;
         match event {
             Event::Start(tag) => self.start(tag, span, rest),
+            Event::End(TagEnd::TableCell) => self.close_cell(span, rest),
             Event::End(tag) => self.end(tag),
             Event::Text(text) if may_link => self.links.with_bare_links(&text),
             // Serena's notes link one another with `mem:name` in backticks.
@@ -122,7 +123,6 @@ impl<'t> Converter<'t> {
                 vec![Event::End(tag)]
             }
             TagEnd::Table => vec![Event::End(tag), raw_html("</div>")],
-            TagEnd::TableCell => vec![raw_html("</div>"), Event::End(tag)],
             other => vec![Event::End(other)],
         }
     }
@@ -177,9 +177,47 @@ impl<'t> Converter<'t> {
         raw_html(format!("<div class=\"{length}{alignment}\">"))
     }
 
+    /// The parser drops what a row has beyond the table's columns, as after the `|` of a shell command. The agent
+    /// reads that text, so it is added to the row's last cell.
+    fn close_cell(&self, cell: Span, rest: &[Parsed]) -> Vec<Event<'t>> {
+        let mut events = Vec::new();
+        if let Some((Event::End(TagEnd::TableRow), row)) = rest.first() {
+            let beyond = self.text.before(row.end).after(cell.end()).trim().trim_matches('|').trim();
+            if !beyond.is_empty() {
+                events.push(Event::Text(format!(" | {beyond}").into()));
+            }
+        }
+        events.extend([raw_html("</div>"), Event::End(TagEnd::TableCell)]);
+        events
+    }
+
     fn starts_own_line(&self, offset: usize) -> bool {
         OWN_LINE.as_ref().is_some_and(|pattern| pattern.is_match(self.text.after(offset)))
     }
+}
+
+/// Turns the marks of emphasis back into text where they are a part of a path, as in `src/__init__.py` or
+/// `src/*/test/*.py`.
+pub(super) fn with_paths_as_written<'t>(text: &'t str, (event, range): Parsed<'t>) -> Parsed<'t> {
+    let mark_len = match event {
+        Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => 1,
+        Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => 2,
+        _ => return (event, range),
+    };
+    let written = Span::from(range.clone()).of(text);
+    let before = text.before(range.start);
+    let after = text.after(range.end);
+    let is_in_path = if written.starts_with('_') {
+        let has_extension = after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_lowercase));
+        before.ends_with('/') || after.starts_with('/') || has_extension
+    } else {
+        before.ends_with('/') && written.after(mark_len).starts_with('/')
+    };
+    if !is_in_path || written.contains(char::is_whitespace) {
+        return (event, range);
+    }
+    let start = if matches!(event, Event::Start(_)) { range.start } else { range.end - mark_len };
+    (Event::Text(written.before(mark_len).into()), start..start + mark_len)
 }
 
 /// Returns an event that is written to the page as it is. `markup` must hold none of the note's text.

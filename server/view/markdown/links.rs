@@ -14,9 +14,13 @@ use crate::syntax::{Slice, Span};
 use crate::view::urls;
 
 /// A word that may be a link though it has no brackets: `https://example.com`, `www.example.com`, Serena's `mem:pool`,
-/// or the import `@docs/style.md`. CJK punctuation ends it, as no space follows that.
+/// or the import `@docs/style.md`. CJK punctuation ends it, as no space follows that. So does a bracket,
+/// except in a query such as `?tags[]=a`.
 static BARE_LINK: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"(?:(?-u:\b)(?:https?://|www\.|mem:)|(?-u:\B)@)[^\s<>"“”\[\]、。，；（）「」]+"#).ok()
+    Regex::new(
+        r#"(?:(?-u:\b)(?:https?://|www\.|mem:)|(?-u:\B)@)(?:[^\s<>"“”\[\]、。，；（）「」]|\[\w*\]=)+"#,
+    )
+    .ok()
 });
 
 /// The notes that one note's links lead to.

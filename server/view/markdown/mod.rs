@@ -17,7 +17,7 @@ use crate::note::PublicText;
 use crate::note::mask::MASKED;
 use crate::syntax::escape::is_invisible;
 use crate::syntax::position::{LineIndex, Unit};
-use elements::{Converter, raw_html};
+use elements::{Converter, raw_html, with_paths_as_written};
 pub use links::Links;
 
 /// Stands for a secret. The asterisks of `MASKED` would be read as emphasis, or as a horizontal line.
@@ -106,8 +106,9 @@ impl Renderer<'_> {
         let text = with_invisibles_shown(&text.replace(MASKED, MASKED_AS_DOTS));
         let lines = LineIndex::new(&text, Unit::Byte);
         // The parser cuts text at each `_` or `&`, so the pieces are merged for a bare link to be found whole.
+        let parser = Parser::new_ext(&text, self.options()).into_offset_iter();
         let parsed: Vec<_> =
-            TextMergeWithOffset::new(Parser::new_ext(&text, self.options()).into_offset_iter()).collect();
+            TextMergeWithOffset::new(parser.map(|it| with_paths_as_written(&text, it))).collect();
         let mut converter = if self.is_excerpt {
             Converter::for_excerpt(&text)
         } else {

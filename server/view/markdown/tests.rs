@@ -58,6 +58,27 @@ fn code_a_masked_address_and_an_unknown_name_get_no_link() {
 }
 
 #[test]
+fn paths_addresses_drawings_and_overfull_rows_keep_all_their_characters() {
+    for (text, expected) in [
+        (
+            "See src/__init__.py, __tests__/a and src/*/test/*.py",
+            "src/__init__.py, __tests__/a and src/*/test/*.py",
+        ),
+        (
+            "**yes**/**no**, **src/** and _so_.",
+            "<strong>yes</strong>/<strong>no</strong>, <strong>src/</strong> and <em>so</em>.",
+        ),
+        ("https://example.com/__init__.py", ">https://example.com/__init__.py</a>"),
+        ("https://example.com/?a[]=1 and", ">https://example.com/?a[]=1</a>"),
+        ("src/\n├── api\n└── web", "src/<br>├── api<br>└── web"),
+        ("| A | B |\n|-|-|\n| Count | `log | wc` not on CI |", "`log | wc` not on CI</div>"),
+        ("| A | B |\n|-|-|\n| Count |\n| Two | cells |", "cells</div>"),
+    ] {
+        assert!(rendered(text).contains(expected), "{}", rendered(text));
+    }
+}
+
+#[test]
 fn no_two_headings_share_an_id() {
     let markup = rendered("## Step\n## Step 1\n## Step\n## 🚀 Step\n");
     let ids: Vec<&str> = markup.split('"').skip(1).step_by(2).collect();

@@ -203,7 +203,9 @@ pub fn undo(request: &Request) -> Reply {
     let _writing = app.writing.lock();
     let change_id: usize = request.field("change").parse().unwrap_or_default();
     let original = app.outcomes.lock().newest(|stored| stored.outcome.written.change_id == Some(change_id));
-    let back = original.map_or_else(|| back(request), |original| original.outcome.back.clone());
+    let back = original.as_ref().map_or_else(|| back(request), |original| original.outcome.back.clone());
+    // If the undo is refused, a note that was moved is still at its new place.
+    let back_if_refused = original.map_or_else(|| back.clone(), |original| original.outcome.next.clone());
     let undo = Undo::Change(change_id.try_into().unwrap_or_default());
     let is_dry_run = false;
     // The default `Target` names no tree, as the change's id says which files are meant.
@@ -216,7 +218,7 @@ pub fn undo(request: &Request) -> Reply {
             back: back.clone(),
             next: back.clone(),
         });
-    finish(request, undone, &back)
+    finish(request, undone, &back_if_refused)
 }
 
 /// Stores the outcome, has the written files read again, and redirects to the page that shows the outcome. A request

@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use crate::dialect::claude;
 use crate::note::{Mask, Note, PublicText};
 use crate::syntax::Span;
-use crate::syntax::text::{Line, overlaps_any, shorten};
+use crate::syntax::text::{Line, after_bullet, overlaps_any, shorten};
 
 const MAX_LINES: usize = 3;
 const MAX_LINE_LEN: usize = 200;
@@ -21,10 +21,13 @@ const MAX_LINE_LEN: usize = 200;
 /// Returns the lines that have words, and are neither a heading, a comment nor part of an entry.
 pub fn own_lines(index: &Note) -> Vec<Line<'_>> {
     let entries: Vec<Span> = claude::entries(index).map(|entry| entry.whole).collect();
+    let headings: Vec<Span> = index.markdown.headings.iter().map(|heading| heading.span).collect();
     let is_own = |line: &Line| {
+        // An item below an entry says something of its own, unless it is an entry too.
+        let is_plain_item = after_bullet(line.text).is_some() && !line.text.contains('[');
         line.text.contains(char::is_alphanumeric)
-            && !line.text.starts_with('#')
-            && !overlaps_any(&entries, line.span())
+            && !overlaps_any(&headings, line.span())
+            && (is_plain_item || !overlaps_any(&entries, line.span()))
     };
     claude::counted_lines(index).filter(is_own).collect()
 }
