@@ -10,11 +10,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::reply::{Reply, ToolDecision};
+use super::uncovering::uncovers_private_text;
 use crate::dialect::{claude, is_index};
 use crate::host::{Event, FileWrite};
 use crate::note::Note;
 use crate::note::{PublicText, public};
-use crate::refactor::privacy::carry_over_private_marks;
 use crate::rules::{Finding, Options, RULES, Rule, check_note};
 use crate::syntax::Span;
 use crate::syntax::position::{LineIndex, Unit};
@@ -76,14 +76,15 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
         }
         old_sizes.entry(identity).or_default().push(finding.span.len());
     }
+    let old_note = tree.note(old).clone();
+    let id = tree.put_text(path, after.clone());
     let mut objections = Vec::new();
-    if uncovers_private_text(tree.note(old), &after) {
+    if uncovers_private_text(&old_note, tree.note(id)) {
         objections.push((
             ToolDecision::Ask,
             public!("- {} would lose the marks that keep its text private.", name),
         ));
     }
-    let id = tree.put_text(path, after.clone());
     let not_ignored = reported_spans(&tree, id);
     let index = LineIndex::new(&after, Unit::Byte);
     for (identity, finding) in identified_faults(&tree, id) {
@@ -103,14 +104,6 @@ fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(
         }
     }
     objections
-}
-
-/// Whether the new text has some of the note's private text without its marks, as when an agent writes a note anew and
-/// forgets `private: true`. A patch that deletes the file leaves no text.
-fn uncovers_private_text(note: &Note, after: &str) -> bool {
-    !note.private.is_empty()
-        && !after.trim().is_empty()
-        && carry_over_private_marks(&note.text, after).is_none_or(|marked| marked != after)
 }
 
 /// Says what is wrong, and for a secret what to write in its place.

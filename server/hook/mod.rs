@@ -55,6 +55,7 @@ mod standing;
 mod stranded;
 mod tool_report;
 mod triggers;
+mod uncovering;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
