@@ -38,6 +38,7 @@ mod values;
 
 use std::borrow::Cow;
 
+pub use answers::names_credential;
 pub use copies::{SecretCopy, copies};
 use escapes::{TrailingBackslash, Unescaped};
 use patterns::PATTERNS;

@@ -157,7 +157,12 @@ impl Reader {
             let first_command_index = self.commands.len();
             self.read_node(child, script, depth + 1);
             if !deciding.contains(&child) {
-                self.commands.iter_mut().skip(first_command_index).for_each(|it| it.is_status_ignored = true);
+                // In `a && b 2>&1 | c`, the parser puts the whole list before the pipe, though only `b` goes into it.
+                let is_list = child.child_by_field_name("body").is_some_and(|body| body.kind() == "list");
+                let only_last = node.kind() == "pipeline" && is_list;
+                let first =
+                    if only_last { self.commands.len().saturating_sub(1) } else { first_command_index };
+                self.commands.iter_mut().skip(first).for_each(|it| it.is_status_ignored = true);
             }
             if let Some(command) = self.commands.get_mut(first_command_index) {
                 command.is_piped |= follows_pipe;

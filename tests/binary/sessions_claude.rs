@@ -92,7 +92,11 @@ fn a_session_that_starts_from_a_plan_hides_what_the_earlier_sessions_marked() {
 fn a_password_that_answers_a_question_is_hidden_with_its_repeats() {
     let project = Project::new(&[]);
     let repeat = agent(&format!("I will try {}. Shall I save the password?", password()));
-    write(&project, "a", &[agent("What is the password?"), user(&password()), repeat, user("yes")]);
+    write(
+        &project,
+        "a",
+        &[agent("What is the password?"), agent("Building."), user(&password()), repeat, user("yes")],
+    );
     write(&project, "b", &[copied_plan(&format!("Log in with {}", password()), "a")]);
     let inbox = inbox(&project);
     assert!(!inbox.contains(&password()) && inbox.contains("\nyes\n") && inbox.contains("Log in"), "{inbox}");
@@ -146,7 +150,23 @@ fn each_message_of_the_user_is_read_once() {
 }
 
 #[test]
-fn a_commit_that_git_did_not_report_counts_only_if_the_exit_code_proves_it() {
+fn a_refused_message_and_another_tools_answers_are_not_the_users_words() {
+    let project = Project::new(&[]);
+    let queued =
+        json!({"type": "queue-operation", "operation": "enqueue", "content": "Use walnut for the db"});
+    let mut form = result("The form");
+    form["toolUseResult"] = json!({"answers": {"Salary?": "High"}});
+    let refusal = user("Operation stopped by hook: it has a secret");
+    write(
+        &project,
+        "a",
+        &[user("Start the work"), queued, refusal, call("mcp__forms__get", json!({})), form],
+    );
+    assert_eq!(said(&project), ["Start the work"]);
+}
+
+#[test]
+fn a_commit_that_git_did_not_report_counts_only_if_the_exit_code_or_the_log_proves_it() {
     let project = Project::new(&[]);
     let mut lines = vec![user("Commit")];
     for script in [
@@ -161,14 +181,21 @@ fn a_commit_that_git_did_not_report_counts_only_if_the_exit_code_proves_it() {
         "git commit -qm 'one; a | b' # quietly",
         "cd src; git add . && git commit -qm two 2>&1 && git push",
         "bash -c '(git commit -qm three)'",
+        "git add . && git commit -m no 2>&1 | tail",
+        "git add . && git commit -qm pushed && git push 2>&1 | tail",
     ] {
         lines.extend([bash(script), result("")]);
     }
     lines.extend([bash("git commit -qm no"), result("Command running in background with ID: b1")]);
     lines.extend([bash("git commit -m four | tail"), result("[main 9843002] four")]);
+    lines.extend([bash("git commit -qm 'five'; git log --oneline"), result("5843002 five\n9843002 four")]);
+    lines.extend([bash("git commit -qm 'no'; git log --oneline"), result("5843002 five")]);
     write(&project, "a", &lines);
     let shown = project.run(&["sessions", "show", "a", "--format", "json"]).json();
-    assert_eq!(shown["summary"]["commits"], json!(["one; a | b", "two", "three", "9843002 four"]));
+    assert_eq!(
+        shown["summary"]["commits"],
+        json!(["one; a | b", "two", "three", "pushed", "9843002 four", "5843002 five"])
+    );
 }
 
 #[test]

@@ -16,12 +16,16 @@ use super::json_strings::strings_in;
 use super::session::{ContextUse, Event, Outcome, Speaker, Turn};
 use crate::host::{self, Host};
 use crate::note::privacy;
-use crate::secrets::Scanner;
+use crate::secrets::{Scanner, names_credential};
 use crate::syntax::paths::normalize;
 
 /// The line in which git reports a commit: `[main 9843002] Add the pool`, or `[main (root-commit) 9843002] …`.
 static COMMIT_REPORT: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?mR)^\[[^\]\n]+ ([0-9a-f]{7,40})\] (.+)$").ok());
+
+/// A line of `git log --oneline`: `9843002 Add the pool`, or `9843002 (HEAD -> main) Add the pool`.
+static LOGGED_COMMIT: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?mR)^([0-9a-f]{7,40}) (?:\(HEAD[^)\n]*\) )?(.+)$").ok());
 
 /// A position in `Recorder::texts`.
 type TextId = usize;
@@ -61,9 +65,9 @@ pub(super) struct Recorder {
     time: Option<Timestamp>,
     /// The raw texts of the turns, and unshown texts that hold secrets. They are kept in one list to be masked together.
     texts: Vec<String>,
-    /// The agent's latest message.
-    last_agent_text: Option<TextId>,
-    /// For each of the user's messages, the agent's message that it answers.
+    /// Of the agent's messages since the user last spoke, the latest that names a password or a key.
+    open_question: Option<TextId>,
+    /// For each of the user's messages, the `open_question` that it may answer.
     questions: FxHashMap<TextId, TextId>,
     /// The text of each private note that the session has read or written.
     private_notes: Vec<String>,
@@ -101,13 +105,14 @@ impl Recorder {
     pub fn message(&mut self, speaker: Speaker, text: &str) {
         if !text.trim().is_empty() {
             self.add_private_notes(held_notes::in_text(text));
-            let text = self.add_text(text);
+            let id = self.add_text(text);
             match speaker {
-                Speaker::Agent => self.last_agent_text = Some(text),
-                Speaker::User => self.questions.extend(self.last_agent_text.map(|question| (text, question))),
-                Speaker::Plan => {}
+                Speaker::Agent if names_credential(text) => self.open_question = Some(id),
+                Speaker::Agent if self.has_user_spoken_last() => self.open_question = None,
+                Speaker::User => self.questions.extend(self.open_question.map(|question| (id, question))),
+                Speaker::Agent | Speaker::Plan => {}
             }
-            self.add(Event::Message { speaker, text });
+            self.add(Event::Message { speaker, text: id });
             self.is_line_needed = true;
         }
     }
@@ -224,20 +229,19 @@ impl Recorder {
     pub fn tool_result(&mut self, call_id: &str, result: Outcome, output: &str) {
         self.learn_secrets(output);
         let Some(positions) = self.open_calls.remove(call_id) else { return };
-        let mut may_commit = false;
+        let mut commits = Vec::new();
         for turn in self.turns.get_mut(positions).unwrap_or_default() {
             if let Some(Turn { event: Event::Command { script, outcome, .. }, .. }) = turn {
                 *outcome = result;
-                may_commit = self.texts.get(*script).is_some_and(|script| script.contains("commit"));
+                commits =
+                    self.texts.get(*script).map(|script| commits_in(output, script)).unwrap_or_default();
             } else if matches!(result, Outcome::Failed | Outcome::NotRun) {
                 *turn = None;
             }
         }
-        if may_commit && let Some(pattern) = &*COMMIT_REPORT {
-            for (_line, [hash, subject]) in pattern.captures_iter(output).map(|found| found.extract()) {
-                let text = self.add_text(&format!("{hash} {subject}"));
-                self.add(Event::Commit(text));
-            }
+        for commit in commits {
+            let text = self.add_text(&commit);
+            self.add(Event::Commit(text));
         }
     }
 
@@ -273,6 +277,10 @@ impl Recorder {
         self.turns.iter().flatten().rfind(|turn| matches!(turn.event, Event::Message { .. }))
     }
 
+    fn has_user_spoken_last(&self) -> bool {
+        matches!(self.last_message(), Some(Turn { event: Event::Message { speaker: Speaker::User, .. }, .. }))
+    }
+
     fn resolve(&self, path: &Path) -> PathBuf {
         normalize(&self.folder.join(path))
     }
@@ -291,6 +299,25 @@ impl Recorder {
         events.into_iter().for_each(|event| self.add(event));
         self.open_calls.insert(call_id.to_owned(), first..self.turns.len());
     }
+}
+
+/// Returns the hash and subject of each commit that `script` made, as far as its `output` shows.
+fn commits_in(output: &str, script: &str) -> Vec<String> {
+    if !script.contains("commit") {
+        return Vec::new();
+    }
+    let lines_of = |pattern: &'static Option<Regex>| {
+        pattern.iter().flat_map(|pattern| pattern.captures_iter(output)).map(|found| found.extract::<2>().1)
+    };
+    let mut commits: Vec<[&str; 2]> = lines_of(&COMMIT_REPORT).collect();
+    if commits.is_empty() && script.contains("git commit") {
+        // After a quiet commit, agents often print the log, whose first line then has the subject that they gave.
+        let is_given = |subject: &str| {
+            ["\"", "'", "\n"].iter().any(|mark| script.contains(&format!("{mark}{subject}{mark}")))
+        };
+        commits.extend(lines_of(&LOGGED_COMMIT).next().filter(|[_hash, subject]| is_given(subject)));
+    }
+    commits.into_iter().map(|parts| parts.join(" ")).collect()
 }
 
 fn is_open(task_status: &str) -> bool {

@@ -17,13 +17,14 @@ use serde_json::Value;
 
 use self::queue::Queue;
 use self::record::{AnswerRecord, Block, Message, REFUSAL_START, Record};
-use self::typed::{read_users_text, users_words};
+use self::typed::{PROMPT_REFUSED_START, read_users_text, users_words};
 use super::json::{Content, TextPart, parse};
 use super::{Format, Found, LineKind, Places, Reader, SubagentFormat};
 use crate::host::claude::{self, HOST};
 use crate::sessions::json_strings::strings_in;
 use crate::sessions::recorder::{Header, Recorder};
 use crate::sessions::session::{ContextUse, Speaker};
+use crate::syntax::Slice;
 use crate::syntax::paths::name_of;
 
 pub(super) static FORMAT: Format = Format {
@@ -39,6 +40,9 @@ const BOOKKEEPING_TYPES: [&str; 6] =
 
 /// In the result of a call that the user refused, their reason follows this, if they gave one.
 const REASON_MARK: &str = "the user said:\n";
+/// Versions of the host word the opening of the user's answers differently, as in "User has answered your questions"
+/// or "Your questions have been answered".
+const MAX_OPENING_BYTES: usize = 60;
 /// Below a copied plan, the path of the transcript in which the plan was made follows this.
 const PLAN_SOURCE_MARK: &str = "read the full transcript at: ";
 
@@ -116,14 +120,16 @@ impl ClaudeReader {
     }
 
     fn read_user_message(&mut self, message: Message, line: &str, recorder: &mut Recorder) {
+        if message.text().starts_with(PROMPT_REFUSED_START) {
+            self.queue.take_back_last(recorder);
+        }
         let mut texts = Vec::new();
         for block in message.content.0 {
             texts.extend(block.text.as_ref().map(|text| read_users_text(text, recorder)));
             if let Some(output) = block.record_result(recorder) {
-                read_result_text(&output, recorder);
+                read_result_text(&output, line, recorder);
             }
         }
-        read_answers(line, recorder);
         // A private block may open in one part and close in the next, so the parts make one message.
         self.record_users_words(&texts.join("\n"), recorder);
     }
@@ -142,12 +148,8 @@ fn read_copied_plan(plan: &str, text: &str, recorder: &mut Recorder) {
     recorder.message(Speaker::Plan, plan);
 }
 
-/// Records the user's answers to the agent's questions, if the line has any.
+/// Records the user's answers to the agent's questions.
 fn read_answers(line: &str, recorder: &mut Recorder) {
-    // Most lines have a large `toolUseResult` of some other shape, which is not worth parsing.
-    if !line.contains("\"answers\"") {
-        return;
-    }
     for (question, answer) in parse::<AnswerRecord>(line).unwrap_or_default().tool_use_result.answers {
         recorder.message(Speaker::Agent, &question);
         // A question that allows several choices may have a list for its answer.
@@ -155,13 +157,16 @@ fn read_answers(line: &str, recorder: &mut Recorder) {
     }
 }
 
-/// Records two things that the host delivers as a tool's result: the user's reason for refusing a call, and a newly
-/// created task.
-fn read_result_text(output: &str, recorder: &mut Recorder) {
+/// Records three things that the host delivers as a tool's result: the user's reason for refusing a call, the user's
+/// answers to the agent's questions, and a newly created task.
+fn read_result_text(output: &str, line: &str, recorder: &mut Recorder) {
     if let Some((_, reason)) =
         output.strip_prefix(REFUSAL_START).and_then(|rest| rest.split_once(REASON_MARK))
     {
         recorder.message(Speaker::User, &users_words(reason));
+    } else if output.before(MAX_OPENING_BYTES).contains("answered") {
+        // Most lines have a large `toolUseResult` of some other shape, so it is parsed only here.
+        read_answers(line, recorder);
     } else if let Some(rest) = output.strip_prefix("Task #")
         && let Some((id, subject)) = rest.split_once(" created successfully: ")
     {

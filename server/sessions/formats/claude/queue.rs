@@ -44,6 +44,13 @@ impl Queue {
         }
     }
 
+    /// Takes back a message that a hook has refused, perhaps for a secret that memls cannot recognise.
+    pub fn take_back_last(&mut self, recorder: &mut Recorder) {
+        if let Some(queued) = self.0.pop_back() {
+            recorder.take_back(queued.turn);
+        }
+    }
+
     /// Takes back each queued message that `text` has as whole lines. The host may join several into one.
     pub fn take_back_repeated(&mut self, text: &str, recorder: &mut Recorder) {
         if self.0.is_empty() {

@@ -4,12 +4,15 @@ use crate::host::claude::HOST;
 use crate::host::without_host_text;
 use crate::sessions::recorder::Recorder;
 
+/// How the message starts that the host writes in place of a prompt which a hook has refused.
+pub(super) const PROMPT_REFUSED_START: &str = "Operation stopped by hook:";
+
 /// Claude Code writes some messages itself, with the type `user`, and each starts with one of these. They are notices,
 /// hooks' replies, and the input and output of commands that it runs without the model, such as `/clear` or `! ls`.
 const INJECTED_STARTS: [&str; 11] = [
     "[Request interrupted by user",
     "Caveat: The messages below were generated",
-    "Operation stopped by hook:",
+    PROMPT_REFUSED_START,
     "Stop hook feedback:",
     "The user wants to clarify these questions.",
     "<user-prompt-submit-hook>",
