@@ -37,10 +37,13 @@ pub fn is_in_project(tree: &Tree, path: &Path) -> bool {
 }
 
 /// Reads a Markdown file of the project that need not be memory, such as `docs/guide.md`. It is read as a note, so
-/// that its secrets and private text can be masked.
+/// that its secrets and private text can be masked. A file that is ignored or excluded is not read.
 pub fn read_page(tree: &Tree, path: &Path) -> Option<Note> {
     // A symbolic link with a Markdown name may lead to a file such as `.env`.
     if !is_markdown(name_of(&tree.disk.real_path(path))) || !is_in_project(tree, path) {
+        return None;
+    }
+    if tree.layout.is_ignored_or_excluded(path) {
         return None;
     }
     Some(Note::read(path.to_owned(), name_of(path), Ok(tree.disk.text(path)?), &tree.settings.scanner))

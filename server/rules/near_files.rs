@@ -17,10 +17,7 @@ pub(super) fn fixes_to_near_files(cx: &Check, link: &Link) -> Vec<Fix> {
     let score = |path: &Path| likeness(stem(&target), stem(name_of(path)));
     let mut near = tree.disk.children(&linked_folder);
     near.retain(|path| {
-        is_markdown(name_of(path))
-            && score(path) >= MIN_LIKENESS
-            && tree.at_path(path).is_none()
-            && !tree.layout.is_ignored_or_excluded(path)
+        is_markdown(name_of(path)) && score(path) >= MIN_LIKENESS && tree.at_path(path).is_none()
     });
     near.sort_by(|a, b| score(b).total_cmp(&score(a)));
     let is_public = |path: &&PathBuf| read_page(tree, path).is_some_and(|page| !page.card.is_private);

@@ -38,6 +38,7 @@ impl Workspace {
             );
         }
         named.retain(|path| !self.candidates.contains_key(path) && self.disk().exists(path));
+        named.retain(|path| !self.layout.is_ignored_or_excluded(path));
         named.iter().for_each(|path| self.load(path));
     }
 

@@ -66,11 +66,13 @@ fn any_hosts_instructions_make_a_doubtful_name_memory() {
 #[test]
 fn the_hook_recalls_a_named_journal_from_any_folder() {
     let lesson = "Let the glaze kiln cool overnight before unloading.\n";
-    let instructions = "See [these](./notes/ai/LESSONS.md), and ../LESSONS.md.\n";
+    let instructions = "See [these](./notes/ai/LESSONS.md), ../LESSONS.md and own/LESSONS.md.\n";
     let project = Project::new(&[
         ("CLAUDE.md", instructions),
         ("notes/ai/LESSONS.md", lesson),
         ("../LESSONS.md", lesson),
+        ("own/LESSONS.md", lesson),
+        (".gitignore", "own/\n"),
     ]);
     let ran = hook(&project, json!({"hook_event_name": "UserPromptSubmit", "prompt": lesson}));
     assert_eq!(ran.says("- notes/ai/LESSONS.md:1").stdout.matches("LESSONS.md").count(), 1);

@@ -159,6 +159,13 @@ fn a_source_file_has_the_public_notes_that_name_it_and_no_findings() {
 }
 
 #[test]
+fn a_file_that_is_excluded_is_not_previewed() {
+    let files = [("memls.toml", "exclude = ['hr/**']\n"), ("hr/pay.md", "Walnut earns more.\n")];
+    let hover = opened("[Pay](../hr/pay.md)\n", &files).ask("hover", A, "pay.md", json!({})).to_string();
+    assert!(hover.contains("bytes") && !hover.contains("Walnut"), "{hover}");
+}
+
+#[test]
 fn a_link_opens_and_previews_its_section_in_any_markdown_file() {
     let guide =
         format!("# Guide\n\nWelcome.\n\n## Set-up\n\nInstall it. <private>Walnut</private> {}\n", token());

@@ -43,11 +43,11 @@ impl Layout {
         let path = path.components().as_path();
         let info = self.cached_folder_info(parent_of(path));
         let is_matched = |is_folder| info.ignore_rules.ignores(path, is_folder);
-        // The folder is covered by an ignore file, or is excluded by the settings or by a name such as `node_modules`.
-        let is_folder_left_out = info.is_ignored || info.is_excluded;
+        // An ignore file covers the folder, it has a name such as `node_modules`, or the settings exclude the path.
+        let is_left_out = info.is_ignored || info.is_excluded || info.settings.excludes(path);
         // The path may not exist, so it is tried both as a file and as a folder. A pattern such as `build/` fits only
         // the latter.
-        is_folder_left_out || is_matched(/* is_folder */ false) || is_matched(/* is_folder */ true)
+        is_left_out || is_matched(/* is_folder */ false) || is_matched(/* is_folder */ true)
     }
 
     /// Whether git leaves out `path`, which need not exist. Where there is no git to ask, as before `git init`, the
