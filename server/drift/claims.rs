@@ -123,7 +123,7 @@ pub fn cites_a_line(note: &Note, mention: Span) -> bool {
 pub fn is_a_destination(note: &Note, mention: Span) -> bool {
     let before_mention =
         note.slice(Span::new(sentence_around(note, mention).start(), mention.start())).to_lowercase();
-    let Some((before_code, _)) = before_mention.rsplit_once('`') else { return false };
+    let Some((before_code, _)) = before_mention.rsplit_once(['`', '[']) else { return false };
     let orders_new_files =
         || opens_with_any(before_code, lists::CREATING_VERBS) && note.slice(mention).ends_with('/');
     (ends_with_any(before_code, &["to", "into"]) && has_word(before_code, lists::WRITING_VERBS))

@@ -5,11 +5,14 @@
 
 use std::cell::LazyCell;
 
-use super::claims::makes_no_claim;
-use super::past::is_said_to_be_gone;
-use super::stale_paths::{PathStatus, ProjectCode, StalePath, should_be_current};
+use super::claims::{is_a_destination, makes_no_claim};
+use super::mentions::{Mention, path_mentions};
+use super::past::{is_said_to_be_gone, sentence_around};
+use super::stale_paths::{PathStatus, ProjectCode, StalePath, mentions_in, should_be_current};
 use crate::note::{Form, Kind, Link, Note};
+use crate::syntax::Span;
 use crate::syntax::paths::{is_markdown, normalize, parent_of, relative_to};
+use crate::vcs::has_tail;
 
 /// Returns the stale links that the note claims to work. `mentioned` has the stale paths in its backticks.
 pub fn stale_links(code: &ProjectCode, note: &Note, mentioned: &[StalePath]) -> Vec<StalePath> {
@@ -18,21 +21,37 @@ pub fn stale_links(code: &ProjectCode, note: &Note, mentioned: &[StalePath]) -> 
         return Vec::new();
     }
     let describes_today = LazyCell::new(|| should_be_current(note));
+    let mentions = LazyCell::new(|| Vec::from_iter(path_mentions(note)));
     let mut stale = Vec::new();
     for link in note.links.iter().filter(|link| link.form == Form::Path && !link.path.is_empty()) {
         let Some(status) = status_of_link(code, note, link) else { continue };
         // In ``[`a.rs`](a.rs)``, a move needs a fix for each path, but a deletion is reported once.
         let is_reported = !matches!(status, PathStatus::Moved { .. })
             && mentioned.iter().any(|found| link.span.covers(found.span));
-        if !is_reported
-            && *describes_today
-            && !is_said_to_be_gone(note, link.span)
-            && !makes_no_claim(note, link.span)
-        {
+        let is_exempt = || {
+            let is_deleted = matches!(status, PathStatus::Deleted { .. });
+            let after_bracket = Span::new(link.span.start() + 1, link.span.end());
+            (is_deleted && is_a_destination(note, after_bracket))
+                || knows_that_it_is_gone(note, &mentions, link, &status)
+                || is_said_to_be_gone(note, link.span)
+                || makes_no_claim(note, link.span)
+        };
+        if !is_reported && *describes_today && !is_exempt() {
             stale.push(StalePath { span: link.path, status });
         }
     }
     stale
+}
+
+/// Whether a path in backticks shows that the writer knows: it is the file's new place in the link's sentence, or the
+/// note says of it elsewhere that it is gone.
+fn knows_that_it_is_gone(note: &Note, mentions: &[Mention], link: &Link, status: &PathStatus) -> bool {
+    let target = link.target(note).text;
+    let is_new_place = |other: &Mention| matches!(status, PathStatus::Moved { to, .. } if other.path.contains('/') && has_tail(to, other.path));
+    mentions_in(mentions, sentence_around(note, link.span))
+        .filter(|other| !link.span.covers(other.span))
+        .any(is_new_place)
+        || mentions.iter().any(|other| has_tail(&target, other.path) && is_said_to_be_gone(note, other.span))
 }
 
 /// Returns what became of the linked file. A new path starts from the same folder as the link's.

@@ -248,7 +248,10 @@ pub(super) fn should_be_current(note: &Note) -> bool {
 }
 
 /// Returns the mentions that start within `span`. `mentions` must be sorted by position.
-fn mentions_in<'a>(mentions: &'a [Mention<'a>], span: Span) -> impl Iterator<Item = &'a Mention<'a>> {
+pub(super) fn mentions_in<'a>(
+    mentions: &'a [Mention<'a>],
+    span: Span,
+) -> impl Iterator<Item = &'a Mention<'a>> {
     let first = mentions.partition_point(|mention| mention.span.start() < span.start());
     mentions.iter().skip(first).take_while(move |mention| mention.span.start() < span.end())
 }

@@ -150,7 +150,21 @@ impl Files {
     }
 
     pub fn has(&self, path: &str) -> bool {
-        self.paths_named_like(path).any(|other| other == path)
+        self.stored(path).is_some()
+    }
+
+    /// Returns this list's own copy of `path`, if it has that file or folder.
+    fn stored(&self, path: &str) -> Option<&str> {
+        let same_name = self.with_same_name(&self.paths, |span| *span, path);
+        let position = same_name.binary_search_by_key(&path, |span| self.text_of(*span)).ok()?;
+        Some(self.text_of(*same_name.get(position)?))
+    }
+
+    /// Returns the last move or deletion of just this path.
+    fn move_from(&self, path: &str) -> Option<PathMove<&str>> {
+        let same_name = self.with_same_name(&self.path_moves, |step| step.from, path);
+        let position = same_name.binary_search_by_key(&path, |step| self.text_of(step.from)).ok()?;
+        Some(same_name.get(position)?.map(|span| self.text_of(span)))
     }
 
     /// Returns the files whose path is `path` plus one extension: `lib/ui` finds `lib/ui.tsx`.
@@ -173,7 +187,8 @@ impl Files {
 
     /// Like `gone`, for the one file or folder whose whole path is `path`.
     pub fn change_of<'a>(&'a self, path: &'a str) -> Option<PathChange<'a>> {
-        self.gone(path).find(|change| change.from.trim_end_matches('/') == path)
+        let steps = [self.move_from(path), self.move_from(&format!("{path}/"))];
+        steps.into_iter().flatten().find(|step| !self.has(step.from)).map(|step| self.follow(step))
     }
 
     /// Whether a file that looks deleted may live on in a submodule, whose files are not listed here. It may if one of
@@ -204,7 +219,7 @@ impl Files {
             if self.has(to) {
                 return PathChange { from: first.from, last: step.from, to: Some(to), commit: step.commit };
             }
-            match self.moves_named_like(to).find(|next| next.from == to) {
+            match self.move_from(to) {
                 Some(next) => step = next,
                 None => break,
             }
@@ -215,10 +230,13 @@ impl Files {
     /// Returns where `step` took its file, or `None` if it deleted the file. Git pairs files by likeness, and so may take
     /// one package's `index.ts` for another's. The moves of their folders then show which is which.
     fn destination<'a>(&'a self, step: PathMove<&'a str>) -> Option<&'a str> {
+        /// A commit may move thousands of files named `page.tsx`, and each would be compared with all the others.
+        const MAX_NAMESAKES: usize = 100;
         let in_new_folder = self.moved_with_folder(step).map(|moved| moved.place);
         let mut namesakes = self
             .moves_named_like(step.from)
-            .filter(|other| other.commit == step.commit && other.from != step.from);
+            .filter(|other| other.commit == step.commit && other.from != step.from)
+            .take(MAX_NAMESAKES);
         let Some(paired) = step.to else {
             // The file only looks deleted if git gave its new place to a namesake. Any other file at that place may
             // have been there all along.
@@ -248,13 +266,11 @@ impl Files {
         }
         // The outermost folder comes first, as the most files have voted for its move.
         folders_above(step.from).filter(|folder| !self.has(folder)).find_map(|folder| {
-            let mut moves = self.moves_named_like(folder);
-            let moved = moves.find(|other| other.from == folder && other.commit == step.commit)?;
+            let moved = self.move_from(folder).filter(|other| other.commit == step.commit)?;
             let wanted = format!("{}{}", moved.to?, step.from.strip_prefix(folder)?);
             // The file is there still, or another commit has taken it from there.
-            let left = self.moves_named_like(&wanted).filter(|other| other.commit != step.commit);
-            let mut known = self.paths_named_like(&wanted).chain(left.map(|other| other.from));
-            Some(MoveWithFolder { folder, place: known.find(|path| *path == wanted)? })
+            let left = || self.move_from(&wanted).filter(|other| other.commit != step.commit);
+            Some(MoveWithFolder { folder, place: self.stored(&wanted).or_else(|| Some(left()?.from))? })
         })
     }
 

@@ -12,6 +12,8 @@ use crate::syntax::paths::folder;
 
 /// Each move that is followed costs two runs of git.
 const MAX_MOVES: usize = 3;
+/// More pathspecs than this would make for a long command line.
+const MAX_FILES_BY_NAME: usize = 50;
 /// Each commit is printed as the byte 1, its day and its id, followed by two fields for each file: the change and the
 /// name. A NUL ends each field. A move is printed as a deletion and an addition. `-c` adds the files of a merge that
 /// differ from all of its parents.
@@ -53,7 +55,7 @@ pub(super) fn log_across_moves(top: &Path, pathspec: String, deadline: Instant) 
     Ok(log)
 }
 
-/// Returns a pathspec for each folder in which the commit deleted a file with the text of one of its `lines`.
+/// Returns pathspecs for the files that the commit deleted and that had the text of one of its `lines`.
 fn origins_of_added_files(
     top: &Path,
     commit: &Commit,
@@ -65,8 +67,10 @@ fn origins_of_added_files(
     let deletions = command.timeout(time_left(deadline)).output()?;
     let moved =
         commits(&deletions).flat_map(|commit| commit.lines).filter(|line| added.contains(line.old_blob));
-    // The top folder would stand for the whole history, so a file there is named by itself.
-    let origins = moved.map(|line| if folder(line.name).is_empty() { line.name } else { folder(line.name) });
+    let moved: Vec<&str> = moved.map(|line| line.name).collect();
+    // A folder such as `src`, or the top one, has a long history of other files. So it stands only for many files.
+    let is_named_by_folder = |name: &str| moved.len() > MAX_FILES_BY_NAME && !folder(name).is_empty();
+    let origins = moved.iter().map(|&name| if is_named_by_folder(name) { folder(name) } else { name });
     Ok(origins.map(|origin| format!("./{origin}")).collect())
 }
 

@@ -214,6 +214,27 @@ fn linked_code_counts_as_named_code_does() {
 }
 
 #[test]
+fn a_link_is_exempt_where_the_same_path_in_backticks_is() {
+    let project = branch();
+    project.write(
+        "CLAUDE.md",
+        "Write new queries to [the folder](src/db/).\n\nImport from `lib/mail.rs`, not [this](src/mail.rs).\n\n\
+         `src/db/pool.rs` was deleted.\n\nSee [the pool](src/db/pool.rs) for it.\n",
+    );
+    project.sh("git add .; git commit -qm links; git branch -f main
+        git rm -qr src/db; mkdir lib; git mv src/mail.rs lib; git commit -qm three");
+    assert!(!findings(&project).iter().any(|finding| finding.ends_with("CLAUDE.md")));
+}
+
+#[test]
+fn a_fault_in_a_new_sentence_is_new_though_another_note_has_lost_the_same() {
+    let project = branch();
+    project
+        .sh("echo 'No more faxes.' > memory/fax.md; echo 'Now [this](paper.md) counts.' >> memory/pool.md");
+    assert_eq!(findings(&project), ["warning broken-link memory/pool.md"]);
+}
+
+#[test]
 fn a_deleted_makefile_makes_only_its_own_targets_stale() {
     let project = branch();
     project.write("Makefile", "ship:\n\techo\n");

@@ -12,6 +12,7 @@ use crate::note::{Mask, Note};
 use crate::ops::check::baseline::Baseline;
 use crate::ops::check::file_findings::FileFindings;
 use crate::rules::{Finding, Options, Rule, check_tree};
+use crate::syntax::text::line_at;
 use crate::vcs::BranchChanges;
 use crate::workspace::{Severity, mask_in_tree};
 
@@ -50,6 +51,11 @@ impl BaseFindings {
         let wanted: FxHashSet<&Path> =
             files.iter().map(|file| file.note.path.as_path()).chain(changed()).collect();
         let changed_paths: FxHashSet<&Path> = changed().collect();
+        let changed_notes: Vec<&Note> = files
+            .iter()
+            .map(|file| file.note)
+            .filter(|note| changed_paths.contains(note.path.as_path()))
+            .collect();
         let mut in_place = Baseline::new(scope, Path::new("base"));
         let mut moved = in_place.clone();
         moved.treat_as_one_file(changed());
@@ -63,8 +69,13 @@ impl BaseFindings {
                 let is_changed = changed_paths.contains(note.path.as_path());
                 let own_text = LazyCell::new(|| own_text_today(scope, &note.path));
                 for finding in &findings {
-                    let has_left = is_changed
-                        && !own_text.as_ref().is_some_and(|text| text.contains(note.slice(finding.span)));
+                    // The same words in another sentence are a new fault, so the whole line must have moved.
+                    let line = line_at(&note.text, finding.span.start()).text.trim();
+                    let has_moved_out = |text: &Arc<String>| {
+                        !text.contains(note.slice(finding.span))
+                            && changed_notes.iter().any(|it| it.text.contains(line))
+                    };
+                    let has_left = is_changed && own_text.as_ref().is_none_or(has_moved_out);
                     let baseline = if has_left { &mut moved } else { &mut in_place };
                     baseline.add(note, &mask, finding);
                     if let Some(bytes) = excess_bytes(note, finding) {
