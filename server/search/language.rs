@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use unicode_normalization::char::{decompose_canonical, is_combining_mark};
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
+use unicode_normalization::char::{decompose_canonical, decompose_compatible, is_combining_mark};
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::syntax::Slice;
 use crate::syntax::words::words;
@@ -124,13 +124,19 @@ impl Language {
     }
 }
 
-/// Returns the text in Unicode's composed form (NFKC), in which a letter and its accent are one character, and a
-/// letter of another width, as in `ＡＰＩ`, is the usual one.
+/// Returns the text in Unicode's composed form (NFC), in which a letter and its accent are one character. A letter of
+/// another width, as in `ＡＰＩ`, becomes the usual one. NFKC would do that too, but also turn `CUDA™` into `CUDATM`.
 pub fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfkc_quick(text.chars()) == IsNormalized::Yes {
+    let has_other_width = |c: char| ('\u{ff00}'..='\u{ffef}').contains(&c);
+    if text.is_ascii() || (is_nfc_quick(text.chars()) == IsNormalized::Yes && !text.contains(has_other_width))
+    {
         return text.into();
     }
-    text.nfkc().collect::<String>().into()
+    let mut usual = String::with_capacity(text.len());
+    for c in text.chars() {
+        if has_other_width(c) { decompose_compatible(c, |part| usual.push(part)) } else { usual.push(c) }
+    }
+    usual.nfc().collect::<String>().into()
 }
 
 /// Returns a word in lower case as someone types it who leaves out accents. Marks in other scripts than Latin and

@@ -37,8 +37,11 @@ fn list_introduction(note: &Note, line: Span) -> Option<Span> {
     let mut upwards = std::iter::once(own).chain(above).filter(|line| !line.is_blank());
     // The further lines of a wrapped item are indented.
     let item = upwards.find(|line| is_item(line) || line.indent() == 0).filter(is_item)?;
+    // A list of bullets and a numbered list below it are two lists.
+    let is_numbered = |line: &Line| line.text.trim_start().starts_with(|c: char| c.is_ascii_digit());
+    let is_sibling = |line: &Line| is_item(line) && is_numbered(line) == is_numbered(&item);
     let is_in_list =
-        |line: &Line| line.indent() > item.indent() || (line.indent() == item.indent() && is_item(line));
+        |line: &Line| line.indent() > item.indent() || (line.indent() == item.indent() && is_sibling(line));
     let before_list = upwards.find(|line| !is_in_list(line))?;
     // The colon may be inside bold marks, as in `**Never do these:**`.
     let has_colon = before_list.text.trim_end().trim_end_matches('*').ends_with(':');

@@ -268,9 +268,13 @@ mod tests {
 
     #[test]
     fn a_dotted_capital_and_letters_of_another_width_match() {
-        for (query, text) in
-            [("İstanbul", "İstanbul"), ("İstanbul", "istanbul"), ("API", "ＡＰＩ"), ("ｻｰ", "サー")]
-        {
+        for (query, text) in [
+            ("İstanbul", "İstanbul"),
+            ("İstanbul", "istanbul"),
+            ("API", "ＡＰＩ"),
+            ("ﾊﾞｰ", "バー"),
+            ("CUDA", "CUDA™"),
+        ] {
             assert_eq!(matched(query, text).len(), 1, "{query} in {text}");
         }
     }

@@ -150,6 +150,7 @@ fn an_excerpt_has_whole_sentences_and_what_they_stand_under() {
         ("## Ops\n\nNever:\n\n- Panic, or\n  hurry\n- Flush the mailer\n", "Ops > Never: > Flush the mailer"),
         ("## Ops\n\n- **Never:**\n  - Flush the mailer\n", "Ops > **Never:** > Flush the mailer"),
         ("## Ops\n\n- Never:\n  - Panic\n- Flush the mailer\n", "Ops > Flush the mailer"),
+        ("## Ops\n\nNever:\n* Panic\n\n1. Flush the mailer\n", "Ops > Flush the mailer"),
         ("## Ops\n\nYou must never\nflush the mailer.\n", "Ops > You must never flush the mailer."),
         ("## Ops\n\n```sh\n# stop\nflush mailer\nsync\n```\n", "Ops > flush mailer"),
         ("## Ops\n\nUse the <!-- May --> blue mailer.\n", "Ops > Use the blue mailer."),

@@ -17,6 +17,11 @@ fn an_image_tag_and_a_link_to_a_folder_follow_a_move() {
         Project::new(&[("memory/a.md", "<img src=\"pool.png\"> is [here](./).\n"), ("memory/pool.png", "")]);
     project.run(&["move", "memory/a.md", "memory/db/"]).exits(0);
     assert_eq!(project.read("memory/db/a.md"), "<img src=\"../pool.png\"> is [here](../).\n");
+
+    let samples = "Write <img src=\"{{ logo }}\"> or <a href=\"${url}\">.\n";
+    project.write("memory/b.md", samples);
+    project.run(&["move", "memory/b.md", "memory/db/"]).exits(0);
+    assert_eq!(project.read("memory/db/b.md"), samples);
 }
 
 #[test]

@@ -74,7 +74,11 @@ pub fn notice(call: &HookCall) -> Option<PublicText> {
     };
     Some(match precedents.iter().flatten().find(|precedent| !is_same(precedent)) {
         Some(similar) => {
-            public!("{} {} has a similar rule, which this one may replace.", request, as_text(&similar.place))
+            public!(
+                "{} {} has a similar rule, which this one may repeat or replace. Read it first.",
+                request,
+                as_text(&similar.place)
+            )
         }
         None => request,
     })

@@ -51,6 +51,9 @@ static LINKING_STEMS: LazyLock<Vec<Term>> = LazyLock::new(|| {
     ))
 });
 
+/// The words by which `before_the_rejected` tells that a clause ranks one thing below another.
+static RANKING_STEMS: LazyLock<Vec<Term>> = LazyLock::new(|| stems(words("over prefer")));
+
 /// Words in lower case. Every word of every note is looked up, so a search through a list would be too slow.
 type WordSet = LazyLock<FxHashSet<&'static str>>;
 
@@ -140,8 +143,12 @@ impl Claim {
             // "Mock the database" opens with no word of a rule, but with the verb of "Never mock the database".
             let is_order =
                 other.is_rule || (other.ruled_out.is_empty() && clause.first() == Some(&other.opening));
+            // "Never connect over SSH" is about all of "Always connect over SSH", not only what precedes its "over".
+            let ranks = RANKING_STEMS.iter().any(|stem| clause.contains(stem));
+            let is_prescribed =
+                |stem| if ranks { prescribed().any(|it| it == stem) } else { other.asked_for.contains(stem) };
             // "Never run the tests locally" says more than "Run the tests", so both may hold.
-            is_order && clause.iter().all(|stem| other.asked_for.contains(stem))
+            is_order && clause.iter().all(is_prescribed)
         };
         self.is_rule
             && self.ruled_out.iter().any(covers_other)
@@ -283,6 +290,8 @@ mod tests {
             ("Be brief. Always squash commits before merging.", "- Don't squash commits before merging."),
             ("We use npm.", "Use pnpm, never npm."),
             ("Before pushing, always lint the code.", "Never lint the code before pushing."),
+            ("Always connect to the database over SSH.", "Never connect to the database over SSH."),
+            ("Always prefer pnpm over npm.", "Never prefer pnpm over npm."),
             ("Prefer npm to pnpm.", "Use pnpm, never npm."),
             ("We prefer to use npm.", "Never use npm."),
             ("Staging keeps its backups for 7 days.", "Staging retains backups for 30 days."),

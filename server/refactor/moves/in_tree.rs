@@ -188,6 +188,11 @@ impl Mover<'_> {
         let target = self.before.follow(source, link);
         let target_moves = target.is_some_and(|id| self.new_rels.contains_key(&id));
         if matches!(link.form, Form::Path | Form::Import) {
+            // An HTML tag that leads nowhere is most likely a sample, such as `<img src="{{ logo }}">`.
+            let is_tag = source.slice(link.span).starts_with('<');
+            if is_tag && self.before.destination(source, link) == Destination::Missing {
+                return None;
+            }
             // A path such as `docs/guide.md` that works only from the project's top does not depend on the note's
             // folder.
             let is_from_project = || {
