@@ -40,7 +40,8 @@ pub fn judge(workspace: &mut Workspace, event: &Event) -> Option<Reply> {
 }
 
 /// Returns the objections to one write. A write that adds a guarded fault is denied. If the write silences a fault,
-/// with an ignore comment or in the settings, or uncovers private text, the user is asked. A fault that the file already had is let through.
+/// with an ignore comment or in the settings, or uncovers private text, the user is asked. A fault that the file
+/// already had is let through.
 fn objections(workspace: &mut Workspace, write: &FileWrite, cwd: &Path) -> Vec<(ToolDecision, PublicText)> {
     let path = &write.path;
     let name = PublicText::path(cwd, path);

@@ -9,6 +9,7 @@
 //! - `session_folder`: the project that the session began in.
 //! - `linked_paths`: the name under which a linked file is memory.
 //! - `guard`: whether to stop a write.
+//! - `uncovering`: whether a write makes private text public.
 //! - `triggers`: whether to stop a command or an edit that memory forbids.
 //! - `recorder`: keeping the history current.
 //! - `attribution`: which session made a change.

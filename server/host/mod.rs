@@ -21,6 +21,7 @@
 //! - `outcome`: whether a command has failed, and with what output.
 //! - `prompt`: the user's own words in a prompt.
 //! - `read`: the files that a tool or a command has read, moved or deleted.
+//! - `shown_lines`: how much of a file such a read shows.
 //! - `write`: the write that a tool is about to make.
 //! - `patch`: the writes in a patch.
 //! - `shell_writes`: the writes that a shell command is about to make.

@@ -26,6 +26,8 @@
 //! | `filters` | Narrows a search by label, date and place |
 //! | `order` | Chooses and sorts the results |
 //! | `hit` | A result as it is shown |
+//! | `hit_text` | Takes the texts of a result out of its note |
+//! | `lead_in` | Finds the headings and the introduction that a line stands under |
 //! | `searcher` | Answers a question over several trees |
 //! | `live` | Keeps a searcher current in a server |
 //! | `recall` | The hook's searches |
@@ -46,6 +48,7 @@ mod embedding_text;
 mod errors;
 mod filters;
 mod hit;
+mod hit_text;
 mod indexed_file;
 mod language;
 mod lead_in;

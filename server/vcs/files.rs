@@ -227,8 +227,8 @@ impl Files {
         PathChange { from: first.from, last: step.from, to: self.same_module(step.from), commit: step.commit }
     }
 
-    /// Returns where `step` took its file, or `None` if it deleted the file. Git pairs files by likeness, and so may take
-    /// one package's `index.ts` for another's. The moves of their folders then show which is which.
+    /// Returns where `step` took its file, or `None` if it deleted the file. Git pairs files by likeness, and so may
+    /// take one package's `index.ts` for another's. The moves of their folders then show which is which.
     fn destination<'a>(&'a self, step: PathMove<&'a str>) -> Option<&'a str> {
         /// A commit may move thousands of files named `page.tsx`, and each would be compared with all the others.
         const MAX_NAMESAKES: usize = 100;

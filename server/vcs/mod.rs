@@ -18,6 +18,7 @@
 //! - `index`: the ids of the tracked files, and whether the disk still has them.
 //! - `changed`: the files of a commit that differ on the disk.
 //! - `since`: what a branch has changed.
+//! - `folder_log`: the commits that changed a folder, across its moves.
 //! - `dates`: when files were committed.
 //! - `replaced`: whether git itself replaced a file.
 //! - `merge`: git's merge of lines, and the settings for memls's merge driver.

@@ -73,7 +73,8 @@ impl Layout {
         keys.iter().any(|key| front.find(&text, key).is_some())
     }
 
-    /// Whether an instruction or rule file of the file's folder, or of one above it in its project, mentions its path from there.
+    /// Whether an instruction or rule file of the file's folder, or of one above it in its project, mentions its path
+    /// from there.
     pub fn is_named_by_instructions(&self, path: &Path) -> bool {
         let own_folder = parent_of(path);
         let project = self.folder_info(own_folder).project;
